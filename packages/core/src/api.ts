@@ -1,0 +1,116 @@
+/** The hub's answers to operators. */
+
+import * as z from "zod";
+import { HEALTHS } from "./health.ts";
+import {
+  ClusterStatusSchema,
+  type Collection,
+  type Entry,
+  NodeCountsSchema,
+  ResourcesSchema,
+  StatusSummarySchema,
+} from "./status.ts";
+import { CountSchema, LabelsSchema } from "./validate.ts";
+
+export const TimeSchema = z.iso.datetime();
+
+export const HealthSchema = z
+  .enum(HEALTHS)
+  .describe(
+    "Offline: the agent is silent. Pending: no report yet. Critical: the API server is out of reach, or most nodes are not ready. Degraded: a node is not ready or has failed.",
+  );
+
+export const ClusterSchema = z.object({
+  name: z.string(),
+  labels: LabelsSchema,
+  health: HealthSchema,
+  connected: z.boolean().describe("Whether the agent's socket is open now."),
+  stale: z.boolean().describe("Whether the figures are the last known ones rather than current."),
+  enrolled: TimeSchema,
+  lastSeen: TimeSchema.describe("When the hub last heard from the agent."),
+  lastReport: TimeSchema.optional().describe("When the status last changed. An unchanged status is not sent."),
+  revision: CountSchema.describe("Grows with each stored report, and at no other time."),
+  status: StatusSummarySchema.optional().describe("Absent until the first report."),
+});
+
+export const ClusterDetailSchema = ClusterSchema.extend({ status: ClusterStatusSchema.optional() });
+
+export const TotalsSchema = z.object({ nodeSummary: NodeCountsSchema, resources: ResourcesSchema });
+
+export const FleetSchema = z.object({
+  clusters: z
+    .object({
+      total: CountSchema,
+      healthy: CountSchema,
+      degraded: CountSchema,
+      critical: CountSchema,
+      offline: CountSchema,
+      pending: CountSchema,
+    })
+    .describe("How many clusters have each health."),
+  nodeSummary: NodeCountsSchema.describe("The nodes of the clusters whose figures are current."),
+  resources: ResourcesSchema.describe("The resources of the clusters whose figures are current."),
+  stale: TotalsSchema.describe("The last known figures of clusters that are Offline or cut off from their API server."),
+});
+
+const GroupSchema = z.string().optional().describe("The value that the group shares. Absent for those that have none.");
+export const FleetGroupSchema = FleetSchema.extend({ group: GroupSchema });
+export const NodeGroupSchema = TotalsSchema.extend({ group: GroupSchema, stale: TotalsSchema });
+export const NODE_GROUPINGS = ["pool", "zone", "instanceType"] as const;
+
+/** Where an entry of a status document came from, when it is listed across the fleet. */
+export const PlaceSchema = z.object({ cluster: z.string(), name: z.string(), stale: ClusterSchema.shape.stale });
+
+export const ROLES = ["join", "viewer", "admin"] as const;
+
+export const TokenSchema = z.object({
+  id: z.string(),
+  role: z.enum(ROLES),
+  description: z.string().optional(),
+  created: TimeSchema,
+  expires: TimeSchema.optional().describe("Absent when it never does."),
+  usesLeft: CountSchema.optional().describe("How many more clusters a join token can enrol."),
+});
+
+export const TokenRequestSchema = z.strictObject({
+  role: z.enum(ROLES),
+  description: z
+    .string()
+    .max(200)
+    .regex(/^\P{Cc}*$/u, "must be one line of text")
+    .optional(),
+  ttlMs: CountSchema.max(1e13).optional().describe("0 never expires. A join token lasts 24 hours by default."),
+  uses: z.int().min(1).max(1e9).optional().describe("For a join token: how many clusters it can enrol. 1 by default."),
+});
+
+export const IssuedTokenSchema = TokenSchema.extend({ token: z.string().describe("Shown only this once.") });
+
+export const RefreshSchema = z.object({
+  unanswered: z.array(z.string()).describe("Clusters whose agents did not check in."),
+});
+
+export function listOf<Item extends z.ZodType>(item: Item) {
+  return z.object({
+    items: z.array(item),
+    continue: z.string().optional().describe("Present when there may be more: pass it back as `continue`."),
+  });
+}
+
+export interface Page<Item> {
+  items: Item[];
+  continue?: string;
+}
+
+export type Cluster = z.infer<typeof ClusterSchema>;
+export type ClusterDetail = z.infer<typeof ClusterDetailSchema>;
+export type Totals = z.infer<typeof TotalsSchema>;
+export type Fleet = z.infer<typeof FleetSchema>;
+export type FleetGroup = z.infer<typeof FleetGroupSchema>;
+export type NodeGroup = z.infer<typeof NodeGroupSchema>;
+export type NodeGrouping = (typeof NODE_GROUPINGS)[number];
+export type Placed<Kind extends Collection> = z.infer<typeof PlaceSchema> & Entry<Kind>;
+export type Role = (typeof ROLES)[number];
+export type Token = z.infer<typeof TokenSchema>;
+export type TokenRequest = z.infer<typeof TokenRequestSchema>;
+export type IssuedToken = z.infer<typeof IssuedTokenSchema>;
+export type Refresh = z.infer<typeof RefreshSchema>;

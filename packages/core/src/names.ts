@@ -1,0 +1,33 @@
+/** Kubernetes' rules for object names and labels, which clusters' names and labels follow. */
+
+export type Labels = Record<string, string>;
+
+export const MAX_LABELS = 64;
+
+const SUBDOMAIN = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$/;
+const LABEL_WORD = /^[A-Za-z0-9](?:[-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$/;
+const LABEL_RULE = "at most 63 letters, digits, '-', '_' or '.', starting and ending with a letter or digit";
+
+const quoted = (text: string): string => JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
+
+export function nameProblem(name: string): string | undefined {
+  if (name.length <= 253 && SUBDOMAIN.test(name)) return undefined;
+  return `${quoted(name)} is not a valid name: use at most 253 lower-case letters, digits, '-' or '.', starting and ending with a letter or digit`;
+}
+
+export function labelKeyProblem(key: string): string | undefined {
+  const slash = key.indexOf("/");
+  if ((slash < 0 || !nameProblem(key.slice(0, slash))) && LABEL_WORD.test(key.slice(slash + 1))) return undefined;
+  return `${quoted(key)} is not a valid label key: use ${LABEL_RULE}, after an optional DNS prefix and '/'`;
+}
+
+export function labelValueProblem(value: string): string | undefined {
+  if (value === "" || LABEL_WORD.test(value)) return undefined;
+  return `${quoted(value)} is not a valid label value: use ${LABEL_RULE}`;
+}
+
+export function labelsProblem(labels: Labels): string | undefined {
+  const entries = Object.entries(labels);
+  if (entries.length > MAX_LABELS) return `${entries.length} labels are over the limit of ${MAX_LABELS}`;
+  return entries.map(([key, value]) => labelKeyProblem(key) ?? labelValueProblem(value)).find(Boolean);
+}

@@ -1,0 +1,11 @@
+/** The numbers in a Kubernetes version such as `v1.33.4-eks-a1b2` or `1.33`. Absent when it starts with none. */
+export function versionNumbers(text: string): number[] | undefined {
+  return /^v?(\d+(?:\.\d+){0,2})/.exec(text)?.[1]?.split(".").map(Number);
+}
+
+/** Whether `version` comes before `bound`. A bound of `1.33` means 1.33.0, and an unreadable version is not older. */
+export function isOlderVersion(version: string, bound: string): boolean {
+  const numbers = versionNumbers(version);
+  const gaps = versionNumbers(bound)?.map((number, place) => (numbers?.[place] ?? 0) - number);
+  return numbers !== undefined && (gaps?.find((gap) => gap !== 0) ?? 0) < 0;
+}
