@@ -1,0 +1,6 @@
+export { ApiError, hasStatus, KubeClient, refusalOf } from "./client.ts";
+export { type Exchange, readLines, readText, send, TimeoutError } from "./http.ts";
+export { type KubeconfigSource, listContexts } from "./kubeconfig.ts";
+export { type Failure, keyOf, Mirror, type MirrorOptions } from "./mirror.ts";
+export { backoffMs, retryForever } from "./retry.ts";
+export { Bell, every, runTogether, type Task } from "./tasks.ts";

@@ -1,0 +1,204 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, SECOND, validate } from "@fleetstat/core";
+import * as z from "zod";
+import { ApiError, hasStatus, type KubeClient, StatusSchema } from "./client.ts";
+import { readLines, TimeoutError } from "./http.ts";
+import { retryForever } from "./retry.ts";
+
+const PAGE_SIZE = 100;
+/** Watches are short, because one that the server does not end on time is the only sign of a dead one. */
+const WATCH_SECONDS = 25;
+/** After a failure, a shorter one still proves quickly that the server is back. */
+const PROBE_SECONDS = 2;
+const WATCH_GRACE_MS = 5 * SECOND;
+
+const ObjectSchema = z.object({
+  metadata: z.object({
+    name: z.string().default(""),
+    namespace: z.string().optional(),
+    resourceVersion: z.string().optional(),
+  }),
+});
+const PageSchema = z.object({
+  metadata: z.object({
+    resourceVersion: z.string(),
+    continue: z.string().optional(),
+    remainingItemCount: z.number().optional(),
+  }),
+  items: z.array(z.unknown()).nullish(),
+});
+const EventSchema = z.object({ type: z.string(), object: z.unknown() });
+
+export interface MirrorOptions<Item> {
+  client: Pick<KubeClient, "open" | "json">;
+  /** The collection's path, such as `/api/v1/pods`. */
+  path: string;
+  /** Boils an object down to what is kept of it. It may return `previous` to say that nothing of interest changed. */
+  toRecord(object: unknown, previous: Item | undefined): Item;
+  /** Called with the key of a record that changed, or with none when any of them, or the mirror's state, may have. */
+  onChange(key?: string): void;
+  onFailure(error: Error, retryInMs: number): void;
+}
+
+export interface Failure {
+  error: Error;
+  /** By `performance.now()`. Failures that follow on from it keep this time. */
+  since: number;
+}
+
+export function keyOf({ namespace, name }: { namespace?: string; name: string }): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+/** A small record of each object in a collection, kept current by a paged list and a watch. */
+export class Mirror<Item> {
+  /** By `namespace/name`. Always a complete list, or empty: a list in progress is never visible here. */
+  records: ReadonlyMap<string, Item> = new Map();
+  /** Objects that `toRecord` threw on, with the cause. They are not among the records. */
+  unreadable: ReadonlyMap<string, string> = new Map();
+  synced = false;
+  failure?: Failure;
+  /** How far the latest list has come. The total is absent until the server tells it. */
+  progress: { listed: number; total?: number } = { listed: 0 };
+
+  readonly #options: MirrorOptions<Item>;
+
+  constructor(options: MirrorOptions<Item>) {
+    this.#options = options;
+  }
+
+  async run(signal: AbortSignal): Promise<never> {
+    let snapshot: Snapshot<Item> | undefined;
+    const follow = async (recovered: () => void): Promise<never> => {
+      for (;;) {
+        snapshot ??= await this.#list(signal);
+        await this.#watch(snapshot, signal, () => {
+          recovered();
+          this.#succeed();
+        });
+      }
+    };
+    return retryForever(follow, {
+      signal,
+      onFailure: (error, retryInMs) => {
+        // 410: the version or the continue token is too old. 504: the version is from the future, after an etcd restore.
+        if (hasStatus(error, 410, 504)) snapshot = undefined;
+        const waitedMs = error instanceof TimeoutError ? WATCH_GRACE_MS : 0;
+        this.failure = { error, since: this.failure?.since ?? performance.now() - waitedMs };
+        if (!hasStatus(error, 410)) this.#options.onFailure(error, retryInMs);
+        this.#options.onChange();
+      },
+    });
+  }
+
+  /** Reads the collection once, and does not follow it. */
+  async list(signal: AbortSignal): Promise<void> {
+    await this.#list(signal);
+  }
+
+  async #list(signal: AbortSignal): Promise<Snapshot<Item>> {
+    const snapshot: Snapshot<Item> = { records: new Map(), unreadable: new Map(), version: "" };
+    let token: string | undefined;
+    this.progress = { listed: 0 };
+    do {
+      const { metadata, items } = await this.#page(token, signal);
+      for (const object of items ?? []) this.#put(snapshot, object);
+      const listed = this.progress.listed + (items?.length ?? 0);
+      token = metadata.continue;
+      snapshot.version = metadata.resourceVersion;
+      this.progress = {
+        listed,
+        total: token ? metadata.remainingItemCount && listed + metadata.remainingItemCount : listed,
+      };
+      // A long relist that is getting pages has reached the server.
+      this.#succeed();
+    } while (token);
+    this.records = snapshot.records;
+    this.unreadable = snapshot.unreadable;
+    this.synced = true;
+    this.#options.onChange();
+    return snapshot;
+  }
+
+  async #page(token: string | undefined, signal: AbortSignal): Promise<z.infer<typeof PageSchema>> {
+    const { client, path } = this.#options;
+    const query = { limit: String(PAGE_SIZE), continue: token };
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return validate(
+          PageSchema,
+          await client.json(path, { query, signal, timeoutMs: 30 * SECOND }),
+          `the list of ${path}`,
+        );
+      } catch (error) {
+        // Starting a long list again would only add to the load of a busy server.
+        if (!hasStatus(error, 429) || attempt === 5) throw error;
+        await sleep(error.retryAfterMs + Math.random() * SECOND, undefined, { signal });
+      }
+    }
+  }
+
+  async #watch(snapshot: Snapshot<Item>, signal: AbortSignal, onAlive: () => void): Promise<void> {
+    const seconds = this.failure ? PROBE_SECONDS : WATCH_SECONDS + Math.floor(Math.random() * 10);
+    const started = performance.now();
+    const response = await this.#options.client.open(this.#options.path, {
+      query: {
+        watch: "1",
+        allowWatchBookmarks: "true",
+        resourceVersion: snapshot.version,
+        timeoutSeconds: String(seconds),
+      },
+      timeoutMs: seconds * SECOND + WATCH_GRACE_MS,
+      signal,
+    });
+    let heard = false;
+    for await (const line of readLines(response)) {
+      this.#apply(snapshot, validate(EventSchema, JSON.parse(line), "a watch event"));
+      heard = true;
+      onAlive();
+    }
+    if (!heard && performance.now() - started < SECOND) throw new Error("the server ended the watch at once");
+    onAlive();
+  }
+
+  #apply(snapshot: Snapshot<Item>, { type, object }: z.infer<typeof EventSchema>): void {
+    if (type === "ERROR") {
+      const { code, message } = validate(StatusSchema, object, "a watch error");
+      throw new ApiError(code, message);
+    }
+    const { metadata } = validate(ObjectSchema, object, "a watched object");
+    const key = keyOf(metadata);
+    const before = snapshot.records.get(key);
+    if (type === "DELETED") {
+      snapshot.records.delete(key);
+      snapshot.unreadable.delete(key);
+    } else if (type !== "BOOKMARK") {
+      this.#put(snapshot, object);
+    }
+    snapshot.version = metadata.resourceVersion ?? snapshot.version;
+    if (snapshot.records.get(key) !== before) this.#options.onChange(key);
+  }
+
+  #put({ records, unreadable }: Snapshot<Item>, object: unknown): void {
+    const key = keyOf(validate(ObjectSchema, object, "a listed object").metadata);
+    try {
+      records.set(key, this.#options.toRecord(object, this.records.get(key)));
+      unreadable.delete(key);
+    } catch (error) {
+      records.delete(key);
+      unreadable.set(key, messageOf(error));
+    }
+  }
+
+  #succeed(): void {
+    if (!this.failure) return;
+    this.failure = undefined;
+    this.#options.onChange();
+  }
+}
+
+interface Snapshot<Item> {
+  records: Map<string, Item>;
+  unreadable: Map<string, string>;
+  version: string;
+}

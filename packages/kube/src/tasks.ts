@@ -1,0 +1,63 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** Work that goes on until its signal aborts. */
+export type Task = (signal: AbortSignal) => Promise<unknown>;
+
+/** Runs tasks until the signal aborts or one of them fails, which stops the rest. Settles when all have ended. */
+export async function runTogether(signal: AbortSignal, tasks: readonly Task[]): Promise<void> {
+  const scope = new AbortController();
+  setMaxListeners(0, scope.signal);
+  const stop = (): void => scope.abort();
+  signal.addEventListener("abort", stop);
+  if (signal.aborted) stop();
+  const failures: unknown[] = [];
+  await Promise.all(
+    tasks.map((task) =>
+      task(scope.signal).catch((error: unknown) => {
+        if (!scope.signal.aborted) failures.push(error);
+        stop();
+      }),
+    ),
+  );
+  signal.removeEventListener("abort", stop);
+  if (failures.length > 0) throw failures[0];
+}
+
+/** Does `work`, waits, and does it again until the signal aborts. */
+export async function every(ms: number | (() => number), signal: AbortSignal, work: () => unknown): Promise<never> {
+  for (;;) {
+    await work();
+    await sleep(typeof ms === "number" ? ms : ms(), undefined, { signal });
+  }
+}
+
+/** Lets loops sleep until something that they care about may have changed. */
+export class Bell {
+  readonly #sleepers = new Set<() => void>();
+
+  ring(): void {
+    for (const wake of this.#sleepers) wake();
+  }
+
+  /** Resolves at the next ring, or after `timeoutMs`. */
+  next(signal: AbortSignal, timeoutMs?: number): Promise<void> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const wake = (): void => {
+        clearTimeout(timer);
+        this.#sleepers.delete(wake);
+        signal.removeEventListener("abort", wake);
+        if (signal.aborted) reject(signal.reason);
+        else resolve();
+      };
+      const timer = timeoutMs === undefined ? undefined : setTimeout(wake, Math.min(timeoutMs, 2 ** 31 - 1));
+      this.#sleepers.add(wake);
+      signal.addEventListener("abort", wake);
+    });
+  }
+
+  async until(condition: () => boolean, signal: AbortSignal): Promise<void> {
+    while (!condition()) await this.next(signal);
+  }
+}
