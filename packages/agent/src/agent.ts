@@ -1,0 +1,63 @@
+import type { Labels } from "@fleetstat/core";
+import { type KubeClient, retryForever, runTogether } from "@fleetstat/kube";
+import type { Logger } from "pino";
+import { explainFailure, fetchClusterId, isAccessDenied } from "./observe/identity.ts";
+import { Observer } from "./observe/observer.ts";
+import type { CredentialStore } from "./report/credentials.ts";
+import type { HubEndpoint } from "./report/hub-endpoint.ts";
+import { Reporter } from "./report/reporter.ts";
+import { stayConnected } from "./report/stay-connected.ts";
+import { computeAlarms } from "./status/conditions.ts";
+import { computeStatus } from "./status/status.ts";
+
+export interface AgentOptions {
+  client: KubeClient;
+  hub: HubEndpoint;
+  name: string;
+  labels: Labels;
+  joinToken?: string;
+  store: CredentialStore;
+  initialDelayMs: number;
+  checkInIntervalMs: number;
+  version: string;
+  log: Logger;
+}
+
+/** Observes one cluster and reports it, until the signal aborts. It fails only on a mistake in its set-up. */
+export async function runAgent(options: AgentOptions, signal: AbortSignal): Promise<void> {
+  const { client, version, log } = options;
+  const clusterId = await retryForever(() => fetchClusterId(client, signal), {
+    signal,
+    onFailure: (err, retryInMs) => {
+      if (isAccessDenied(err)) throw explainFailure(client, err);
+      log.warn({ server: client.server, err, retryInMs }, "cannot reach the API server");
+    },
+  });
+
+  const observer = new Observer({
+    client,
+    clusterId,
+    agentVersion: version,
+    log,
+    onChange: () => reporter.reportSoon(),
+  });
+  const reporter: Reporter = new Reporter({
+    ...options,
+    source: {
+      synced: (life) => observer.synced(life),
+      readStatus: () => computeStatus(observer.observe()),
+      readAlarms: () => computeAlarms(observer.observe()),
+    },
+  });
+  const answer = async (question: string, _details: unknown, life: AbortSignal): Promise<unknown> => {
+    if (question === "checkIn") return reporter.checkInNow(life);
+    if (question === "alive") return true;
+    throw new Error(`agent ${version} is too old for this question`);
+  };
+
+  await runTogether(signal, [
+    (scope) => observer.run(scope),
+    (scope) =>
+      stayConnected({ ...options, clusterId, answer, serve: (link, life) => reporter.serve(link, life) }, scope),
+  ]);
+}

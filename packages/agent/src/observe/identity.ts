@@ -1,0 +1,31 @@
+import { messageOf, SECOND, validate } from "@fleetstat/core";
+import { hasStatus, type KubeClient } from "@fleetstat/kube";
+import * as z from "zod";
+
+const TIMEOUT_MS = 15 * SECOND;
+
+const NamespaceSchema = z.object({ metadata: z.object({ uid: z.string() }) });
+const VersionSchema = z.object({ gitVersion: z.string() });
+
+/** The UID of kube-system, which lasts as long as the cluster does. */
+export async function fetchClusterId(client: KubeClient, signal: AbortSignal): Promise<string> {
+  const namespace = await client.json("/api/v1/namespaces/kube-system", { signal, timeoutMs: TIMEOUT_MS });
+  return validate(NamespaceSchema, namespace, "the namespace kube-system").metadata.uid;
+}
+
+export async function fetchVersion(client: KubeClient, signal: AbortSignal): Promise<string> {
+  return validate(VersionSchema, await client.json("/version", { signal, timeoutMs: TIMEOUT_MS }), "/version")
+    .gitVersion;
+}
+
+/** Whether waiting cannot mend a failure: it takes a change of credentials or of RBAC. */
+export function isAccessDenied(error: unknown): boolean {
+  return hasStatus(error, 401, 403);
+}
+
+export function explainFailure(client: KubeClient, error: unknown): Error {
+  const advice = hasStatus(error, 403)
+    ? "; grant get, list and watch on nodes and pods, and get on the namespace kube-system"
+    : "";
+  return new Error(`cannot read the cluster at ${client.server}: ${messageOf(error)}${advice}`);
+}

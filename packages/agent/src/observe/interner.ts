@@ -1,0 +1,17 @@
+const MAX_VALUES = 20_000;
+
+/** Hands out one shared value for each key, so that a thousand replicas of a pod cost little more than one. */
+export class Interner<Value> {
+  readonly #values = new Map<string, Value>();
+
+  get(key: string, make: () => Value): Value {
+    let value = this.#values.get(key);
+    if (value === undefined) {
+      // Forgetting costs only some sharing, and keeps the values of pods long gone from piling up.
+      if (this.#values.size >= MAX_VALUES) this.#values.clear();
+      value = make();
+      this.#values.set(key, value);
+    }
+    return value;
+  }
+}

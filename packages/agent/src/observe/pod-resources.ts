@@ -1,0 +1,78 @@
+/** A pod's effective requests and limits, by the rules that the scheduler and the quota controller share. */
+
+import { type Amounts, addAmounts, NO_AMOUNTS, raiseAmounts } from "@fleetstat/core";
+import * as z from "zod";
+import { AmountsField, TextField } from "./fields.ts";
+
+const RequirementsField = z.object({ requests: AmountsField, limits: AmountsField }).nullish();
+
+export const ContainerSchema = z.object({ name: TextField, restartPolicy: TextField, resources: RequirementsField });
+
+export const ResourceSpecSchema = z.object({
+  containers: z.array(ContainerSchema),
+  initContainers: z.array(ContainerSchema).nullish(),
+  resources: RequirementsField,
+  overhead: AmountsField,
+});
+
+const ContainerStatusesField = z
+  .array(z.object({ name: z.string(), resources: RequirementsField, allocatedResources: AmountsField }))
+  .nullish();
+
+export const ResourceStatusSchema = z.object({
+  containerStatuses: ContainerStatusesField,
+  initContainerStatuses: ContainerStatusesField,
+  conditions: z.array(z.object({ type: z.string(), reason: TextField })).nullish(),
+});
+
+export type ResourceSpec = z.infer<typeof ResourceSpecSchema>;
+type ResourceStatus = z.infer<typeof ResourceStatusSchema>;
+type Container = z.infer<typeof ContainerSchema>;
+type Side = "requests" | "limits";
+
+export const isSidecar = (container: Container): boolean => container.restartPolicy === "Always";
+
+export const isPodLevelResource = (name: string): boolean =>
+  name === "cpu" || name === "memory" || name.startsWith("hugepages-");
+
+export function podResources(side: Side, spec: ResourceSpec, status: ResourceStatus = {}): Map<string, bigint> {
+  const total = containerResources(side, spec, status);
+  for (const [name, value] of spec.resources?.[side] ?? NO_AMOUNTS)
+    if (isPodLevelResource(name)) total.set(name, value);
+  for (const [name, overhead] of spec.overhead) {
+    const value = total.get(name) ?? 0n;
+    // Overhead must not turn "no limit" into a limit.
+    if (side === "requests" || value > 0n) total.set(name, value + overhead);
+  }
+  return total;
+}
+
+/** The larger of what runs steadily and the peak while init containers run, for each resource on its own. */
+export function containerResources(side: Side, spec: ResourceSpec, status: ResourceStatus = {}): Map<string, bigint> {
+  const steady = new Map<string, bigint>();
+  const peak = new Map<string, bigint>();
+  for (const container of spec.initContainers ?? []) {
+    if (isSidecar(container)) addAmounts(steady, runningResources(side, container, status));
+    else raiseAmounts(peak, addAmounts(new Map(steady), container.resources?.[side] ?? NO_AMOUNTS));
+  }
+  for (const container of spec.containers) addAmounts(steady, runningResources(side, container, status));
+  return raiseAmounts(steady, peak);
+}
+
+/** During an in-place resize a container holds the larger of its old and new size, unless the new one cannot be had. */
+function runningResources(side: Side, container: Container, status: ResourceStatus): Amounts {
+  const wanted = container.resources?.[side] ?? NO_AMOUNTS;
+  const isOwn = ({ name }: { name: string }): boolean => name === container.name;
+  const actual = status.containerStatuses?.find(isOwn) ?? status.initContainerStatuses?.find(isOwn);
+  if (!actual?.resources) return wanted;
+  const infeasible = status.conditions?.find(({ type }) => type === "PodResizePending")?.reason === "Infeasible";
+  const held = raiseAmounts(new Map(infeasible ? NO_AMOUNTS : wanted), actual.resources[side]);
+  return side === "requests" ? raiseAmounts(held, actual.allocatedResources) : held;
+}
+
+/** Whether nothing caps the pod's use of a resource, whatever its limits add up to. */
+export function isUnlimited(resource: string, spec: ResourceSpec): boolean {
+  const lacksLimit = (container: Container): boolean => !container.resources?.limits.get(resource);
+  if (spec.resources?.limits.get(resource)) return false;
+  return spec.containers.some(lacksLimit) || (spec.initContainers ?? []).filter(isSidecar).some(lacksLimit);
+}

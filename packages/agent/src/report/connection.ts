@@ -1,0 +1,141 @@
+import { deflateRawSync } from "node:zlib";
+import {
+  type AgentMessage,
+  CONNECT_PATH,
+  type Hello,
+  type HubMessage,
+  HubMessageSchema,
+  MAX_MESSAGE_BYTES,
+  messageOf,
+  parseMessage,
+  type Receipt,
+  Refusal,
+  type Report,
+  SECOND,
+  type Welcome,
+} from "@fleetstat/core";
+import WebSocket from "ws";
+import type { HubEndpoint } from "./hub-endpoint.ts";
+import type { HubLink } from "./reporter.ts";
+
+const HANDSHAKE_MS = 10 * SECOND;
+/** Below this, compression saves less than it costs the hub. */
+const DEFLATE_FROM_BYTES = 900;
+const MAX_HUB_MESSAGE_BYTES = 1024 * 1024;
+
+export interface ConnectionOptions {
+  hub: HubEndpoint;
+  credentials: readonly string[];
+  hello: Hello;
+  answer(question: string, details: unknown, signal: AbortSignal): Promise<unknown>;
+  /** Uses the link until its signal aborts. */
+  serve(link: HubLink, signal: AbortSignal): Promise<never>;
+}
+
+/** Holds one connection to the hub, and rejects with the reason why it ended. */
+export function connect(options: ConnectionOptions, signal: AbortSignal): Promise<never> {
+  return new Connection(options).run(signal);
+}
+
+class Connection {
+  readonly #options: ConnectionOptions;
+  readonly #socket: WebSocket;
+  /** Aborts, with the first reason given, when the connection ends. */
+  readonly #life = new AbortController();
+  #deadline: NodeJS.Timeout;
+  #onReceipt?: (receipt: Receipt) => void;
+  #onEnd?: (reason: unknown) => void;
+  #serving?: Promise<void>;
+
+  constructor(options: ConnectionOptions) {
+    const { hub, credentials, hello } = options;
+    this.#options = options;
+    this.#deadline = this.#endAfter(HANDSHAKE_MS);
+    this.#socket = new WebSocket(hub.url(CONNECT_PATH), {
+      headers: { authorization: `Bearer ${credentials.join(",")}` },
+      perMessageDeflate: false,
+      maxPayload: MAX_HUB_MESSAGE_BYTES,
+    })
+      .on("unexpected-response", async (_request, response) => this.#end(await hub.refusalOf(response)))
+      .on("open", () => this.#send(hello))
+      .on("ping", () => this.#serving && this.#deadline.refresh())
+      .on("message", (data) => this.#receive(data.toString()))
+      .on("error", (error) => this.#end(hub.unreachable(error)))
+      .on("close", (code) => this.#end(new Error(`the connection was closed (code ${code})`)));
+  }
+
+  async run(signal: AbortSignal): Promise<never> {
+    const stop = (): void => this.#end(signal.reason);
+    signal.addEventListener("abort", stop);
+    if (signal.aborted) stop();
+    else await new Promise((resolve) => this.#life.signal.addEventListener("abort", resolve));
+    signal.removeEventListener("abort", stop);
+    await this.#serving;
+    throw this.#life.signal.reason;
+  }
+
+  #receive(text: string): void {
+    try {
+      // A newer hub may say things that this agent has no use for.
+      const message = HubMessageSchema.safeParse(parseMessage(text)).data;
+      if (message) this.#handle(message);
+    } catch (error) {
+      this.#end(error);
+    }
+  }
+
+  #handle(message: HubMessage): void {
+    switch (message.type) {
+      case "welcome":
+        this.#serving ??= this.#serve(message);
+        break;
+      case "refused":
+        this.#end(new Refusal(message.reason, message.message));
+        break;
+      case "ask":
+        this.#options.answer(message.question, message.details, this.#life.signal).then(
+          (result) => this.#send({ type: "answer", id: message.id, result }),
+          (error: unknown) => this.#send({ type: "answer", id: message.id, error: messageOf(error) }),
+        );
+        break;
+      default:
+        this.#onReceipt?.(message);
+    }
+  }
+
+  async #serve(welcome: Welcome): Promise<void> {
+    clearTimeout(this.#deadline);
+    this.#deadline = this.#endAfter(welcome.deadlineMs);
+    const link: HubLink = { welcome, submit: (report) => this.#submit(report) };
+    await this.#options.serve(link, this.#life.signal).catch((error: unknown) => this.#end(error));
+  }
+
+  #submit(report: Report): Promise<Receipt> {
+    return new Promise((resolve, reject) => {
+      this.#life.signal.throwIfAborted();
+      this.#onReceipt = resolve;
+      this.#onEnd = reject;
+      this.#send(report);
+    });
+  }
+
+  #send(message: AgentMessage): void {
+    const text = JSON.stringify(message);
+    if (Buffer.byteLength(text) > MAX_MESSAGE_BYTES) {
+      throw new Refusal("TooLarge", "the report is over the limit of 32 MiB");
+    }
+    if (this.#socket.readyState !== WebSocket.OPEN) return;
+    this.#socket.send(text.length < DEFLATE_FROM_BYTES ? text : deflateRawSync(text));
+  }
+
+  #endAfter(ms: number): NodeJS.Timeout {
+    return setTimeout(() => this.#end(this.#options.hub.unreachable(`silent for ${ms / SECOND} s`)), ms);
+  }
+
+  #end(reason: unknown): void {
+    clearTimeout(this.#deadline);
+    this.#life.abort(reason);
+    this.#onEnd?.(reason);
+    this.#socket.terminate();
+  }
+}

@@ -1,0 +1,142 @@
+import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  type ClusterStatus,
+  canonicalJson,
+  diff,
+  MAX_REPORTS_PER_SECOND,
+  type Receipt,
+  Refusal,
+  type Report,
+  SECOND,
+  type Welcome,
+} from "@fleetstat/core";
+import { Bell, retryForever } from "@fleetstat/kube";
+import type { Logger } from "pino";
+
+/** A burst of changes within this time makes one report. */
+const COALESCE_MS = 500;
+const MIN_GAP_MS = (1.25 * SECOND) / MAX_REPORTS_PER_SECOND;
+
+export interface StatusSource {
+  /** Resolves once there is a complete status to read. */
+  synced(signal: AbortSignal): Promise<void>;
+  readStatus(): ClusterStatus;
+  /** Cheap text that changes when a report should not wait for the check-in. */
+  readAlarms(): string;
+}
+
+export interface HubLink {
+  welcome: Welcome;
+  submit(report: Report): Promise<Receipt>;
+}
+
+export interface ReporterOptions {
+  source: StatusSource;
+  initialDelayMs: number;
+  checkInIntervalMs: number;
+  log: Pick<Logger, "info" | "warn" | "debug">;
+}
+
+/** What the hub holds, as far as the agent knows. */
+type Stored = Pick<Welcome, "revision" | "digest">;
+
+/** Decides when to report, and sends no more than the hub lacks. It outlives any one connection. */
+export class Reporter {
+  readonly #options: ReporterOptions;
+  readonly #bell = new Bell();
+  readonly #firstReportAt: number;
+  #nextCheckInAt: number;
+  #acknowledged?: { status: ClusterStatus; digest: string };
+  #changed = false;
+  /** Check-ins are numbered, so that whoever asks for one can wait for one that began after they asked. */
+  readonly #checkIns = { wanted: 0, begun: 0, done: 0 };
+
+  constructor(options: ReporterOptions) {
+    this.#options = options;
+    this.#firstReportAt = performance.now() + options.initialDelayMs;
+    // A phase of its own, so that a fleet started together does not report together.
+    this.#nextCheckInAt = this.#firstReportAt + (1 - Math.random()) * options.checkInIntervalMs;
+  }
+
+  /** Notes that health may have changed. */
+  reportSoon(): void {
+    this.#changed = true;
+    this.#bell.ring();
+  }
+
+  /** Resolves once the hub holds a status that is no older than this call. */
+  async checkInNow(signal: AbortSignal): Promise<void> {
+    const wanted = this.#checkIns.begun + 1;
+    this.#checkIns.wanted = wanted;
+    this.#bell.ring();
+    await this.#bell.until(() => this.#checkIns.done >= wanted, signal);
+  }
+
+  /** Reports over one connection, until the signal aborts. */
+  async serve(link: HubLink, signal: AbortSignal): Promise<never> {
+    const { source, log } = this.#options;
+    await sleep(Math.max(0, this.#firstReportAt - performance.now()), undefined, { signal });
+    await source.synced(signal);
+    let stored: Stored = link.welcome;
+    for (;;) {
+      let alarms = "";
+      const checkIn = async (): Promise<void> => {
+        const number = ++this.#checkIns.begun;
+        alarms = source.readAlarms();
+        stored = await this.#bringUpToDate(link, stored, source.readStatus());
+        this.#checkIns.done = number;
+        this.#bell.ring();
+      };
+      await retryForever(checkIn, {
+        signal,
+        onFailure: (err, retryInMs) => log.warn({ err, retryInMs }, "the hub did not store the report"),
+      });
+      await sleep(MIN_GAP_MS, undefined, { signal });
+      await this.#untilDue(alarms, signal);
+    }
+  }
+
+  async #untilDue(reportedAlarms: string, signal: AbortSignal): Promise<void> {
+    const { source, checkInIntervalMs } = this.#options;
+    while (this.#checkIns.wanted <= this.#checkIns.done) {
+      const waitMs = this.#nextCheckInAt - performance.now();
+      if (waitMs <= 0) {
+        this.#nextCheckInAt += (Math.floor(-waitMs / checkInIntervalMs) + 1) * checkInIntervalMs;
+        return;
+      }
+      if (this.#changed) {
+        await sleep(COALESCE_MS, undefined, { signal });
+        this.#changed = false;
+        if (source.readAlarms() !== reportedAlarms) return;
+      } else {
+        await this.#bell.next(signal, waitMs);
+      }
+    }
+  }
+
+  async #bringUpToDate(link: HubLink, stored: Stored, status: ClusterStatus): Promise<Stored> {
+    const { log } = this.#options;
+    const digest = digestOf(status);
+    if (digest === stored.digest) {
+      this.#acknowledged = { status, digest };
+      log.debug("status unchanged; nothing sent");
+      return stored;
+    }
+    const base = this.#acknowledged?.digest === stored.digest ? this.#acknowledged?.status : undefined;
+    const patch = base && diff(base, status);
+    let receipt = patch && (await link.submit({ type: "patch", base: stored.revision, digest, patch }));
+    const whole = !receipt || receipt.type === "outOfStep";
+    if (!receipt || whole) receipt = await link.submit({ type: "status", digest, status });
+    if (receipt.type === "notStored") throw new Refusal(receipt.reason, receipt.message);
+    if (receipt.type === "outOfStep") throw new Error("the hub took a whole document for a patch");
+    this.#acknowledged = { status, digest };
+    log.info({ revision: receipt.revision, whole }, "report stored");
+    return { revision: receipt.revision, digest };
+  }
+}
+
+/** Equal documents have equal digests, so an agent can tell what the hub holds without being sent it. */
+export function digestOf(status: object): string {
+  return createHash("sha256").update(canonicalJson(status)).digest("base64url").slice(0, 22);
+}

@@ -1,0 +1,51 @@
+import yaml from "js-yaml";
+import { expect, test } from "vitest";
+import { node, object, pod } from "../../../test/harness/objects.ts";
+import { inspectDump } from "../src/index.ts";
+
+const objects = JSON.parse(JSON.stringify([node("a"), pod("web/api", { node: "a", requests: { cpu: "500m" } })]));
+const list = { apiVersion: "v1", kind: "List", items: objects };
+const json = JSON.stringify(list, null, 4);
+const typed = objects.map(({ kind, apiVersion, ...item }) => ({ apiVersion, kind: `${kind}List`, items: [item] }));
+const utf16 = (text) => Buffer.from(text, "utf16le");
+const read = (...contents) =>
+  inspectDump(
+    contents.map((content) => ({ name: "dump", bytes: Buffer.from(content) })),
+    "test",
+  ).status;
+
+test.each(
+  Object.entries({
+    "a YAML List": [yaml.dump(list)],
+    "several documents, some empty": [`---\n${objects.map((item) => yaml.dump(item)).join("---\n# nothing\n---\n")}`],
+    "typed lists in two files": typed.map((item) => JSON.stringify(item)),
+    "two runs appended to one file": [typed.map((item) => `${JSON.stringify(item, null, 4)}\n`).join("")],
+    "one object on each line": [objects.map((item) => JSON.stringify(item)).join("\r\n")],
+    "a bare array": [JSON.stringify(objects)],
+    "a BOM and CRLF": [`\uFEFF${yaml.dump(list).replaceAll("\n", "\r\n")}`],
+    "UTF-16 from PowerShell": [utf16(`\uFEFF${json.replaceAll("\n", "\r\n")}`)],
+    "big-endian UTF-16 with no BOM": [utf16(json).swap16()],
+    "other kinds mixed in": [
+      JSON.stringify({
+        ...list,
+        items: [object("ConfigMap", "x/y"), object("Node", "b", {}, "longhorn.io/v1"), ...objects],
+      }),
+    ],
+    "the same objects twice": [json, json],
+    "a bare number for a quantity": [yaml.dump(list).replace("500m", "0.5")],
+  }),
+)("%s reads like a clean JSON List", (_form, contents) => {
+  expect(read(...contents)).toEqual(read(json));
+  expect(read(...contents).resources.requested.cpu).toBe("500m");
+});
+
+test.each([
+  ["", /dump: it is empty/],
+  [json.slice(0, 300), /not complete JSON/],
+  ["NAME STATUS\nnode-1 Ready\n", /not a Kubernetes object; save it with `kubectl get -o json`/],
+  [yaml.dump(list).repeat(2), /put a line of --- between documents/],
+  [JSON.stringify(object("ConfigMap", "a/b")), /no node or pod in dump/],
+  [json.replace("500m", "1K"), /Pod web\/api: spec.containers\[0\].resources.requests.cpu: "1K" is not a quantity/],
+])("bad dump %# is refused with its cause", (content, cause) => {
+  expect(() => read(content)).toThrow(cause);
+});
