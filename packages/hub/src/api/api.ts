@@ -1,0 +1,45 @@
+import swagger from "@fastify/swagger";
+import { jsonSchemaTransform } from "fastify-type-provider-zod";
+import { authorize } from "./access.ts";
+import { clusterRoutes } from "./cluster-routes.ts";
+import type { ApiContext } from "./context.ts";
+import { entryRoutes } from "./entry-routes.ts";
+import { fleetRoutes } from "./fleet-routes.ts";
+import type { Server } from "./server.ts";
+import { tokenRoutes } from "./token-routes.ts";
+import { watchRoute } from "./watch-route.ts";
+
+const HIDDEN = { schema: { hide: true } };
+
+/** The routes for operators and probes. */
+export async function serveApi(server: Server, context: ApiContext): Promise<void> {
+  const { store, version } = context;
+  await server.register(swagger, {
+    transform: jsonSchemaTransform,
+    openapi: {
+      openapi: "3.1.0",
+      info: {
+        title: "fleetstat",
+        version,
+        description: "An error is `{ reason, message }`, with a status of 400 or more.",
+      },
+      components: { securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+      security: [{ token: [] }],
+    },
+  });
+  server.get("/api/openapi.json", HIDDEN, () => server.swagger());
+  server.get("/healthz", HIDDEN, () => "ok\n");
+  server.get("/readyz", HIDDEN, async () => {
+    await store.engine.db.selectFrom("hubs").select("id").limit(1).execute();
+    return "ok\n";
+  });
+
+  await server.register(
+    async (api: Server) => {
+      api.decorateRequest("caller");
+      api.addHook("onRequest", (request) => authorize(request, store.tokens));
+      for (const routes of [fleetRoutes, clusterRoutes, entryRoutes, tokenRoutes, watchRoute]) routes(api, context);
+    },
+    { prefix: "/api/v1" },
+  );
+}

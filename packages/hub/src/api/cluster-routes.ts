@@ -1,0 +1,78 @@
+import { ClusterDetailSchema, ClusterSchema, labelsProblem, listOf, mapValues, rule } from "@fleetstat/core";
+import * as z from "zod";
+import { judge } from "../fleet/roster.ts";
+import { ADMIN_ONLY } from "./access.ts";
+import type { ApiContext } from "./context.ts";
+import { LimitSchema, membersIn, NameParamsSchema, ScopeSchema } from "./queries.ts";
+import type { Server } from "./server.ts";
+
+const LabelChangesSchema = z
+  .record(z.string(), z.string().nullable())
+  .check(rule((changes) => labelsProblem(mapValues(changes, (value) => value ?? ""))));
+
+export function clusterRoutes(api: Server, { store, roster, log }: ApiContext): void {
+  api.get(
+    "/clusters",
+    {
+      schema: {
+        summary: "Clusters by name, each with the summary of its status",
+        querystring: ScopeSchema.extend({ limit: LimitSchema, continue: z.string().default("") }),
+        response: { 200: listOf(ClusterSchema) },
+      },
+    },
+    ({ query }) => {
+      const rest = membersIn(roster, query).filter(({ name }) => name > query.continue);
+      const page = rest.slice(0, query.limit);
+      return {
+        items: page.map((member) => roster.describe(member)),
+        continue: rest.length > page.length ? page.at(-1)?.name : undefined,
+      };
+    },
+  );
+
+  api.get(
+    "/clusters/:name",
+    {
+      schema: {
+        summary: "One cluster with its whole status",
+        params: NameParamsSchema,
+        response: { 200: ClusterDetailSchema },
+      },
+    },
+    async ({ params }) => {
+      const { cluster, status } = await store.clusters.read(params.name);
+      return { ...roster.describe(judge(cluster, Date.now())), status };
+    },
+  );
+
+  api.patch(
+    "/clusters/:name/labels",
+    {
+      config: ADMIN_ONLY,
+      schema: {
+        summary: "Set the operator's labels; null removes one (admin)",
+        params: NameParamsSchema,
+        body: LabelChangesSchema,
+        response: { 200: ClusterSchema },
+      },
+    },
+    async ({ params: { name }, body, caller }) => {
+      await store.clusters.label(name, body);
+      log.info({ by: caller.id, cluster: name, labels: body }, "cluster labelled");
+      return roster.describe(roster.require(name));
+    },
+  );
+
+  api.delete(
+    "/clusters/:name",
+    {
+      config: ADMIN_ONLY,
+      schema: { summary: "Forget a cluster, its data and its credential (admin)", params: NameParamsSchema },
+    },
+    async ({ params: { name }, caller }, reply) => {
+      await store.clusters.delete(name);
+      log.info({ by: caller.id, cluster: name }, "cluster deleted");
+      return reply.code(204).send();
+    },
+  );
+}

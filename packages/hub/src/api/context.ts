@@ -1,0 +1,13 @@
+import type { Logger } from "pino";
+import type { Roster } from "../fleet/roster.ts";
+import type { AskAgent } from "../ingest/questions.ts";
+import type { Store } from "../store/store.ts";
+
+/** What the routes answer from. */
+export interface ApiContext {
+  store: Store;
+  roster: Roster;
+  ask: AskAgent;
+  version: string;
+  log: Logger;
+}

@@ -1,0 +1,50 @@
+import type { Server as HttpServer, IncomingMessage, ServerResponse } from "node:http";
+import { codeOf, Refusal, SECOND, validate } from "@fleetstat/core";
+import Fastify, { type FastifyBaseLogger, type FastifyInstance } from "fastify";
+import type { ZodTypeProvider } from "fastify-type-provider-zod";
+import type { Logger } from "pino";
+import type * as z from "zod";
+import { asRefusal, httpStatusOf } from "../refusal.ts";
+
+/** The limits on anything that comes before authentication. */
+const MAX_REQUEST_BYTES = 16 * 1024;
+const REQUEST_WITHIN_MS = 10 * SECOND;
+
+export type Server = FastifyInstance<HttpServer, IncomingMessage, ServerResponse, FastifyBaseLogger, ZodTypeProvider>;
+
+/** An HTTP server whose routes are validated by zod schemas, and whose every error is `{ reason, message }`. */
+export function createServer(log: Logger): Server {
+  const server = Fastify({
+    bodyLimit: MAX_REQUEST_BYTES,
+    requestTimeout: REQUEST_WITHIN_MS,
+    forceCloseConnections: true,
+    routerOptions: { maxParamLength: 253 },
+    http: { maxHeaderSize: MAX_REQUEST_BYTES, headersTimeout: REQUEST_WITHIN_MS, connectionsCheckingInterval: SECOND },
+  }).withTypeProvider<ZodTypeProvider>();
+
+  server.setValidatorCompiler<z.ZodType>(({ schema }) => (input) => {
+    try {
+      return { value: validate(schema, input, "bad request") };
+    } catch (error) {
+      return { error: error as Error };
+    }
+  });
+  // Answers are made of what was validated on its way in, and carry a newer agent's fields as they are.
+  server.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
+  server.setNotFoundHandler(() => {
+    throw new Refusal("NotFound", "there is no such route; /api/openapi.json lists them");
+  });
+  server.setErrorHandler((error, _request, reply) => {
+    const refusal = asRefusal(fromFastify(error), log);
+    if (httpStatusOf(refusal) === 401) reply.header("www-authenticate", "Bearer");
+    return reply.code(httpStatusOf(refusal)).send({ reason: refusal.reason, message: refusal.message });
+  });
+  return server;
+}
+
+function fromFastify(error: unknown): unknown {
+  if (error instanceof Refusal || !(error instanceof Error && "statusCode" in error)) return error;
+  if (codeOf(error) === "FST_ERR_CTP_BODY_TOO_LARGE")
+    return new Refusal("TooLarge", "the request is over the limit of 16 KiB");
+  return Number(error.statusCode) < 500 ? new Refusal("Invalid", `bad request: ${error.message}`) : error;
+}

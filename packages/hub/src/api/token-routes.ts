@@ -1,0 +1,50 @@
+import { IssuedTokenSchema, listOf, TokenRequestSchema, TokenSchema } from "@fleetstat/core";
+import * as z from "zod";
+import { ADMIN_ONLY } from "./access.ts";
+import type { ApiContext } from "./context.ts";
+import type { Server } from "./server.ts";
+
+export function tokenRoutes(api: Server, { store: { tokens }, version, log }: ApiContext): void {
+  api.get(
+    "/whoami",
+    {
+      schema: {
+        summary: "The caller's token, and the hub's version",
+        response: { 200: z.object({ token: TokenSchema, version: z.string() }) },
+      },
+    },
+    ({ caller }) => ({ token: caller, version }),
+  );
+
+  api.get(
+    "/tokens",
+    {
+      config: ADMIN_ONLY,
+      schema: { summary: "Tokens, without their secrets (admin)", response: { 200: listOf(TokenSchema) } },
+    },
+    async () => ({ items: await tokens.list() }),
+  );
+
+  api.post(
+    "/tokens",
+    {
+      config: ADMIN_ONLY,
+      schema: { summary: "Create a token (admin)", body: TokenRequestSchema, response: { 201: IssuedTokenSchema } },
+    },
+    async ({ body, caller }, reply) => {
+      const issued = await tokens.create(body);
+      log.info({ by: caller.id, tokenId: issued.id, role: issued.role }, "token created");
+      return reply.code(201).send(issued);
+    },
+  );
+
+  api.delete(
+    "/tokens/:id",
+    { config: ADMIN_ONLY, schema: { summary: "Delete a token (admin)", params: z.object({ id: z.string() }) } },
+    async ({ params: { id }, caller }, reply) => {
+      await tokens.delete(id);
+      log.info({ by: caller.id, tokenId: id }, "token deleted");
+      return reply.code(204).send();
+    },
+  );
+}

@@ -1,0 +1,103 @@
+import {
+  type Fleet,
+  type Health,
+  type NodeCounts,
+  NodeCountsSchema,
+  parseQuantity,
+  type ResourceList,
+  type Resources,
+  ResourcesSchema,
+  type Totals,
+  writeAmounts,
+} from "@fleetstat/core";
+
+const COUNTS = NodeCountsSchema.keyof().options;
+const FIGURES = ResourcesSchema.keyof().options;
+
+export interface Summable {
+  nodeSummary: NodeCounts;
+  resources: Partial<Resources>;
+}
+
+/** The quantities of something summable, parsed once. Parallel arrays, because a hub keeps these for every cluster. */
+interface Terms {
+  figures: (keyof Resources)[];
+  names: string[];
+  nanos: bigint[];
+}
+
+const parsed = new WeakMap<Summable, Terms>();
+
+function termsOf(item: Summable): Terms {
+  let terms = parsed.get(item);
+  if (!terms) {
+    const all = FIGURES.flatMap((figure) =>
+      Object.entries(item.resources[figure] ?? {}).map(([name, text]) => ({ figure, name, text })),
+    );
+    terms = {
+      figures: all.map(({ figure }) => figure),
+      names: all.map(({ name }) => name),
+      nanos: all.map(({ text }) => parseQuantity(text)),
+    };
+    parsed.set(item, terms);
+  }
+  return terms;
+}
+
+/** An exact running sum of nodes and resources. Taking away what was added leaves no trace, not even a zero. */
+export class Tally {
+  readonly #counts = Object.fromEntries(COUNTS.map((name) => [name, 0])) as NodeCounts;
+  readonly #sums = new Map(FIGURES.map((figure) => [figure, new Map<string, { nanos: bigint; terms: number }>()]));
+
+  add(item: Summable, sign: 1 | -1 = 1): void {
+    for (const name of COUNTS) this.#counts[name] += sign * item.nodeSummary[name];
+    const { figures, names, nanos } = termsOf(item);
+    figures.forEach((figure, index) => {
+      const [sums, name = "", value = 0n] = [this.#sums.get(figure), names[index], nanos[index]];
+      const sum = sums?.get(name) ?? { nanos: 0n, terms: 0 };
+      if (sum.terms === 0) sums?.set(name, sum);
+      sum.nanos = sign > 0 ? sum.nanos + value : sum.nanos - value;
+      sum.terms += sign;
+      if (sum.terms === 0) sums?.delete(name);
+    });
+  }
+
+  read(): Totals {
+    const write = (figure: keyof Resources): ResourceList =>
+      writeAmounts(new Map([...(this.#sums.get(figure) ?? [])].map(([name, { nanos }]) => [name, nanos])));
+    const known = FIGURES.filter((figure) => figure !== "used" || this.#sums.get(figure)?.size);
+    return {
+      nodeSummary: { ...this.#counts },
+      resources: Object.fromEntries(known.map((figure) => [figure, write(figure)])) as Resources,
+    };
+  }
+}
+
+export interface Tallied {
+  health: Health;
+  stale: boolean;
+  summary: Summable | null;
+}
+
+/** The totals of some clusters, with the stale ones apart. */
+export class FleetTally {
+  readonly #clusters: Fleet["clusters"] = { total: 0, healthy: 0, degraded: 0, critical: 0, offline: 0, pending: 0 };
+  readonly #live = new Tally();
+  readonly #stale = new Tally();
+
+  add({ health, stale, summary }: Tallied, sign: 1 | -1 = 1): void {
+    this.#clusters.total += sign;
+    this.#clusters[health.toLowerCase() as Lowercase<Health>] += sign;
+    if (summary) (stale ? this.#stale : this.#live).add(summary, sign);
+  }
+
+  read(): Fleet {
+    return { clusters: { ...this.#clusters }, ...this.#live.read(), stale: this.#stale.read() };
+  }
+}
+
+export function totalOf(clusters: Iterable<Tallied>): Fleet {
+  const tally = new FleetTally();
+  for (const cluster of clusters) tally.add(cluster);
+  return tally.read();
+}

@@ -1,0 +1,67 @@
+import { type IncomingMessage, STATUS_CODES } from "node:http";
+import type { Socket } from "node:net";
+import { CONNECT_PATH, ENROL_PATH, EnrolmentSchema, MAX_MESSAGE_BYTES, Refusal } from "@fleetstat/core";
+import type { Logger } from "pino";
+import { WebSocketServer } from "ws";
+import { bearerOf } from "../api/access.ts";
+import type { Server } from "../api/server.ts";
+import { asRefusal, httpStatusOf } from "../refusal.ts";
+import { unknownCredential } from "../store/holdings.ts";
+import type { Store } from "../store/store.ts";
+import { hashSecret } from "../store/tokens.ts";
+import type { Caller } from "./session.ts";
+import type { Switchboard } from "./switchboard.ts";
+
+const MAX_CREDENTIALS = 8;
+
+export interface GatewayOptions {
+  store: Store;
+  switchboard: Switchboard;
+  offlineAfterMs: number;
+  log: Logger;
+}
+
+/** The agents' way in. No socket is upgraded before its credential is known, so a stranger can send only headers. */
+export function serveAgents(server: Server, { store, switchboard, offlineAfterMs, log }: GatewayOptions): void {
+  server.post(`/${ENROL_PATH}`, { schema: { hide: true, body: EnrolmentSchema } }, async ({ body, headers }, reply) => {
+    await store.enrol({ ...body, joinToken: bearerOf(headers), offlineAt: Date.now() + offlineAfterMs });
+    log.info({ cluster: body.name }, "cluster enrolled");
+    return reply.code(204).send();
+  });
+
+  server.get(`/${CONNECT_PATH}`, { schema: { hide: true } }, () => {
+    throw new Refusal(
+      "Unavailable",
+      "the WebSocket upgrade did not reach the hub; let the proxy in front of it pass WebSockets",
+    );
+  });
+
+  const identify = async ({ url, headers }: IncomingMessage): Promise<Caller> => {
+    if (url !== `/${CONNECT_PATH}`) throw new Refusal("NotFound", "there is no WebSocket at this path; check --hub");
+    const credentialHashes = bearerOf(headers).split(",", MAX_CREDENTIALS).map(hashSecret);
+    const name = await store.clusters.nameOfCredential(credentialHashes);
+    if (!name) throw unknownCredential();
+    return { name, credentialHashes };
+  };
+
+  const upgrader = new WebSocketServer({
+    noServer: true,
+    clientTracking: false,
+    autoPong: false,
+    maxPayload: MAX_MESSAGE_BYTES,
+  });
+  server.server.on("upgrade", (request: IncomingMessage, tcp: Socket, head: Buffer) => {
+    tcp.on("error", () => tcp.destroy());
+    identify(request).then(
+      (caller) => upgrader.handleUpgrade(request, tcp, head, (webSocket) => switchboard.accept(webSocket, tcp, caller)),
+      (error: unknown) => turnAway(tcp, asRefusal(error, log)),
+    );
+  });
+}
+
+function turnAway(tcp: Socket, refusal: Refusal): void {
+  const status = httpStatusOf(refusal);
+  const body = JSON.stringify({ reason: refusal.reason, message: refusal.message });
+  const head = [`HTTP/1.1 ${status} ${STATUS_CODES[status]}`, "Connection: close", "Content-Type: application/json"];
+  tcp.end(`${head.join("\r\n")}\r\nContent-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`, () => tcp.destroy());
+}

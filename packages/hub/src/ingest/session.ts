@@ -1,0 +1,162 @@
+import type { Socket } from "node:net";
+import {
+  type AgentMessage,
+  type Hello,
+  MAX_REPORTS_PER_SECOND,
+  PROTOCOL_VERSION,
+  type Question,
+  type Receipt,
+  Refusal,
+  type Report,
+  SECOND,
+} from "@fleetstat/core";
+import type { Logger } from "pino";
+import type { WebSocket } from "ws";
+import { asRefusal } from "../refusal.ts";
+import { type Holding, OutOfStep } from "../store/holdings.ts";
+import type { StoredCluster } from "../store/tables.ts";
+import { AgentSocket, type SocketListener } from "./agent-socket.ts";
+import { type Answer, OpenQuestions } from "./questions.ts";
+import { RateLimit } from "./rate-limit.ts";
+
+const HELLO_WITHIN_MS = 10 * SECOND;
+
+/** Who opened a socket, as its upgrade request proved. */
+export interface Caller {
+  name: string;
+  credentialHashes: readonly string[];
+}
+
+export interface SessionHost {
+  deadlineMs: number;
+  log: Logger;
+  admit(session: Session, hello: Hello): Promise<StoredCluster>;
+  store(holding: Holding, report: Report): Promise<number>;
+  onHeard(session: Session): void;
+  onEnd(session: Session): void;
+}
+
+type State = { kind: "greeting" } | { kind: "admitting" } | { kind: "idle" | "storing"; holding: Holding };
+
+/** One agent's connection: a hello, then one report at a time. */
+export class Session implements SocketListener {
+  readonly caller: Caller;
+  readonly socket: AgentSocket;
+  readonly #host: SessionHost;
+  readonly #questions = new OpenQuestions();
+  readonly #reports = new RateLimit(MAX_REPORTS_PER_SECOND, MAX_REPORTS_PER_SECOND);
+  #state: State = { kind: "greeting" };
+  #ageMs = 0;
+  #silentMs = 0;
+  #unpingedMs = 0;
+  /** Whether the hub gave up on it for its silence, in which case its close is no sign of life. */
+  timedOut = false;
+
+  constructor(webSocket: WebSocket, tcp: Socket, caller: Caller, host: SessionHost) {
+    this.caller = caller;
+    this.#host = host;
+    this.socket = new AgentSocket(webSocket, tcp, this);
+  }
+
+  get holding(): Holding | undefined {
+    return "holding" in this.#state ? this.#state.holding : undefined;
+  }
+
+  ask(question: Question, timeoutMs: number): Promise<Answer> {
+    return this.#questions.ask(timeoutMs, (id) => this.socket.send({ type: "ask", id, ...question }));
+  }
+
+  /** Silence is counted in ticks rather than by the clock, so that a hub that was paused does not blame its agents. */
+  tick(ms: number): void {
+    const { deadlineMs } = this.#host;
+    this.#ageMs += ms;
+    if (!this.holding) {
+      if (this.#state.kind === "greeting" && this.#ageMs > HELLO_WITHIN_MS) {
+        this.socket.refuse(new Refusal("Invalid", "no hello within the limit of 10 s"));
+      }
+      return;
+    }
+    this.#silentMs = this.socket.wasHeard() ? 0 : this.#silentMs + ms;
+    this.#unpingedMs += ms;
+    if (this.#silentMs === 0) this.#host.onHeard(this);
+    if (this.#silentMs >= deadlineMs) {
+      this.timedOut = true;
+      this.socket.drop();
+    } else if (this.#unpingedMs >= deadlineMs / 3) {
+      this.#unpingedMs = 0;
+      this.socket.ping();
+    }
+  }
+
+  onMessage(message: AgentMessage): void {
+    const state = this.#state;
+    if (message.type === "hello" && state.kind === "greeting") {
+      this.#greet(message).catch((error: unknown) => this.socket.refuse(asRefusal(error, this.#host.log)));
+    } else if (message.type === "answer" && this.holding) {
+      const { id, result, error } = message;
+      this.#questions.settle(
+        id,
+        error === undefined ? { kind: "answered", result } : { kind: "unanswered", why: error.slice(0, 300) },
+      );
+    } else if ((message.type === "status" || message.type === "patch") && state.kind === "idle") {
+      this.#state = { ...state, kind: "storing" };
+      void this.#store(state.holding, message).then((receipt) => {
+        this.#state = state;
+        this.socket.send(receipt);
+      });
+    } else {
+      throw new Refusal(
+        "Invalid",
+        `a ${message.type} message is out of turn: send one hello, then each report after the receipt for the last`,
+      );
+    }
+  }
+
+  onRefusal({ reason, message }: Refusal): void {
+    this.#host.log.warn({ cluster: this.caller.name, reason, cause: message }, "agent refused");
+  }
+
+  onClose(): void {
+    this.#questions.abandon();
+    this.#host.onEnd(this);
+  }
+
+  async #greet(hello: Hello): Promise<void> {
+    this.#state = { kind: "admitting" };
+    if (hello.protocol > PROTOCOL_VERSION) {
+      throw new Refusal(
+        "UnsupportedProtocol",
+        `the agent speaks protocol ${hello.protocol} and the hub only ${PROTOCOL_VERSION}; upgrade the hub first`,
+      );
+    }
+    const { name, epoch, revision, digest } = await this.#host.admit(this, hello);
+    this.#state = { kind: "idle", holding: { name, epoch } };
+    if (!this.socket.open) return this.#host.onEnd(this);
+    const { deadlineMs } = this.#host;
+    this.socket.send({
+      type: "welcome",
+      protocol: PROTOCOL_VERSION,
+      revision,
+      digest: digest ?? undefined,
+      deadlineMs,
+    });
+  }
+
+  /** Never rejects: whatever happens, the agent gets a receipt. */
+  async #store(holding: Holding, report: Report): Promise<Receipt> {
+    const { log } = this.#host;
+    try {
+      if (!this.#reports.take())
+        throw new Refusal("RateLimited", `over the limit of ${MAX_REPORTS_PER_SECOND} reports a second`);
+      return { type: "stored", revision: await this.#host.store(holding, report) };
+    } catch (error) {
+      if (error instanceof OutOfStep) return { type: "outOfStep" };
+      const refusal = asRefusal(error, log);
+      const { reason, message } = refusal;
+      if (reason === "Superseded") this.socket.refuse(refusal);
+      else if (reason !== "RateLimited")
+        log.warn({ cluster: holding.name, reason, cause: message }, "report not stored");
+      return { type: "notStored", reason, message };
+    }
+  }
+}

@@ -1,0 +1,18 @@
+import type { SelectQueryBuilder } from "kysely";
+import type { Database, Tables } from "./tables.ts";
+
+/** The little in which databases differ. Every query is written once, against this. */
+export interface Engine {
+  db: Database;
+  /** Names the database in an error, without any secret. */
+  place: string;
+  /** The column type for text that sorts by byte, as the hub's paging expects. */
+  keyType: string;
+  /** Keeps other writers off the rows that a transaction selects. */
+  lock<Table extends keyof Tables, Row>(
+    query: SelectQueryBuilder<Tables, Table, Row>,
+  ): SelectQueryBuilder<Tables, Table, Row>;
+  /** Runs several reads against one moment of the database. */
+  snapshot<Result>(read: (db: Database) => Promise<Result>): Promise<Result>;
+  close(): Promise<void>;
+}

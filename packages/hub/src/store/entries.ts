@@ -1,0 +1,66 @@
+/** The rows that hold the per-object maps of status documents: one for each node, namespace and so on. */
+
+import type { Collection } from "@fleetstat/core";
+import type { ExpressionBuilder, ExpressionWrapper, SqlBool } from "kysely";
+import { type Database, type EntryRow, inBatches, type Tables } from "./tables.ts";
+
+/** Ids of one cluster's entries, or all of them. */
+export type Wanted = readonly string[] | "all";
+
+export interface EntryChanges {
+  put: EntryRow[];
+  remove: string[];
+}
+
+export function entryId(cluster: string, kind: Collection, name: string): string {
+  return `${cluster} ${kind} ${name}`;
+}
+
+export function splitEntryId(id: string): { cluster: string; kind: Collection; name: string } {
+  const [cluster = "", kind, name = ""] = id.split(" ");
+  return { cluster, kind: kind as Collection, name };
+}
+
+/** The ids that start with these words. "!" is the character after the space. */
+export function idsUnder(
+  ...words: string[]
+): (where: ExpressionBuilder<Tables, "entries">) => ExpressionWrapper<Tables, "entries", SqlBool> {
+  const prefix = words.join(" ");
+  return (where) => where.and([where("id", ">", `${prefix} `), where("id", "<", `${prefix}!`)]);
+}
+
+/** For each cluster, the bodies of the wanted entries that exist, by id. */
+export async function readEntries(
+  db: Database,
+  requests: readonly { name: string; wanted?: Wanted }[],
+): Promise<Map<string, Map<string, string>>> {
+  const select = db.selectFrom("entries").select(["id", "body"]);
+  const ids = requests.flatMap(({ wanted = [] }) => (wanted === "all" ? [] : wanted));
+  const queries = [
+    ...requests.filter(({ wanted }) => wanted === "all").map(({ name }) => select.where(idsUnder(name))),
+    ...[...inBatches(ids)].map((some) => select.where("id", "in", some)),
+  ];
+  const found = new Map<string, Map<string, string>>();
+  for (const query of queries) {
+    for (const { id, body } of await query.execute()) {
+      const { cluster } = splitEntryId(id);
+      found.set(cluster, (found.get(cluster) ?? new Map<string, string>()).set(id, body));
+    }
+  }
+  return found;
+}
+
+export async function writeEntries(db: Database, changes: readonly EntryChanges[]): Promise<void> {
+  for (const ids of inBatches(changes.flatMap(({ remove }) => remove))) {
+    await db.deleteFrom("entries").where("id", "in", ids).execute();
+  }
+  for (const rows of inBatches(changes.flatMap(({ put }) => put))) {
+    await db
+      .insertInto("entries")
+      .values(rows)
+      .onConflict((conflict) =>
+        conflict.column("id").doUpdateSet(({ ref }) => ({ rank: ref("excluded.rank"), body: ref("excluded.body") })),
+      )
+      .execute();
+  }
+}

@@ -1,0 +1,15 @@
+import { type Collection, type Entry, nodeSeverity } from "@fleetstat/core";
+
+const CONCERN: { [Kind in Collection]: (entry: Entry<Kind>) => number } = {
+  nodes: nodeSeverity,
+  namespaces: () => 0,
+};
+
+/** The rank of an entry that gives this much concern. Lists ascend, and the worst comes first. */
+export function rankFor(concern: number): number {
+  return 0 - Math.min(Math.floor(concern * 1000), 2 ** 30);
+}
+
+export function rankOf<Kind extends Collection>(kind: Kind, entry: Entry<Kind>): number {
+  return rankFor(CONCERN[kind](entry));
+}

@@ -1,0 +1,82 @@
+import type { Collection, Labels, Role, StatusSummary } from "@fleetstat/core";
+import type { Kysely } from "kysely";
+
+/** Times are milliseconds since 1970, by the hub's clock. */
+export interface StoredCluster {
+  name: string;
+  clusterId: string;
+  credentialHash: string;
+  enrolledAt: number;
+  /** Each source's labels are kept apart, because the operator's win over the token's, and those over the agent's. */
+  labels: { agent: Labels; token: Labels; operator: Labels };
+
+  revision: number;
+  digest: string | null;
+  /** The status document without its per-object maps, which are rows of `entries`. */
+  summary: StatusSummary | null;
+  entryBytes: number;
+  reportedAt: number | null;
+
+  /** The hub process that has the agent's socket. */
+  holder: string | null;
+  /** The agent process at the other end. */
+  instance: string | null;
+  /** Grows with each change of hands. A write that names an older one is refused. */
+  epoch: number;
+  /** Written when the socket opens, reports or closes, and never for a ping. */
+  seenAt: number;
+  /** When it turns Offline, unless it has a holder by then. */
+  offlineAt: number;
+}
+
+export type ClusterRow = Omit<StoredCluster, "labels" | "summary"> & { labels: string; summary: string | null };
+
+export interface EntryRow {
+  /** Cluster, kind and name, with a space between them: a cluster's entries are one range of the key. */
+  id: string;
+  kind: Collection;
+  /** Lists come in this order, so the worst entry has the lowest. */
+  rank: number;
+  body: string;
+}
+
+export interface TokenRow {
+  id: string;
+  hash: string;
+  role: Role;
+  description: string | null;
+  createdAt: number;
+  expiresAt: number | null;
+  usesLeft: number | null;
+}
+
+export interface HubRow {
+  id: string;
+  aliveAt: number;
+}
+
+export interface Tables {
+  clusters: ClusterRow;
+  entries: EntryRow;
+  tokens: TokenRow;
+  hubs: HubRow;
+}
+
+export type Database = Kysely<Tables>;
+
+export function decodeCluster(row: ClusterRow): StoredCluster {
+  return { ...row, labels: JSON.parse(row.labels), summary: row.summary === null ? null : JSON.parse(row.summary) };
+}
+
+export function encodeCluster(cluster: StoredCluster): ClusterRow {
+  return {
+    ...cluster,
+    labels: JSON.stringify(cluster.labels),
+    summary: cluster.summary && JSON.stringify(cluster.summary),
+  };
+}
+
+/** Both engines limit the parameters of one statement. */
+export function* inBatches<Item>(items: readonly Item[], size = 500): Generator<Item[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}

@@ -1,0 +1,178 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Engine } from "./engine.ts";
+import { type EntryChanges, readEntries, type Wanted, writeEntries } from "./entries.ts";
+import type { ChangeFeed, ChangeListener } from "./feed.ts";
+import {
+  type ClusterRow,
+  type Database,
+  decodeCluster,
+  encodeCluster,
+  inBatches,
+  type StoredCluster,
+} from "./tables.ts";
+
+const MAX_BATCH = 256;
+
+export interface Edit {
+  /** The entries that `decide` needs to see. */
+  wanted?: Wanted;
+  /** Pure. Returning the cluster that it was given writes nothing, and throwing fails this edit alone. */
+  decide(cluster: StoredCluster | undefined, bodies: ReadonlyMap<string, string>): Decision;
+}
+
+export interface Decision {
+  cluster: StoredCluster;
+  entries?: EntryChanges;
+}
+
+interface QueuedEdit extends Edit {
+  name: string;
+  resolve(cluster: StoredCluster): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * The one way in which clusters change. Edits that arrive together share a transaction, and so one wait for the disk.
+ * Work runs in turn, which keeps the feed in the order of the commits.
+ */
+export class ClusterWriter implements ChangeFeed {
+  readonly #engine: Engine;
+  readonly #listeners: ChangeListener[] = [];
+  #queue: QueuedEdit[] = [];
+  #turns: Promise<unknown> = Promise.resolve();
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  subscribe(listener: ChangeListener): void {
+    this.#listeners.push(listener);
+  }
+
+  /** Resolves once the edit is durable. */
+  edit(name: string, edit: Edit): Promise<StoredCluster> {
+    return new Promise((resolve, reject) => {
+      if (this.#queue.push({ ...edit, name, resolve, reject }) === 1) this.#scheduleBatch();
+    });
+  }
+
+  /** For a change that involves other tables too: `work` has a transaction to itself. */
+  transact(name: string, work: (db: Database) => Promise<void>): Promise<void> {
+    return this.#inTurn(async () => {
+      await this.#engine.db.transaction().execute(work);
+      await this.#announce([name]);
+    });
+  }
+
+  /** Reads clusters from the database and puts them on the feed. */
+  reload(names: readonly string[]): Promise<void> {
+    return this.#inTurn(() => this.#announce(names));
+  }
+
+  /** Resolves when all that was asked for so far has ended. */
+  async drain(): Promise<void> {
+    do await this.#turns;
+    while (this.#queue.length > 0);
+    await this.#turns;
+  }
+
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#turns.then(work);
+    this.#turns = result.catch(() => {});
+    return result;
+  }
+
+  #scheduleBatch(): void {
+    this.#turns = this.#turns.then(async () => {
+      // Lets in what else has arrived on the sockets.
+      await nextTurn();
+      const batch = this.#takeBatch();
+      try {
+        const outcomes = await this.#engine.db.transaction().execute((db) => this.#apply(db, batch));
+        for (const settle of outcomes) settle();
+      } catch (error) {
+        for (const edit of batch) edit.reject(error);
+      }
+    });
+  }
+
+  /** At most one edit of each cluster, so that each sees what the one before it did. */
+  #takeBatch(): QueuedEdit[] {
+    const batch = new Map<string, QueuedEdit>();
+    this.#queue = this.#queue.filter((edit) => {
+      if (batch.size === MAX_BATCH || batch.has(edit.name)) return true;
+      batch.set(edit.name, edit);
+      return false;
+    });
+    if (this.#queue.length > 0) this.#scheduleBatch();
+    return [...batch.values()];
+  }
+
+  /** Returns what to tell each caller once the transaction has committed. */
+  async #apply(db: Database, batch: QueuedEdit[]): Promise<(() => void)[]> {
+    const query = selectClusters(
+      db,
+      batch.map(({ name }) => name),
+    );
+    const before = byName(await this.#engine.lock(query).execute());
+    const bodies = await readEntries(db, batch);
+    const changes: Decision[] = [];
+    const outcomes = batch.map((edit) => {
+      try {
+        const decision = edit.decide(before.get(edit.name), bodies.get(edit.name) ?? new Map());
+        const changed = decision.cluster !== before.get(edit.name);
+        if (changed) changes.push(decision);
+        return () => {
+          if (changed) this.#tell(edit.name, decision.cluster);
+          edit.resolve(decision.cluster);
+        };
+      } catch (error) {
+        return () => edit.reject(error);
+      }
+    });
+    await saveClusters(
+      db,
+      changes.map(({ cluster }) => cluster),
+    );
+    await writeEntries(
+      db,
+      changes.flatMap(({ entries }) => entries ?? []),
+    );
+    return outcomes;
+  }
+
+  async #announce(names: readonly string[]): Promise<void> {
+    for (const some of inBatches(names)) {
+      const found = byName(await selectClusters(this.#engine.db, some).execute());
+      for (const name of some) this.#tell(name, found.get(name));
+    }
+  }
+
+  #tell(name: string, cluster: StoredCluster | undefined): void {
+    for (const listener of this.#listeners) listener(name, cluster);
+  }
+}
+
+/** In a fixed order, so that two transactions that lock them cannot deadlock. */
+function selectClusters(db: Database, names: string[]) {
+  return db.selectFrom("clusters").selectAll().where("name", "in", names).orderBy("name");
+}
+
+function byName(rows: ClusterRow[]): Map<string, StoredCluster> {
+  return new Map(rows.map((row) => [row.name, decodeCluster(row)]));
+}
+
+export async function saveClusters(db: Database, clusters: StoredCluster[]): Promise<void> {
+  const rows = clusters.map(encodeCluster);
+  if (!rows[0]) return;
+  const columns = Object.keys(rows[0]).filter((column) => column !== "name") as (keyof ClusterRow)[];
+  await db
+    .insertInto("clusters")
+    .values(rows)
+    .onConflict((conflict) =>
+      conflict
+        .column("name")
+        .doUpdateSet(({ ref }) => Object.fromEntries(columns.map((column) => [column, ref(`excluded.${column}`)]))),
+    )
+    .execute();
+}

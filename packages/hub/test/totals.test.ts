@@ -1,0 +1,52 @@
+import { addAmounts, readAmounts, writeAmounts } from "@fleetstat/core";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { node, pod } from "../../../test/harness/objects.ts";
+import { statusOf } from "../../../test/harness/simulated-agent.ts";
+import { Roster } from "../src/fleet/roster.ts";
+import { totalOf } from "../src/fleet/tally.ts";
+
+const summaries = fc
+  .record({ cpu: fc.nat(9000), gpus: fc.option(fc.nat(2)), ready: fc.boolean() })
+  .map(({ cpu, gpus, ready }) =>
+    statusOf([
+      node("same-name", {
+        resources: gpus === null ? {} : { "example.com/gpu": `${gpus}` },
+        conditions: { Ready: ready ? "True" : "False" },
+      }),
+      pod("p", { node: "same-name", requests: { cpu: `${cpu}m`, memory: `${cpu}.1Ki` } }),
+    ]),
+  );
+const steps = fc.record({
+  name: fc.constantFrom("a", "b", "c"),
+  cluster: fc.option(fc.record({ summary: fc.option(summaries), holder: fc.option(fc.constant("hub"), { freq: 2 }) })),
+  next: fc.constantFrom("nothing", "read", "time passes"),
+});
+
+test("running totals equal a recount, whatever comes, changes, goes stale or goes", () => {
+  fc.assert(
+    fc.property(fc.array(steps, { maxLength: 20 }), (changes) => {
+      let announce;
+      const roster = new Roster({
+        subscribe(listener) {
+          announce = listener;
+        },
+      });
+      const offlineAt = Date.now() + 1e9;
+      for (const { name, cluster, next } of changes) {
+        announce(name, cluster ? { ...cluster, name, offlineAt, labels: {} } : undefined);
+        if (next === "read") roster.total();
+        if (next === "time passes") roster.advance(offlineAt);
+      }
+      const live = roster.select().filter(({ stale, summary }) => summary && !stale);
+      const requested = live.reduce(
+        (sum, { summary }) => addAmounts(sum, readAmounts(summary.resources.requested)),
+        new Map(),
+      );
+      expect(roster.total()).toEqual(totalOf(roster.select()));
+      expect(roster.total()).toMatchObject({ nodeSummary: { total: live.length } });
+      expect(roster.total().resources.requested).toEqual(writeAmounts(requested));
+    }),
+    { numRuns: 150 },
+  );
+});
