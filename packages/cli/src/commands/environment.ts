@@ -1,0 +1,39 @@
+import type { Command, Option } from "commander";
+
+const SWITCH_VALUES = new Map([
+  ["true", true],
+  ["1", true],
+  ["yes", true],
+  ["false", false],
+  ["0", false],
+  ["no", false],
+]);
+
+export function variableOf(option: Option): string {
+  return `FLEETSTAT_${option.name().replaceAll("-", "_").toUpperCase()}`;
+}
+
+/**
+ * Fills in from `FLEETSTAT_<FLAG>` each flag that the command line leaves out. Commander's own `.env()` would take
+ * `false` as switching a flag on, and an empty variable as a value.
+ */
+export function readFlagsFromEnvironment(program: Command): void {
+  program.hook("preAction", (_program, command) => {
+    for (const option of command.options) {
+      const text = process.env[variableOf(option)];
+      if (!text || command.getOptionValueSource(option.attributeName()) === "cli") continue;
+      try {
+        command.setOptionValueWithSource(option.attributeName(), parseVariable(option, text), "env");
+      } catch (error) {
+        command.error(`error: ${variableOf(option)} is invalid. ${(error as Error).message}`);
+      }
+    }
+  });
+}
+
+function parseVariable(option: Option, text: string): unknown {
+  if (option.required) return option.parseArg ? option.parseArg(text, option.defaultValue) : text;
+  const on = SWITCH_VALUES.get(text.toLowerCase());
+  if (on === undefined) throw new Error("Set it to true or false.");
+  return option.negate ? !on : on;
+}

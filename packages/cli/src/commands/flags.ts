@@ -1,0 +1,91 @@
+/** Flags and parsers that several commands share. */
+
+import { DAY, type Labels, labelsProblem, messageOf, nameProblem, parseDuration } from "@fleetstat/core";
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+export const FORMATS = ["wide", "json", "yaml", "csv"] as const;
+
+export interface OutputFlags {
+  output?: (typeof FORMATS)[number];
+  headers?: boolean;
+}
+
+export interface HubFlags {
+  hub?: string;
+  token?: string;
+}
+
+/** Turns what a parser throws into a usage error that names the flag. */
+export function parser<Value>(
+  parse: (text: string, previous: Value) => Value,
+): (text: string, previous: Value) => Value {
+  return (text, previous) => {
+    try {
+      return parse(text, previous);
+    } catch (error) {
+      throw new InvalidArgumentError(`${messageOf(error)}.`);
+    }
+  };
+}
+
+/** Keeps the text, once `check` has found nothing wrong with it. */
+export function checked(check: (text: string) => unknown): (text: string, previous: string) => string {
+  return parser((text) => {
+    const problem = check(text);
+    if (typeof problem === "string") throw new Error(problem);
+    return text;
+  });
+}
+
+export const parseName = checked(nameProblem);
+
+export const parseCount = parser<number>((text) => {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new Error("Give a whole number from 1 up");
+  return Number(text);
+});
+
+/** For a flag that can be repeated, or hold several values with commas between them. */
+export function parseList(text: string, previous: string[] = []): string[] {
+  return [...previous, ...text.split(",")];
+}
+
+export function splitPair(pair: string): [key: string, value: string] {
+  const at = pair.indexOf("=");
+  if (at < 0) throw new Error(`${JSON.stringify(pair)} is not KEY=VALUE`);
+  return [pair.slice(0, at), pair.slice(at + 1)];
+}
+
+export const parseLabels = parser<Labels | undefined>((text, previous) => {
+  const labels = { ...previous, ...Object.fromEntries(parseList(text).map(splitPair)) };
+  const problem = labelsProblem(labels);
+  if (problem) throw new Error(problem);
+  return labels;
+});
+
+/** A flag for a timer, in milliseconds. 0 means the default, unless `least` allows it. */
+export function timerFlag(name: string, description: string, fallback: string, least: string): Option {
+  const parse = (text: string): number => {
+    const ms = parseDuration(text) || (parseDuration(least) && parseDuration(fallback));
+    if (ms < parseDuration(least) || ms > 24 * DAY) throw new Error(`Give from ${least} to 24d`);
+    return ms;
+  };
+  return new Option(`${name} <duration>`, description)
+    .default(parseDuration(fallback), fallback)
+    .argParser(parser(parse));
+}
+
+export function withHubFlags(command: Command): Command {
+  return command
+    .option("--hub <url>", "the hub's address (default: the saved login, else http://127.0.0.1:7800)")
+    .option("--token <token>", "a viewer or admin token (default: the saved login)");
+}
+
+export function withOutputFlags(command: Command): Command {
+  return command
+    .addOption(new Option("-o, --output <format>", "how to print").choices(FORMATS))
+    .option("--no-headers", "leave out the line of column names");
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}

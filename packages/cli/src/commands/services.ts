@@ -1,0 +1,109 @@
+/** The commands that keep running. */
+
+import type { Labels } from "@fleetstat/core";
+import type { ListenAddress } from "@fleetstat/hub";
+import type { KubeconfigSource } from "@fleetstat/kube";
+import { type Command, Option } from "commander";
+import { examples, parseLabels, parseList, parseName, parser, timerFlag } from "./flags.ts";
+
+const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
+
+export interface LogFlags {
+  logLevel: (typeof LOG_LEVELS)[number];
+}
+
+interface ServingFlags extends LogFlags {
+  listen: ListenAddress;
+  dataDir?: string;
+  offlineAfter: number;
+  plainHttp?: boolean;
+}
+
+interface ReportingFlags {
+  initialDelay: number;
+  checkinInterval: number;
+}
+
+export interface HubServiceFlags extends ServingFlags {}
+
+export interface AgentFlags extends LogFlags, ReportingFlags, KubeconfigSource {
+  hub?: string;
+  token?: string;
+  name?: string;
+  label?: Labels;
+  stateDir?: string;
+}
+
+export interface UpFlags extends ServingFlags, ReportingFlags {
+  kubeconfig?: string;
+  context?: string[];
+  allContexts?: boolean;
+}
+
+const parseAddress = parser<ListenAddress>((text) => {
+  const [, bracketed, plain, port] = /^(?:\[([\da-f:.]+)\]|([\w.-]*)):(\d{1,5})$/i.exec(text) ?? [];
+  if (port === undefined || Number(port) > 65535)
+    throw new Error("Write HOST:PORT, such as 127.0.0.1:7800 or [::1]:7800");
+  return { host: bracketed ?? (plain || "0.0.0.0"), port: Number(port) };
+});
+
+function withServingFlags(command: Command, dataDirDefault: string): Command {
+  return command
+    .addOption(
+      new Option("--listen <host:port>", "where to serve")
+        .default({ host: "127.0.0.1", port: 7800 }, "127.0.0.1:7800")
+        .argParser(parseAddress),
+    )
+    .option("--data-dir <dir>", `holds the database and admin-token (default: ${dataDirDefault})`)
+    .addOption(timerFlag("--offline-after", "silence after which a cluster is Offline", "30s", "500ms"))
+    .option("--plain-http", "serve without TLS beyond loopback, behind an ingress that adds it");
+}
+
+function withReportingFlags(command: Command, initialDelay: string): Command {
+  return command
+    .addOption(timerFlag("--initial-delay", "wait before the first report", initialDelay, "0"))
+    .addOption(
+      timerFlag("--checkin-interval", "how often to look for changes; health does not wait for it", "15m", "1ms"),
+    );
+}
+
+function logLevelFlag(fallback: LogFlags["logLevel"]): Option {
+  return new Option("--log-level <level>", "the least that is logged").choices(LOG_LEVELS).default(fallback);
+}
+
+export function addServiceCommands(program: Command): void {
+  withServingFlags(program.command("hub"), "~/.local/state/fleetstat/hub")
+    .description("store the agents' reports and answer operators")
+    .addOption(logLevelFlag("info"))
+    .addHelpText("after", examples("fleetstat hub --data-dir /var/lib/fleetstat"))
+    .action(async (flags: HubServiceFlags) => (await import("../run/hub.ts")).hub(flags));
+
+  const agent = program
+    .command("agent")
+    .description("report one cluster to a hub")
+    .option("--hub <url>", "the hub's address")
+    .option("--token <join-token>", "needed only until the agent has enrolled")
+    .option("--name <name>", "the cluster's name in the fleet (default: made from the context's)", parseName)
+    .option("--label <key=value>", "a label for the cluster; repeatable", parseLabels)
+    .option("--kubeconfig <file>", "(default: as kubectl, else the pod's service account)")
+    .option("--context <name>", "(default: the current one)")
+    .option("--state-dir <dir>", "holds the credential (default: ~/.local/state/fleetstat/agents/NAME)");
+  withReportingFlags(agent, "15s")
+    .addOption(logLevelFlag("info"))
+    .addHelpText(
+      "after",
+      examples('fleetstat agent --hub http://127.0.0.1:7800 --token "$JOIN_TOKEN" --name edge-1 --label env=prod'),
+    )
+    .action(async (flags: AgentFlags) => (await import("../run/agent.ts")).agent(flags));
+
+  const up = program
+    .command("up")
+    .description("run a hub, and an agent for each of your kubeconfig's contexts, on this machine")
+    .option("--context <name>", "a context to report; repeatable (default: the current one)", parseList)
+    .addOption(new Option("--all-contexts", "report every context").conflicts("context"))
+    .option("--kubeconfig <file>", "(default: as kubectl)");
+  withReportingFlags(withServingFlags(up, "a temporary folder"), "0")
+    .addOption(logLevelFlag("warn"))
+    .addHelpText("after", examples("fleetstat up --all-contexts", "fleetstat up --context prod-eu --context prod-us"))
+    .action(async (flags: UpFlags) => (await import("../run/up.ts")).up(flags));
+}

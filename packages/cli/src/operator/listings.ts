@@ -1,0 +1,129 @@
+/** What each noun of `fleetstat get` asks the hub, and how the answer is shown. */
+
+import {
+  type Cluster,
+  type Collection,
+  type Fleet,
+  type FleetGroup,
+  NODE_GROUPINGS,
+  type NodeGroup,
+  nameProblem,
+  type Placed,
+  type Token,
+} from "@fleetstat/core";
+import type { OutputFlags } from "../commands/flags.ts";
+import type { GetFlags, ListName } from "../commands/queries.ts";
+import type { Column } from "../output/table.ts";
+import { UsageError } from "../usage.ts";
+import { clusterColumn } from "../views/cells.ts";
+import { clusterColumns } from "../views/clusters.ts";
+import { fleetGroupColumns, nodeGroupColumns, renderFleet } from "../views/fleet.ts";
+import { namespaceColumns } from "../views/namespaces.ts";
+import { nodeColumns } from "../views/nodes.ts";
+import { tokenColumns } from "../views/tokens.ts";
+import type { HubClient, Query } from "./client.ts";
+
+export interface Listing<Row> {
+  fetch(client: HubClient): Promise<Row[]>;
+  /** Tells a row from the others, when watching. */
+  key(row: Row): string;
+  columns: Column<Row>[];
+  /** For what is not a table. */
+  render?(rows: Row[], flags: OutputFlags): string[];
+  /** JSON and YAML then show the one row itself, rather than `{ items }`. */
+  single?: boolean;
+}
+
+interface Request {
+  name?: string;
+  flags: GetFlags;
+  scope: Query;
+}
+
+/** The flags that only some nouns take. */
+const TAKEN_BY: Partial<Record<keyof GetFlags, ListName[]>> = {
+  by: ["fleet", "nodes"],
+  problems: ["clusters", "nodes"],
+  notReady: ["nodes"],
+  kubeletOlderThan: ["nodes"],
+};
+
+function fleet({ name = "all", flags: { by }, scope }: Request): Listing<Fleet> | Listing<FleetGroup> {
+  if (name !== "all") throw new UsageError("the fleet has no name; narrow it with -l or --cluster");
+  if (by) {
+    const fetch = (client: HubClient): Promise<FleetGroup[]> => client.list("fleet/groups", { ...scope, by });
+    return { fetch, key: ({ group = "" }: FleetGroup) => group, columns: fleetGroupColumns(by) };
+  }
+  return {
+    fetch: async (client) => [await client.get<Fleet>("fleet", scope)],
+    key: () => "fleet",
+    columns: [],
+    render: (rows: Fleet[], flags: OutputFlags) => rows.flatMap((row) => renderFleet(row, flags)),
+    single: true,
+  };
+}
+
+function clusters({ name, flags, scope }: Request): Listing<Cluster> {
+  const problem = name === undefined ? undefined : nameProblem(name);
+  if (problem) throw new UsageError(problem);
+  return {
+    fetch: async (client) => {
+      if (name) return [await client.get<Cluster>(`clusters/${name}`)];
+      return (await client.list<Cluster>("clusters", scope)).filter(
+        ({ health }) => !flags.problems || health !== "Healthy",
+      );
+    },
+    key: (cluster) => cluster.name,
+    columns: clusterColumns,
+    single: name !== undefined,
+  };
+}
+
+function entries<Kind extends Collection>(
+  kind: Kind,
+  columns: Column<Placed<Kind>>[],
+  query: Query,
+): Listing<Placed<Kind>> {
+  return {
+    fetch: (client) => client.list(kind, { ...query, limit: "2000" }),
+    key: ({ cluster, name }) => `${cluster}/${name}`,
+    columns: [clusterColumn(), ...columns],
+  };
+}
+
+function nodes({ name, flags, scope }: Request): Listing<Placed<"nodes">> | Listing<NodeGroup> {
+  const { notReady, problems, kubeletOlderThan, by } = flags;
+  const query = { ...scope, notReady: notReady?.toString(), problems: problems?.toString(), kubeletOlderThan };
+  if (!by) return entries("nodes", nodeColumns, { ...query, name });
+  const grouping = NODE_GROUPINGS.find((each) => each.toLowerCase() === by.toLowerCase().replace(/^.*\/|[-_ ]/g, ""));
+  if (!grouping || name) throw new UsageError("nodes are totalled --by pool, zone or instance-type, and with no name");
+  const fetch = (client: HubClient): Promise<NodeGroup[]> => client.list("nodes/groups", { ...query, by: grouping });
+  return { fetch, key: ({ group = "" }: NodeGroup) => group, columns: nodeGroupColumns(by) };
+}
+
+function tokens({ name, flags }: Request): Listing<Token> {
+  if (flags.selector || flags.cluster || flags.watch) throw new UsageError("tokens take no -l, --cluster or --watch");
+  return {
+    fetch: async (client) => (await client.list<Token>("tokens")).filter(({ id }) => id === (name ?? id)),
+    key: ({ id }) => id,
+    columns: tokenColumns,
+  };
+}
+
+const LISTINGS: Record<ListName, (request: Request) => Listing<unknown>> = {
+  fleet,
+  clusters,
+  nodes,
+  namespaces: ({ name, scope }) => entries("namespaces", namespaceColumns, { ...scope, name }),
+  tokens,
+};
+
+export function listingOf(what: ListName, request: Request): Listing<unknown> {
+  for (const [flag, nouns] of Object.entries(TAKEN_BY)) {
+    if (request.flags[flag as keyof GetFlags] === undefined || nouns.includes(what)) continue;
+    throw new UsageError(
+      `--${flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} is only for ${nouns.join(" and ")}`,
+    );
+  }
+  return LISTINGS[what](request);
+}

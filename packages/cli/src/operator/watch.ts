@@ -1,0 +1,59 @@
+import { Refusal } from "@fleetstat/core";
+import { retryForever, TimeoutError } from "@fleetstat/kube";
+import { notice } from "../output/print.ts";
+import { untilStopped } from "../service/signals.ts";
+import type { HubClient } from "./client.ts";
+
+export interface Watch<Row> {
+  client: HubClient;
+  /** What has been shown so far. */
+  rows: Row[];
+  fetch(): Promise<Row[]>;
+  key(row: Row): string;
+  show(rows: Row[]): void;
+}
+
+/** A ping is not a change. */
+const fingerprint = (row: unknown): string =>
+  JSON.stringify(row, (key, value: unknown) => (key === "lastSeen" ? undefined : value));
+
+/** Shows each row again when it changes, until interrupted. It outlasts a restart of the hub. */
+export function watch<Row>({ client, rows, fetch, key, show }: Watch<Row>): Promise<void> {
+  const index = (all: Row[]): Map<string, string> => new Map(all.map((row) => [key(row), fingerprint(row)]));
+  let shown = index(rows);
+  let lost = false;
+
+  const catchUp = async (): Promise<void> => {
+    const current = await fetch();
+    const now = index(current);
+    const changed = current.filter((row) => shown.get(key(row)) !== now.get(key(row)));
+    if (changed.length > 0) show(changed);
+    for (const gone of shown.keys()) if (!now.has(gone)) notice(`No longer listed: ${gone}`);
+    shown = now;
+  };
+
+  return untilStopped((signal) =>
+    retryForever(
+      async (recovered) => {
+        let begun = false;
+        for await (const names of client.changes(signal)) {
+          if (lost) notice("The hub is back.");
+          lost = false;
+          recovered();
+          if (!begun || names.length > 0) await catchUp();
+          begun = true;
+        }
+        throw new Error("the hub ended the watch");
+      },
+      {
+        signal,
+        onFailure: (error) => {
+          if (error instanceof Refusal && error.reason !== "Unavailable") throw error;
+          if (lost || error instanceof TimeoutError) return;
+          lost = true;
+          notice(`Lost the hub (${error.message}). Trying again...`);
+        },
+      },
+    ),
+  );
+}

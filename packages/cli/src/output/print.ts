@@ -1,0 +1,28 @@
+import { styleText } from "node:util";
+import { printable } from "@fleetstat/core";
+import yaml from "js-yaml";
+
+export type Tone = "red" | "yellow" | "green" | "dim" | "bold";
+
+/** Colours text on a terminal, and only there. */
+export function paint(text: string, tone: Tone | undefined): string {
+  return tone && process.stdout.isTTY && process.stdout.hasColors() ? styleText(tone, text) : text;
+}
+
+/** Results, to standard output. Text from outside must have been made printable. */
+export function print(text: string | readonly string[]): void {
+  const lines = typeof text === "string" ? [text] : text;
+  if (lines.length > 0) process.stdout.write(`${lines.join("\n")}\n`);
+}
+
+/** Everything that is not a result, to standard error. */
+export function notice(...lines: string[]): void {
+  process.stderr.write(`${lines.map(printable).join("\n")}\n`);
+}
+
+export function printData(value: unknown, format: "json" | "yaml"): void {
+  const json = JSON.stringify(value, null, 2);
+  const text = format === "json" ? json : yaml.dump(JSON.parse(json), { lineWidth: -1, noRefs: true }).trimEnd();
+  // JSON leaves some control characters as they are, and reads their escapes back as the same text.
+  print(format === "json" ? text.split("\n").map(printable) : [text]);
+}

@@ -1,0 +1,50 @@
+import { inspectCluster, inspectDump } from "@fleetstat/agent";
+import { type ClusterStatus, plural } from "@fleetstat/core";
+import { KubeClient } from "@fleetstat/kube";
+import type { InspectFlags } from "../commands/queries.ts";
+import { readInput } from "../input.ts";
+import { notice, print, printData } from "../output/print.ts";
+import { ProgressLine } from "../output/progress.ts";
+import { createLog } from "../service/log.ts";
+import { VERSION } from "../version.ts";
+import { renderInspection, renderNodesCsv } from "../views/description.ts";
+
+export async function inspect(flags: InspectFlags): Promise<void> {
+  const status = flags.filename ? await fromFiles(flags.filename) : await fromCluster(flags);
+  if (flags.output === "json" || flags.output === "yaml") printData(status, flags.output);
+  else print(flags.output === "csv" ? renderNodesCsv(status, flags) : renderInspection(status, flags));
+}
+
+async function fromFiles(paths: string[]): Promise<ClusterStatus> {
+  const { status, podsWithoutNode } = inspectDump(await Promise.all(paths.map(readInput)), VERSION);
+  if (podsWithoutNode > 0) {
+    notice(
+      `Left out of the sums: ${plural(podsWithoutNode, "pod")} on nodes that are not in the dump. Add the nodes with another -f.`,
+    );
+  }
+  return status;
+}
+
+async function fromCluster(flags: InspectFlags): Promise<ClusterStatus> {
+  const client = new KubeClient(flags);
+  const line = new ProgressLine();
+  try {
+    return await inspectCluster(
+      {
+        client,
+        version: VERSION,
+        log: await createLog({ logLevel: "warn" }, true),
+        onProgress: (progress) => {
+          const counts = Object.entries(progress).map(
+            ([what, { listed, total }]) => `${listed}${total ? `/${total}` : ""} ${what}`,
+          );
+          line.show(`Reading ${client.context}: ${counts.join(", ")}`);
+        },
+      },
+      new AbortController().signal,
+    );
+  } finally {
+    line.clear();
+    client.close();
+  }
+}

@@ -1,0 +1,4 @@
+export { createToken, label, remove } from "../operator/admin.ts";
+export { describe } from "../operator/describe.ts";
+export { get } from "../operator/get.ts";
+export { login } from "../operator/login.ts";

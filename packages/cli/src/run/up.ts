@@ -1,0 +1,109 @@
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileStore, HubEndpoint, runAgent } from "@fleetstat/agent";
+import { messageOf, plural } from "@fleetstat/core";
+import { type ListeningHub, runHub } from "@fleetstat/hub";
+import { KubeClient, listContexts, runTogether, type Task } from "@fleetstat/kube";
+import type { Logger } from "pino";
+import type { UpFlags } from "../commands/services.ts";
+import { HubClient } from "../operator/client.ts";
+import { showTour, untilReported } from "../operator/tour.ts";
+import { notice } from "../output/print.ts";
+import { nameFromContext } from "../service/cluster-name.ts";
+import { createLog } from "../service/log.ts";
+import { checkExposure } from "../service/serving.ts";
+import { untilStopped } from "../service/signals.ts";
+import { VERSION } from "../version.ts";
+
+export async function up(flags: UpFlags): Promise<void> {
+  checkExposure(flags);
+  const clients = clientsByName(flags);
+  const dataDir = flags.dataDir ?? (await mkdtemp(join(tmpdir(), "fleetstat-")));
+  const log = await createLog(flags, true);
+  const onListening = (hub: ListeningHub, signal: AbortSignal): Promise<void> =>
+    runFleet({ flags, clients, dataDir, log }, hub, signal);
+  try {
+    await untilStopped((signal) =>
+      runHub(
+        { listen: flags.listen, dataDir, offlineAfterMs: flags.offlineAfter, version: VERSION, log, onListening },
+        signal,
+      ),
+    );
+  } finally {
+    for (const client of clients.values()) client.close();
+    if (!flags.dataDir) await rm(dataDir, { recursive: true, force: true });
+  }
+}
+
+function clientsByName({ kubeconfig, context: chosen, allContexts }: UpFlags): Map<string, KubeClient> {
+  const clients = new Map<string, KubeClient>();
+  for (const context of new Set(allContexts ? listContexts(kubeconfig) : (chosen ?? [undefined]))) {
+    try {
+      const client = new KubeClient({ kubeconfig, context });
+      const base = nameFromContext(client.context);
+      let name = base;
+      for (let copy = 2; clients.has(name); copy++) name = `${base}-${copy}`;
+      clients.set(name, client);
+    } catch (error) {
+      if (!allContexts) throw error;
+      notice(`Leaving out ${context}: ${messageOf(error)}`);
+    }
+  }
+  if (clients.size === 0) throw new Error("the kubeconfig has no context to report");
+  return clients;
+}
+
+interface LocalFleet {
+  flags: UpFlags;
+  clients: Map<string, KubeClient>;
+  dataDir: string;
+  log: Logger;
+}
+
+/** One context that cannot be read costs only its own cluster. */
+async function runFleet(
+  { flags, clients, dataDir, log }: LocalFleet,
+  listening: ListeningHub,
+  signal: AbortSignal,
+): Promise<void> {
+  const hub = new HubEndpoint(listening.url.replace("//0.0.0.0:", "//127.0.0.1:"));
+  const joinToken = await listening.createToken({
+    role: "join",
+    uses: clients.size,
+    description: "for the agents of `fleetstat up`",
+  });
+  const running = new Set(clients.keys());
+  const agents = [...clients].map(
+    ([name, client]): Task =>
+      async (scope) => {
+        const options = {
+          client,
+          hub,
+          name,
+          labels: {},
+          joinToken,
+          store: fileStore(join(dataDir, "agents", name)),
+          initialDelayMs: flags.initialDelay,
+          checkInIntervalMs: flags.checkinInterval,
+          version: VERSION,
+          log: log.child({ cluster: name }),
+        };
+        await runAgent(options, scope).catch((error: unknown) => {
+          scope.throwIfAborted();
+          running.delete(name);
+          if (running.size === 0) throw error;
+          notice(`Leaving out ${name}: ${messageOf(error)}`);
+        });
+      },
+  );
+
+  const tokenFile = join(dataDir, "admin-token");
+  const client = new HubClient(hub, (await readFile(tokenFile, "utf8")).trim());
+  notice(`The hub is at ${hub.address}. Reading ${plural(clients.size, "cluster")}...`);
+  const tour: Task = async (scope) => {
+    await untilReported(client, running, scope);
+    await showTour(client, tokenFile);
+  };
+  await runTogether(signal, [...agents, tour]);
+}

@@ -1,0 +1,16 @@
+import { setMaxListeners } from "node:events";
+
+/** Runs a service, whose signal aborts on SIGTERM or SIGINT. Being stopped is not a failure. */
+export async function untilStopped(service: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const stop = (): void => stopping.abort();
+  process.on("SIGTERM", stop).on("SIGINT", stop);
+  try {
+    await service(stopping.signal);
+  } catch (error) {
+    if (!stopping.signal.aborted) throw error;
+  } finally {
+    process.off("SIGTERM", stop).off("SIGINT", stop);
+  }
+}

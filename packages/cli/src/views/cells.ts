@@ -1,0 +1,124 @@
+/** Columns that several tables share. CSV gets plain numbers in cores and bytes. */
+
+import {
+  formatAge,
+  HEALTHS,
+  type Health,
+  type Labels,
+  type NodeCounts,
+  percentOf,
+  showAmount,
+  showShare,
+  toUnits,
+  UNKNOWN,
+} from "@fleetstat/core";
+import type { Tone } from "../output/print.ts";
+import { type Column, fieldName } from "../output/table.ts";
+
+export const NONE = "<none>";
+
+export const HEALTH_TONES: Record<Health, Tone> = {
+  Critical: "red",
+  Offline: "red",
+  Degraded: "yellow",
+  Pending: "dim",
+  Healthy: "green",
+};
+
+type Read<Row, Value> = (row: Row) => Value | undefined;
+
+export function textColumn<Row>(header: string, read: Read<Row, string>, missing = NONE): Column<Row> {
+  return { header, text: (row) => read(row) || missing };
+}
+
+export function countColumn<Row>(header: string, read: Read<Row, number>): Column<Row> {
+  return { header, text: (row) => String(read(row) ?? UNKNOWN), weight: read, fields: { [fieldName(header)]: read } };
+}
+
+export function amountColumn<Row>(
+  header: string,
+  resource: string,
+  read: Read<Row, string>,
+  missing = UNKNOWN,
+): Column<Row> {
+  const units = (row: Row): number | undefined => toUnits(read(row));
+  const text = (row: Row): string => (read(row) === undefined ? missing : showAmount(resource, read(row)));
+  return { header, text, weight: units, fields: { [fieldName(header)]: units } };
+}
+
+export function fullnessTone(percent: number | undefined): Tone | undefined {
+  if (percent === undefined || percent < 80) return undefined;
+  return percent < 90 ? "yellow" : "red";
+}
+
+interface Requesting {
+  requested: Record<string, string>;
+  allocatable: Record<string, string>;
+}
+
+/** Requested of allocatable: `5.6/20 (28%)`. */
+export function requestedColumn<Row>(header: string, resource: string, read: Read<Row, Requesting>): Column<Row> {
+  const part = (row: Row): string | undefined => read(row)?.requested[resource];
+  const whole = (row: Row): string | undefined => read(row)?.allocatable[resource];
+  const percent = (row: Row): number | undefined => percentOf(part(row), whole(row));
+  return {
+    header,
+    text: (row) => showShare(resource, part(row), whole(row)),
+    tone: (row) => fullnessTone(percent(row)),
+    weight: percent,
+    fields: {
+      [`${resource}_requested`]: (row) => toUnits(part(row)),
+      [`${resource}_allocatable`]: (row) => toUnits(whole(row)),
+    },
+  };
+}
+
+export function requestedColumns<Row>(read: Read<Row, Requesting>): Column<Row>[] {
+  return [
+    requestedColumn("CPU REQUESTED", "cpu", read),
+    requestedColumn("MEMORY REQUESTED", "memory", read),
+    requestedColumn("PODS", "pods", read),
+  ];
+}
+
+export function readyColumn<Row>(read: Read<Row, NodeCounts>): Column<Row> {
+  const text = (row: Row): string => (read(row) ? `${read(row)?.ready}/${read(row)?.total}` : UNKNOWN);
+  const total = (row: Row): number | undefined => read(row)?.total;
+  return { header: "NODES", text, weight: total, fields: { nodes_ready: (row) => read(row)?.ready, nodes: total } };
+}
+
+export function healthWeight(health: Health): number {
+  return HEALTHS.length - HEALTHS.indexOf(health);
+}
+
+export function ageOf(time: string | undefined): string {
+  return time === undefined ? NONE : formatAge(Date.now() - Date.parse(time));
+}
+
+export function ageColumn<Row>(header: string, read: Read<Row, string>): Column<Row> {
+  const weight = (row: Row): number | undefined => -Date.parse(read(row) ?? "") || undefined;
+  return { header, text: (row) => ageOf(read(row)), weight, fields: { [fieldName(header)]: read } };
+}
+
+/** The cluster that a row of a fleet-wide list is in, marked when its figures are old. */
+export function clusterColumn<Row extends { cluster: string; stale: boolean }>(): Column<Row> {
+  return {
+    header: "CLUSTER",
+    text: ({ cluster, stale }) => (stale ? `${cluster}(stale)` : cluster),
+    tone: ({ stale }) => (stale ? "dim" : undefined),
+    fields: { cluster: ({ cluster }) => cluster, stale: ({ stale }) => stale },
+  };
+}
+
+export function showLabels(labels: Labels): string {
+  return (
+    Object.entries(labels)
+      .map(([key, value]) => `${key}=${value}`)
+      .sort()
+      .join(",") || NONE
+  );
+}
+
+export function wide<Row>(...columns: Column<Row>[]): Column<Row>[] {
+  return columns.map((column) => ({ ...column, wide: true }));
+}

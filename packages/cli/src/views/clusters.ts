@@ -1,0 +1,35 @@
+import { type Cluster, UNKNOWN } from "@fleetstat/core";
+import type { Column } from "../output/table.ts";
+import {
+  ageColumn,
+  amountColumn,
+  HEALTH_TONES,
+  healthWeight,
+  readyColumn,
+  requestedColumns,
+  showLabels,
+  textColumn,
+  wide,
+} from "./cells.ts";
+
+export const clusterColumns: Column<Cluster>[] = [
+  textColumn("NAME", ({ name }) => name),
+  {
+    header: "HEALTH",
+    text: ({ health, stale }) => (stale && health !== "Offline" ? `${health}(stale)` : health),
+    tone: ({ health }) => HEALTH_TONES[health],
+    weight: ({ health }) => healthWeight(health),
+    fields: { health: ({ health }) => health, stale: ({ stale }) => stale },
+  },
+  readyColumn(({ status }) => status?.nodeSummary),
+  ...requestedColumns<Cluster>(({ status }) => status?.resources),
+  textColumn("VERSION", ({ status }) => status?.cluster.version, UNKNOWN),
+  ageColumn("LAST SEEN", ({ lastSeen }) => lastSeen),
+  ...wide<Cluster>(
+    amountColumn("CPU AVAILABLE", "cpu", ({ status }) => status?.resources.available.cpu),
+    amountColumn("MEMORY AVAILABLE", "memory", ({ status }) => status?.resources.available.memory),
+    ageColumn("LAST REPORT", ({ lastReport }) => lastReport),
+    textColumn("AGENT", ({ status }) => status?.agent.version, UNKNOWN),
+    textColumn("LABELS", ({ labels }) => showLabels(labels)),
+  ),
+];

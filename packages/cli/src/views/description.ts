@@ -1,0 +1,123 @@
+/** One cluster at length, for `describe` and `inspect`: what is wrong comes first. */
+
+import {
+  type ClusterDetail,
+  type ClusterStatus,
+  clusterProblems,
+  compareText,
+  nodeSeverity,
+  type Problem,
+  percentOf,
+  reportedHealth,
+  statusProblems,
+  toUnits,
+  UNKNOWN,
+} from "@fleetstat/core";
+import type { OutputFlags } from "../commands/flags.ts";
+import { paint, type Tone } from "../output/print.ts";
+import { align, type Column, renderTable } from "../output/table.ts";
+import { ageOf, HEALTH_TONES, showLabels } from "./cells.ts";
+import { showNodeCounts } from "./fleet.ts";
+import { namespaceColumns } from "./namespaces.ts";
+import { type NamedNode, nodeColumns } from "./nodes.ts";
+import { resourceColumns, resourceRows } from "./resources.ts";
+
+/** How many lines a section shows without `-o wide`. */
+const SECTION_ROWS = 12;
+const SEVERITY_TONES: Record<Problem["severity"], Tone> = { Critical: "red", Warning: "yellow", Notice: "dim" };
+
+type Fact = [label: string, value: string, tone?: Tone];
+
+export function renderDescription(cluster: ClusterDetail, flags: OutputFlags): string[] {
+  const { name, labels, health, stale, connected, lastSeen, lastReport, revision, status } = cluster;
+  const facts: Fact[] = [
+    ["Name", name],
+    ["Health", stale ? `${health}; the figures are stale` : health, HEALTH_TONES[health]],
+    ["Labels", showLabels(labels)],
+    ...(status ? statusFacts(status) : []),
+    [
+      "Agent",
+      `${status ? `${status.agent.version}, ` : ""}${connected ? "connected" : "not connected"}, last heard ${ageOf(lastSeen)} ago`,
+    ],
+    ["Last change", lastReport ? `${ageOf(lastReport)} ago (revision ${revision})` : "no report yet"],
+  ];
+  return renderReport(facts, clusterProblems(cluster, Date.now()), status, flags);
+}
+
+export function renderInspection(status: ClusterStatus, flags: OutputFlags): string[] {
+  const health = reportedHealth(status.conditions);
+  return renderReport(
+    [["Health", health, HEALTH_TONES[health]], ...statusFacts(status)],
+    statusProblems(status),
+    status,
+    flags,
+  );
+}
+
+export function renderNodesCsv(status: ClusterStatus | undefined, flags: OutputFlags): string[] {
+  return renderTable(nodeColumns, named(status?.nodes ?? {}), flags);
+}
+
+function statusFacts({ cluster, nodeSummary }: ClusterStatus): Fact[] {
+  return [
+    ["Kubernetes", cluster.version ?? UNKNOWN],
+    ["Cluster id", cluster.id ?? UNKNOWN],
+    ["Nodes", showNodeCounts(nodeSummary)],
+  ];
+}
+
+function renderReport(
+  facts: Fact[],
+  problems: Problem[],
+  status: ClusterStatus | undefined,
+  flags: OutputFlags,
+): string[] {
+  const most = flags.output === "wide" ? Number.POSITIVE_INFINITY : SECTION_ROWS;
+  const section = <Row>(title: string, rows: readonly Row[], render: (shown: Row[]) => string[]): string[] => {
+    if (rows.length === 0) return [];
+    const more = rows.length > most ? [`... and ${rows.length - most} more; -o wide shows all`] : [];
+    return ["", paint(`${title}:`, "bold"), ...[...render(rows.slice(0, most)), ...more].map((line) => `  ${line}`)];
+  };
+  const table = <Row>(title: string, columns: readonly Column<Row>[], rows: readonly Row[]): string[] =>
+    section(title, rows, (shown) => renderTable(columns, shown, flags));
+
+  const lines = [
+    ...align(facts.map(([label, value, tone]) => [[`${label}:`], [value, tone]])),
+    ...(problems.length === 0 ? ["", `${paint("Problems:", "bold")} none`] : []),
+    ...section("Problems", problems, (shown) =>
+      align(
+        shown.map(({ severity, subject, message }) => [[severity, SEVERITY_TONES[severity]], [subject], [message]]),
+      ),
+    ),
+  ];
+  if (!status) return lines;
+  const cpuOf = ({ requested }: { requested: Record<string, string> }): number => toUnits(requested.cpu) ?? 0;
+  const conditions = Object.entries(status.conditions).sort(([a], [b]) => compareText(a, b));
+  return [
+    ...lines,
+    ...table("Resources", resourceColumns, resourceRows(status.resources)),
+    ...table(
+      "Nodes, unwell and fullest first",
+      nodeColumns,
+      named(status.nodes).sort((a, b) => nodeSeverity(b) - nodeSeverity(a) || loadOf(b) - loadOf(a)),
+    ),
+    ...table(
+      "Namespaces, by CPU requested",
+      namespaceColumns,
+      named(status.namespaces).sort((a, b) => cpuOf(b) - cpuOf(a)),
+    ),
+    ...section("Conditions", conditions, (shown) =>
+      align(shown.map(([type, { status: state, reason }]) => [[type], [state], [reason]])),
+    ),
+  ];
+}
+
+function named<Entry>(entries: Record<string, Entry>): (Entry & { name: string })[] {
+  return Object.entries(entries)
+    .map(([name, entry]) => ({ ...entry, name }))
+    .sort((a, b) => compareText(a.name, b.name));
+}
+
+function loadOf({ requested, allocatable }: NamedNode): number {
+  return Math.max(...["cpu", "memory"].map((resource) => percentOf(requested[resource], allocatable[resource]) ?? 0));
+}

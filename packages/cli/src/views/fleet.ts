@@ -1,0 +1,78 @@
+import {
+  type Fleet,
+  type FleetGroup,
+  HEALTHS,
+  type Health,
+  type NodeCounts,
+  type NodeGroup,
+  plural,
+  type Totals,
+} from "@fleetstat/core";
+import type { OutputFlags } from "../commands/flags.ts";
+import { align, type Column, renderTable } from "../output/table.ts";
+import { amountColumn, countColumn, readyColumn, requestedColumns, textColumn } from "./cells.ts";
+import { type ResourceRow, resourceColumns, resourceRows } from "./resources.ts";
+
+const countOf = ({ clusters }: Fleet, health: Health): number => clusters[health.toLowerCase() as Lowercase<Health>];
+
+export function showNodeCounts({ total, ready, notReady, failed, cordoned, virtual }: NodeCounts): string {
+  const rest = Object.entries({ "not ready": notReady, failed, cordoned, virtual }).filter(([, count]) => count > 0);
+  return [`${ready} of ${total} ready`, ...rest.map(([what, count]) => `${count} ${what}`)].join(", ");
+}
+
+function showHealths(fleet: Fleet): string {
+  const present = HEALTHS.filter((health) => countOf(fleet, health) > 0);
+  return present.map((health) => `${countOf(fleet, health)} ${health.toLowerCase()}`).join(", ");
+}
+
+export function renderFleet(fleet: Fleet, flags: OutputFlags = {}): string[] {
+  if (flags.output === "csv") {
+    const rows = (totals: Totals, stale: boolean) => resourceRows(totals.resources).map((row) => ({ ...row, stale }));
+    const columns = [
+      ...resourceColumns,
+      textColumn<ResourceRow & { stale: boolean }>("STALE", ({ stale }) => String(stale)),
+    ];
+    return renderTable(
+      columns,
+      [...rows(fleet, false), ...(fleet.stale.nodeSummary.total > 0 ? rows(fleet.stale, true) : [])],
+      flags,
+    );
+  }
+  const table = ({ resources }: Totals): string[] => renderTable(resourceColumns, resourceRows(resources), flags);
+  if (flags.headers === false) return table(fleet);
+  const { total } = fleet.clusters;
+  const heading = align([
+    [["Clusters:"], [total === 0 ? "none" : `${total} (${showHealths(fleet)})`]],
+    [["Nodes:"], [showNodeCounts(fleet.nodeSummary)]],
+  ]);
+  const staleNodes = fleet.stale.nodeSummary.total;
+  const stale = [
+    "",
+    `Stale, and not counted above: ${plural(staleNodes, "node")} of clusters that are offline or cut off`,
+    ...table(fleet.stale),
+  ];
+  return [...heading, "", ...table(fleet), ...(staleNodes > 0 ? stale : [])];
+}
+
+function totalsColumns<Row extends Totals & { stale: Totals }>(): Column<Row>[] {
+  return [
+    readyColumn(({ nodeSummary }) => nodeSummary),
+    ...requestedColumns<Row>(({ resources }) => resources),
+    amountColumn("CPU AVAILABLE", "cpu", ({ resources }) => resources.available.cpu ?? "0"),
+    amountColumn("MEMORY AVAILABLE", "memory", ({ resources }) => resources.available.memory ?? "0"),
+    countColumn("STALE NODES", ({ stale }) => stale.nodeSummary.total),
+  ];
+}
+
+export function fleetGroupColumns(label: string): Column<FleetGroup>[] {
+  return [
+    textColumn(label.toUpperCase(), ({ group }) => group),
+    countColumn("CLUSTERS", ({ clusters }) => clusters.total),
+    countColumn("HEALTHY", ({ clusters }) => clusters.healthy),
+    ...totalsColumns<FleetGroup>(),
+  ];
+}
+
+export function nodeGroupColumns(by: string): Column<NodeGroup>[] {
+  return [textColumn(by.toUpperCase(), ({ group }) => group), ...totalsColumns<NodeGroup>()];
+}

@@ -1,0 +1,17 @@
+import type { NamespaceStatus } from "@fleetstat/core";
+import type { Column } from "../output/table.ts";
+import { amountColumn, NONE, textColumn, wide } from "./cells.ts";
+
+export type NamedNamespace = NamespaceStatus & { name: string };
+
+export const namespaceColumns: Column<NamedNamespace>[] = [
+  textColumn("NAME", ({ name }) => name),
+  amountColumn("PODS", "pods", ({ requested }) => requested.pods),
+  amountColumn("CPU REQUESTED", "cpu", ({ requested }) => requested.cpu),
+  amountColumn("MEMORY REQUESTED", "memory", ({ requested }) => requested.memory),
+  amountColumn("PENDING PODS", "pods", ({ pending }) => pending?.pods ?? "0"),
+  ...wide<NamedNamespace>(
+    amountColumn("CPU LIMITS", "cpu", ({ limits }) => limits.cpu, NONE),
+    amountColumn("MEMORY LIMITS", "memory", ({ limits }) => limits.memory, NONE),
+  ),
+];

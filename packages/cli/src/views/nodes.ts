@@ -1,0 +1,24 @@
+import { type NodeStatus, nodeSeverity, showNodeState, UNKNOWN } from "@fleetstat/core";
+import type { Tone } from "../output/print.ts";
+import type { Column } from "../output/table.ts";
+import { amountColumn, NONE, requestedColumns, textColumn, wide } from "./cells.ts";
+
+export type NamedNode = NodeStatus & { name: string };
+
+const SEVERITY_TONES: (Tone | undefined)[] = [undefined, "dim", "yellow", "red"];
+
+export const nodeColumns: Column<NamedNode>[] = [
+  textColumn("NAME", ({ name }) => name),
+  { header: "STATUS", text: showNodeState, tone: (node) => SEVERITY_TONES[nodeSeverity(node)], weight: nodeSeverity },
+  textColumn("ROLES", ({ roles = [], virtual }) => [...roles, ...(virtual ? ["virtual"] : [])].join(",")),
+  ...requestedColumns<NamedNode>((node) => node),
+  textColumn("VERSION", ({ kubeletVersion }) => kubeletVersion, UNKNOWN),
+  ...wide<NamedNode>(
+    amountColumn("CPU AVAILABLE", "cpu", ({ available }) => available?.cpu, NONE),
+    amountColumn("MEMORY AVAILABLE", "memory", ({ available }) => available?.memory, NONE),
+    textColumn("POOL", ({ pool }) => pool),
+    textColumn("ZONE", ({ zone }) => zone),
+    textColumn("INSTANCE TYPE", ({ instanceType }) => instanceType),
+    textColumn("CAUSE", ({ problems = {} }) => [...new Set(Object.values(problems))].join("; ")),
+  ),
+];

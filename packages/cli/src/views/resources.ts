@@ -1,0 +1,38 @@
+import { own, percentOf, type Resources, resourceNames, showAmount, showPercent, toUnits } from "@fleetstat/core";
+import type { Column } from "../output/table.ts";
+import { fullnessTone, NONE, textColumn, wide } from "./cells.ts";
+
+/** One resource of a cluster or a fleet. */
+export interface ResourceRow {
+  name: string;
+  resources: Resources;
+}
+
+export function resourceRows(resources: Resources): ResourceRow[] {
+  return resourceNames(resources.capacity, resources.requested, resources.pending).map((name) => ({ name, resources }));
+}
+
+function figureColumn(figure: keyof Resources, missing: string, ofAllocatable = false): Column<ResourceRow> {
+  const quantity = ({ name, resources }: ResourceRow): string | undefined => own(resources[figure], name);
+  const percent = (row: ResourceRow): number | undefined =>
+    ofAllocatable ? percentOf(quantity(row), own(row.resources.allocatable, row.name)) : undefined;
+  return {
+    header: figure.toUpperCase(),
+    text: (row) => {
+      const amount = quantity(row) === undefined ? missing : showAmount(row.name, quantity(row));
+      return percent(row) === undefined ? amount : `${amount} (${showPercent(percent(row))})`;
+    },
+    tone: (row) => (figure === "limits" ? undefined : fullnessTone(percent(row))),
+    fields: { [figure]: (row) => toUnits(quantity(row)) },
+  };
+}
+
+export const resourceColumns: Column<ResourceRow>[] = [
+  textColumn("RESOURCE", ({ name }) => name),
+  ...wide(figureColumn("capacity", "0")),
+  figureColumn("allocatable", "0"),
+  figureColumn("requested", "0", true),
+  figureColumn("available", "0"),
+  figureColumn("pending", "0"),
+  figureColumn("limits", NONE, true),
+];

@@ -1,0 +1,22 @@
+import { formatAge, type Token } from "@fleetstat/core";
+import type { Column } from "../output/table.ts";
+import { ageColumn, textColumn } from "./cells.ts";
+
+function showExpiry({ expires }: Token): string {
+  if (expires === undefined) return "never";
+  const leftMs = Date.parse(expires) - Date.now();
+  return leftMs > 0 ? `in ${formatAge(leftMs)}` : "expired";
+}
+
+export const tokenColumns: Column<Token>[] = [
+  textColumn("ID", ({ id }) => id),
+  textColumn("ROLE", ({ role }) => role),
+  { header: "EXPIRES", text: showExpiry, fields: { expires: ({ expires }) => expires } },
+  {
+    header: "USES LEFT",
+    text: ({ usesLeft }) => String(usesLeft ?? "any"),
+    fields: { uses_left: ({ usesLeft }) => usesLeft },
+  },
+  ageColumn("AGE", ({ created }) => created),
+  textColumn("DESCRIPTION", ({ description }) => description),
+];
