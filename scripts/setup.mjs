@@ -1,0 +1,28 @@
+// Installs and builds whatever is missing or out of date. It runs before any dependency exists, so it is plain JavaScript.
+
+import { spawnSync } from "node:child_process";
+import { statSync } from "node:fs";
+
+const [major, minor] = process.versions.node.split(".").map(Number);
+if (major < 20 || (major === 20 && minor < 19)) {
+  console.error(`fleetstat needs Node.js 20.19 or later, and this is ${process.version}.`);
+  process.exit(1);
+}
+
+/** @param {string} file */
+const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+/** @param {string} progress @param {string[]} args @param {boolean} quiet */
+function npm(progress, args, quiet) {
+  console.error(progress);
+  const env = { ...process.env, TURBO_TELEMETRY_DISABLED: "1" };
+  const { status, stdout, stderr } = spawnSync("npm", args, { env, stdio: quiet ? "pipe" : ["ignore", 2, 2] });
+  if (status === 0) return;
+  if (quiet) console.error(`${stdout}${stderr}`);
+  process.exit(status ?? 1);
+}
+
+if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json")) {
+  npm("Installing dependencies. If SQLite has to be compiled, this takes about 2 minutes...", ["ci"], false);
+}
+npm("Building...", ["run", "build"], true);

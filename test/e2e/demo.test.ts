@@ -1,0 +1,29 @@
+import { readdirSync } from "node:fs";
+import { expect } from "vitest";
+import { ROOT } from "../harness/fleetstat.ts";
+import { test } from "../harness/testing.ts";
+
+test.for([
+  ["real control planes", () => ({}), /Starting 3 local Kubernetes control planes/],
+  [
+    "sample dumps, where no binary can be had",
+    (sandbox) => ({ PATH: "", KUBEBUILDER_ASSETS: "", XDG_CACHE_HOME: sandbox.dir }),
+    /read the sample dumps instead/,
+  ],
+])("the demo runs on %s, and cleans up on Ctrl-C", async ([, envOf, announcement], { sandbox }) => {
+  const scratch = sandbox.folder("tmp");
+  const env = { ...process.env, TMPDIR: scratch, ...envOf(sandbox) };
+  const demo = sandbox.start(process.execPath, ["--import", "tsx", "test/demo/main.ts", "--listen=127.0.0.1:0"], {
+    cwd: ROOT,
+    env,
+  });
+  sandbox.defer(() => demo.stop("SIGINT"));
+  await demo.until(() => demo.stderr.includes("describe cluster prod-us"), 200_000);
+  expect(demo.stderr).toMatch(announcement);
+  expect(demo.stdout).toMatch(/prod-eu +Healthy.*\nprod-us +Degraded.*\nstaging +Healthy/);
+
+  const [url] = /http:\S+(?= FLEETSTAT_TOKEN)/.exec(demo.stderr);
+  expect((await demo.stop("SIGINT")).status).toBe(0);
+  await expect(fetch(`${url}/healthz`)).rejects.toThrow();
+  expect(readdirSync(scratch).filter((name) => name.startsWith("fleetstat-"))).toEqual([]);
+});

@@ -1,0 +1,158 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { MINUTE } from "@fleetstat/core";
+import { expect } from "vitest";
+import { TestHub } from "../harness/fleetstat.ts";
+import { node, pod } from "../harness/objects.ts";
+import { RawAgent } from "../harness/raw-agent.ts";
+import { Relay } from "../harness/relay.ts";
+import { ReplayServer, sendJson } from "../harness/replay-server.ts";
+import { SimulatedAgent, statusOf } from "../harness/simulated-agent.ts";
+import { test } from "../harness/testing.ts";
+
+test.concurrent("an API server that stays silent makes the cluster Critical and stale while the socket lives", async ({
+  sandbox,
+  hub,
+}) => {
+  const server = await ReplayServer.start(sandbox, [node("a")]);
+  await hub.startAgent("edge", server);
+  await hub.until("edge");
+  server.intercept = (_url, response) => !response.writeHead(200).flushHeaders();
+  server.endWatches();
+  const cutOff = await hub.until("edge", ({ health }) => health !== "Healthy", 150_000);
+  expect(cutOff).toMatchObject({
+    health: "Critical",
+    stale: true,
+    connected: true,
+    status: { cluster: { version: "v1.34.3" } },
+  });
+  expect(await hub.api("fleet")).toMatchObject({ nodeSummary: { total: 0 }, stale: { nodeSummary: { total: 1 } } });
+  server.intercept = undefined;
+  await hub.until("edge", ({ health, stale }) => health === "Healthy" && !stale);
+});
+
+test.concurrent("one healthy report and then silence is Offline in every view, with its figures apart", async ({
+  sandbox,
+}) => {
+  const hub = await TestHub.start(sandbox, ["--offline-after=2s"]);
+  const agent = await hub.startAgent("edge", await ReplayServer.start(sandbox, [node("a")]));
+  await hub.until("edge");
+  agent.signal("SIGSTOP");
+  expect(await hub.until("edge", ({ health }) => health === "Offline")).toMatchObject({
+    stale: true,
+    connected: false,
+  });
+  expect(await hub.api("fleet")).toMatchObject({
+    clusters: { offline: 1 },
+    resources: { capacity: {} },
+    stale: { resources: { capacity: { cpu: "4" } } },
+  });
+  expect((await hub.cli("get", "clusters")).stdout).toMatch(/edge +Offline/);
+  expect((await hub.cli("get", "nodes")).stdout).toMatch(/edge\(stale\) +a/);
+  expect((await hub.cli("get", "fleet")).stdout).toMatch(/Stale, and not counted above: 1 node/);
+  expect((await hub.cli("describe", "cluster", "edge")).stdout).toMatch(/Critical +agent +nothing heard for/);
+  agent.signal("SIGCONT");
+  expect(await hub.until("edge", ({ health }) => health === "Healthy")).toMatchObject({ revision: 1 });
+});
+
+test.concurrent("a socket that is down for 15 s changes no health", async ({ sandbox, hub }) => {
+  const agent = new SimulatedAgent(sandbox, {
+    url: hub.url,
+    name: "edge",
+    status: statusOf([node("a")]),
+    joinToken: await hub.token(),
+  });
+  await agent.report();
+  await agent.stop();
+  await sleep(15_000);
+  expect(await hub.cluster("edge")).toMatchObject({ health: "Healthy", connected: false, stale: false });
+});
+
+test.concurrent.for(["SIGTERM", "SIGKILL"])(
+  "after %s and an outage longer than --offline-after, agents get time to return",
+  async (signal, { sandbox }) => {
+    const hub = await TestHub.start(sandbox, ["--offline-after=3s"]);
+    const relay = await Relay.start(sandbox, hub.port);
+    await new SimulatedAgent(sandbox, {
+      url: relay.url,
+      name: "edge",
+      status: statusOf([node("a")]),
+      joinToken: await hub.token(),
+    }).report();
+    relay.mode = "refuse";
+    expect((await hub.program.stop(signal)).status).toBe(signal === "SIGTERM" ? 0 : null);
+    await hub.start();
+    await sleep(3500);
+    expect(await hub.cluster("edge")).toMatchObject({ health: "Healthy", connected: false });
+    relay.mode = "forward";
+    expect(await hub.until("edge", ({ connected }) => connected)).toMatchObject({ health: "Healthy", revision: 1 });
+  },
+);
+
+test.concurrent("a hub killed in the midst of reports loses none that it acknowledged", async ({ sandbox, hub }) => {
+  const joinToken = await hub.token({ role: "join", uses: 20 });
+  const statusAt = (name, count) => statusOf([node("a"), pod("p", { node: "a", requests: { cpu: `${count}` } })], name);
+  const relay = await Relay.start(sandbox, hub.port);
+  const acknowledged = new Map();
+  for (let index = 0; index < 20; index++) {
+    const name = `c${index}`;
+    const agent = new SimulatedAgent(sandbox, { url: relay.url, name, status: statusAt(name, 0), joinToken });
+    (async () => {
+      for (let count = 1; count < 999; count++)
+        await agent.report(statusAt(name, count)).then(() => acknowledged.set(name, count));
+    })().catch(() => {});
+  }
+  await expect.poll(() => [...acknowledged.values()].filter((count) => count >= 5)).toHaveLength(20);
+  relay.mode = "refuse";
+  await hub.restart("SIGKILL");
+  for (const [name, count] of acknowledged) {
+    const { status } = await hub.cluster(name);
+    expect(Number(status.resources.requested.cpu)).toBeGreaterThanOrEqual(count);
+    expect(status).toEqual(statusAt(name, status.resources.requested.cpu));
+  }
+});
+
+test.concurrent("100 pings store nothing, and move only the time last seen", async ({ sandbox }) => {
+  const hub = await TestHub.start(sandbox, ["--offline-after=2s"]);
+  const agent = await RawAgent.connect(hub, "edge");
+
+  await agent.say({ type: "status", digest: "d", status: statusOf([node("a")], "edge") });
+  const before = await hub.cluster("edge");
+  let pings = 0;
+  agent.socket.on("ping", () => pings++);
+  await expect.poll(() => pings, { timeout: 200_000 }).toBeGreaterThanOrEqual(100);
+  const after = await hub.cluster("edge");
+  expect({ ...after, lastSeen: before.lastSeen }).toEqual(before);
+  expect(after.lastSeen > before.lastSeen).toBe(true);
+});
+
+test.concurrent.for([-10, 10])(
+  "an agent whose clock is off by %i minutes judges a node's age by the API server's",
+  async (minutes, { sandbox, hub }) => {
+    const serverNow = () => Date.now() - minutes * MINUTE;
+    const down = (name, ageMs) =>
+      node(name, {
+        conditions: { Ready: "False" },
+        metadata: { creationTimestamp: new Date(serverNow() - ageMs).toISOString() },
+      });
+    const server = await ReplayServer.start(sandbox, [node("a"), down("new", 2 * MINUTE), down("old", 12 * MINUTE)]);
+    server.intercept = (_url, response) => void response.setHeader("date", new Date(serverNow()).toUTCString());
+    await hub.startAgent("edge", server);
+    const { nodes } = (await hub.until("edge")).status;
+    expect([nodes.new.phase, nodes.old.phase]).toEqual(["Joining", undefined]);
+  },
+);
+
+test.concurrent("a version that cannot be read, or a pod that cannot, costs only itself", async ({ sandbox, hub }) => {
+  const server = await ReplayServer.start(sandbox, [
+    node("a"),
+    pod("absurd", { node: "a", requests: { cpu: "1e99" } }),
+  ]);
+  server.intercept = (url, response) => url.pathname === "/version" && sendJson(response, 500, {});
+  await hub.startAgent("edge", server);
+  const { health, status } = await hub.until("edge");
+  expect([health, status.cluster]).toEqual(["Healthy", { id: server.id }]);
+  expect(status.conditions.ObjectsReadable).toMatchObject({
+    status: "False",
+    message: expect.stringContaining("default/absurd"),
+  });
+});

@@ -1,0 +1,56 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import type { HubMessage } from "@fleetstat/core";
+import WebSocket from "ws";
+import type { TestHub } from "./fleetstat.ts";
+import { until } from "./sandbox.ts";
+
+export function newCredential(): string {
+  return `fsa_${randomBytes(32).toString("base64url")}`;
+}
+
+/** Enrols a cluster whose id is its name, and resolves to its credential. */
+export async function enrol(hub: TestHub, name: string): Promise<string> {
+  const credential = newCredential();
+  const response = await hub.fetch("/agent/enrol", "POST", { name, clusterId: name, credential }, await hub.token());
+  if (!response.ok) throw new Error(await response.text());
+  return credential;
+}
+
+/** A socket that speaks the agent protocol by hand, to say what the real agent never would. */
+export class RawAgent {
+  readonly socket: WebSocket;
+  readonly closed: Promise<number>;
+  readonly #inbox: HubMessage[] = [];
+
+  static async open(hub: TestHub, credential: string): Promise<RawAgent> {
+    const agent = new RawAgent(hub, credential);
+    await once(agent.socket, "open");
+    return agent;
+  }
+
+  /** Opens a socket and is welcomed on it. */
+  static async connect(hub: TestHub, name: string, credential?: string, instance = "first"): Promise<RawAgent> {
+    const agent = await RawAgent.open(hub, credential ?? (await enrol(hub, name)));
+    const reply = await agent.say({ type: "hello", protocol: 1, name, clusterId: name, instance, labels: {} });
+    if (reply.type !== "welcome") throw new Error(JSON.stringify(reply));
+    return agent;
+  }
+
+  private constructor(hub: TestHub, credential: string) {
+    this.socket = new WebSocket(`${hub.url}/agent/connect`, { headers: { authorization: `Bearer ${credential}` } });
+    this.socket.on("message", (data) => this.#inbox.push(JSON.parse(data.toString()))).on("error", () => {});
+    this.closed = new Promise((resolve) => this.socket.on("close", resolve));
+    hub.sandbox.defer(() => this.socket.terminate());
+  }
+
+  next(): Promise<HubMessage> {
+    return until(() => this.#inbox.shift(), 30_000);
+  }
+
+  /** Sends an object as JSON, and text or bytes as they are. Resolves to the hub's next message. */
+  say(message: object | string | Buffer): Promise<HubMessage> {
+    this.socket.send(typeof message === "string" || Buffer.isBuffer(message) ? message : JSON.stringify(message));
+    return this.next();
+  }
+}

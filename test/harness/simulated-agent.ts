@@ -1,0 +1,83 @@
+import { type CredentialStore, HubEndpoint, inspectDump, Reporter, stayConnected } from "@fleetstat/agent";
+import { type ClusterStatus, HOUR, type Labels } from "@fleetstat/core";
+import type { KubeObject } from "./objects.ts";
+import type { Sandbox } from "./sandbox.ts";
+
+const QUIET = { debug: (): void => {}, info: (): void => {}, warn: (): void => {} };
+
+/** The status that an agent computes from these objects, as it is after a trip through JSON. */
+export function statusOf(objects: readonly KubeObject[], id = "test"): ClusterStatus {
+  const bytes = Buffer.from(JSON.stringify({ kind: "List", items: objects }));
+  const { status } = inspectDump([{ name: "objects", bytes }], "test");
+  return JSON.parse(JSON.stringify({ ...status, cluster: { id, version: "v1.34.3" } }));
+}
+
+export function memoryStore(saved?: string): CredentialStore {
+  let text = saved;
+  return {
+    place: "memory",
+    read: async () => text,
+    write: async (next) => {
+      text = next;
+    },
+  };
+}
+
+export interface SimulatedAgentOptions {
+  url: string;
+  name: string;
+  status: ClusterStatus;
+  joinToken?: string;
+  labels?: Labels;
+  store?: CredentialStore;
+}
+
+/** The agent's real reporting code and protocol, over a status that the caller sets. */
+export class SimulatedAgent {
+  status: ClusterStatus;
+  readonly store: CredentialStore;
+  /** Resolves to the error that ended it. */
+  readonly ended: Promise<unknown>;
+  readonly #reporter: Reporter;
+  readonly #life = new AbortController();
+
+  constructor(
+    sandbox: Sandbox,
+    { url, name, status, joinToken, labels = {}, store = memoryStore() }: SimulatedAgentOptions,
+  ) {
+    this.status = status;
+    this.store = store;
+    const source = { synced: async (): Promise<void> => {}, readStatus: () => this.status, readAlarms: () => "" };
+    const reporter = new Reporter({ source, initialDelayMs: 0, checkInIntervalMs: 24 * HOUR, log: QUIET });
+    this.#reporter = reporter;
+    this.ended = stayConnected(
+      {
+        hub: new HubEndpoint(url),
+        name,
+        clusterId: status.cluster.id ?? name,
+        labels,
+        joinToken,
+        store,
+        log: QUIET,
+        serve: (link, signal) => reporter.serve(link, signal),
+        answer: async (question, _details, signal) => (question === "checkIn" ? reporter.checkInNow(signal) : true),
+      },
+      this.#life.signal,
+    ).catch((error: unknown) => {
+      this.#life.abort(error);
+      return error;
+    });
+    sandbox.defer(() => this.stop());
+  }
+
+  /** Resolves once the hub has acknowledged the status. */
+  report(status: ClusterStatus = this.status): Promise<void> {
+    this.status = status;
+    return this.#reporter.checkInNow(this.#life.signal);
+  }
+
+  async stop(): Promise<void> {
+    this.#life.abort();
+    await this.ended;
+  }
+}
