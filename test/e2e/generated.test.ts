@@ -3,8 +3,11 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
+import * as z from "zod";
+import { CHART_VALUES } from "../../deploy/chart-values.ts";
+import { version } from "../../package.json";
 import { createProgram } from "../../packages/cli/src/program.ts";
-import { FLEETSTAT } from "../harness/fleetstat.ts";
+import { FLEETSTAT, fleetstat, ROOT } from "../harness/fleetstat.ts";
 import { test } from "../harness/testing.ts";
 
 test("the command reference is what --help prints", async () => {
@@ -31,6 +34,24 @@ test("the command reference is what --help prints", async () => {
     "",
   ];
   await expect([...preface, ...sections].join("\n")).toMatchFileSnapshot("../../docs/commands.md");
+});
+
+test("the hub's chart has the CRDs that `fleetstat crds` prints", async ({ sandbox }) => {
+  await expect((await fleetstat(sandbox, ["crds"])).stdout).toMatchFileSnapshot(
+    "../../deploy/charts/fleetstat-hub/files/crds.yaml",
+  );
+});
+
+test("the charts have their values' schemas, the package's version, and the same shared templates", async () => {
+  const read = (path) => readFileSync(join(ROOT, "deploy/charts", path), "utf8");
+  for (const [chart, schema] of Object.entries(CHART_VALUES)) {
+    const text = `${JSON.stringify(z.toJSONSchema(schema, { target: "draft-7" }), null, 2)}\n`;
+    await expect(text).toMatchFileSnapshot(`../../deploy/charts/${chart}/values.schema.json`);
+    expect(read(`${chart}/Chart.yaml`)).toContain(`version: ${version}\nappVersion: ${version}\n`);
+  }
+  await expect(read("fleetstat-hub/templates/_pod.tpl")).toMatchFileSnapshot(
+    "../../deploy/charts/fleetstat-agent/templates/_pod.tpl",
+  );
 });
 
 test("the agent's bundle holds nothing of the hub", () => {

@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE } from "@fleetstat/core";
-import { expect } from "vitest";
 import { TestHub } from "../harness/fleetstat.ts";
 import { node, pod } from "../harness/objects.ts";
 import { RawAgent } from "../harness/raw-agent.ts";
@@ -10,6 +9,7 @@ import { SimulatedAgent, statusOf } from "../harness/simulated-agent.ts";
 import { test } from "../harness/testing.ts";
 
 test.concurrent("an API server that stays silent makes the cluster Critical and stale while the socket lives", async ({
+  expect,
   sandbox,
   hub,
 }) => {
@@ -31,6 +31,7 @@ test.concurrent("an API server that stays silent makes the cluster Critical and 
 });
 
 test.concurrent("one healthy report and then silence is Offline in every view, with its figures apart", async ({
+  expect,
   sandbox,
 }) => {
   const hub = await TestHub.start(sandbox, ["--offline-after=2s"]);
@@ -54,7 +55,7 @@ test.concurrent("one healthy report and then silence is Offline in every view, w
   expect(await hub.until("edge", ({ health }) => health === "Healthy")).toMatchObject({ revision: 1 });
 });
 
-test.concurrent("a socket that is down for 15 s changes no health", async ({ sandbox, hub }) => {
+test.concurrent("a socket that is down for 15 s changes no health", async ({ expect, sandbox, hub }) => {
   const agent = new SimulatedAgent(sandbox, {
     url: hub.url,
     name: "edge",
@@ -69,7 +70,7 @@ test.concurrent("a socket that is down for 15 s changes no health", async ({ san
 
 test.concurrent.for(["SIGTERM", "SIGKILL"])(
   "after %s and an outage longer than --offline-after, agents get time to return",
-  async (signal, { sandbox }) => {
+  async (signal, { expect, sandbox }) => {
     const hub = await TestHub.start(sandbox, ["--offline-after=3s"]);
     const relay = await Relay.start(sandbox, hub.port);
     await new SimulatedAgent(sandbox, {
@@ -88,7 +89,11 @@ test.concurrent.for(["SIGTERM", "SIGKILL"])(
   },
 );
 
-test.concurrent("a hub killed in the midst of reports loses none that it acknowledged", async ({ sandbox, hub }) => {
+test.concurrent("a hub killed in the midst of reports loses none that it acknowledged", async ({
+  expect,
+  sandbox,
+  hub,
+}) => {
   const joinToken = await hub.token({ role: "join", uses: 20 });
   const statusAt = (name, count) => statusOf([node("a"), pod("p", { node: "a", requests: { cpu: `${count}` } })], name);
   const relay = await Relay.start(sandbox, hub.port);
@@ -111,7 +116,7 @@ test.concurrent("a hub killed in the midst of reports loses none that it acknowl
   }
 });
 
-test.concurrent("100 pings store nothing, and move only the time last seen", async ({ sandbox }) => {
+test.concurrent("100 pings store nothing, and move only the time last seen", async ({ expect, sandbox }) => {
   const hub = await TestHub.start(sandbox, ["--offline-after=2s"]);
   const agent = await RawAgent.connect(hub, "edge");
 
@@ -127,7 +132,7 @@ test.concurrent("100 pings store nothing, and move only the time last seen", asy
 
 test.concurrent.for([-10, 10])(
   "an agent whose clock is off by %i minutes judges a node's age by the API server's",
-  async (minutes, { sandbox, hub }) => {
+  async (minutes, { expect, sandbox, hub }) => {
     const serverNow = () => Date.now() - minutes * MINUTE;
     const down = (name, ageMs) =>
       node(name, {
@@ -142,7 +147,11 @@ test.concurrent.for([-10, 10])(
   },
 );
 
-test.concurrent("a version that cannot be read, or a pod that cannot, costs only itself", async ({ sandbox, hub }) => {
+test.concurrent("a version that cannot be read, or a pod that cannot, costs only itself", async ({
+  expect,
+  sandbox,
+  hub,
+}) => {
   const server = await ReplayServer.start(sandbox, [
     node("a"),
     pod("absurd", { node: "a", requests: { cpu: "1e99" } }),

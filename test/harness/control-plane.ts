@@ -162,7 +162,8 @@ export class ControlPlane {
   }
 
   kubectl(args: string[], input?: string): Promise<string> {
-    const cache = join(this.#sandbox.dir, "kubectl-cache");
+    // A cache of its own, since an older one would not know the CRDs installed since.
+    const cache = this.#sandbox.path("kubectl-cache");
     return this.#sandbox.run(tool("kubectl"), [`--kubeconfig=${this.kubeconfig}`, `--cache-dir=${cache}`, ...args], {
       input,
     });

@@ -7,6 +7,7 @@ import { join } from "node:path";
 
 const TOOLSETS = {
   kubernetes: ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd=3.4.16"],
+  helm: ["kubernetes-helm=4.2.0"],
   nodeLts: ["nodejs=26"],
 };
 
@@ -16,6 +17,7 @@ const TOOLSET_OF = {
   "kube-controller-manager": "kubernetes",
   "kube-scheduler": "kubernetes",
   kubectl: "kubernetes",
+  helm: "helm",
   node: "nodeLts",
 } satisfies Record<string, keyof typeof TOOLSETS>;
 

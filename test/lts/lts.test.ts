@@ -1,8 +1,8 @@
-import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect } from "vitest";
 import { version as sqliteVersion } from "../../node_modules/better-sqlite3/package.json";
-import { FLEETSTAT, TestHub } from "../harness/fleetstat.ts";
+import { FLEETSTAT, ROOT, TestHub } from "../harness/fleetstat.ts";
 import { node } from "../harness/objects.ts";
 import { freePort } from "../harness/sandbox.ts";
 import { test } from "../harness/testing.ts";
@@ -34,7 +34,8 @@ test("the built hub, agent and CLI run on the current LTS of Node.js", { timeout
   }
   cpSync(dirname(FLEETSTAT), join(app, "dist"), { recursive: true });
   const entry = join(app, "dist/fleetstat.js");
-  expect(await sandbox.run(lts, ["-p", "process.release.lts"])).not.toContain("undefined");
+  const [, major] = /^FROM node:(\d+)/m.exec(readFileSync(join(ROOT, "deploy/Dockerfile"), "utf8"));
+  expect(await sandbox.run(lts, ["--version"]), "the version that the images run").toMatch(`v${major}.`);
 
   await plane.create(node("a"));
   const hub = new TestHub(sandbox, sandbox.path("hub"), await freePort(), []);

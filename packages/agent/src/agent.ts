@@ -1,8 +1,9 @@
-import type { Labels } from "@fleetstat/core";
+import type { Labels, ListenAddress } from "@fleetstat/core";
 import { type KubeClient, retryForever, runTogether } from "@fleetstat/kube";
 import type { Logger } from "pino";
 import { explainFailure, fetchClusterId, isAccessDenied } from "./observe/identity.ts";
 import { Observer } from "./observe/observer.ts";
+import { serveProbes } from "./probes.ts";
 import type { CredentialStore } from "./report/credentials.ts";
 import type { HubEndpoint } from "./report/hub-endpoint.ts";
 import { Reporter } from "./report/reporter.ts";
@@ -19,12 +20,25 @@ export interface AgentOptions {
   store: CredentialStore;
   initialDelayMs: number;
   checkInIntervalMs: number;
+  probeAddress?: ListenAddress;
   version: string;
   log: Logger;
 }
 
 /** Observes one cluster and reports it, until the signal aborts. It fails only on a mistake in its set-up. */
-export async function runAgent(options: AgentOptions, signal: AbortSignal): Promise<void> {
+export function runAgent(options: AgentOptions, signal: AbortSignal): Promise<void> {
+  const { probeAddress } = options;
+  let ready = false;
+  const onSynced = (): void => {
+    ready = true;
+  };
+  return runTogether(signal, [
+    async (scope) => probeAddress && serveProbes(probeAddress, () => ready, scope),
+    (scope) => observeAndReport(options, onSynced, scope),
+  ]);
+}
+
+async function observeAndReport(options: AgentOptions, onSynced: () => void, signal: AbortSignal): Promise<void> {
   const { client, version, log } = options;
   const clusterId = await retryForever(() => fetchClusterId(client, signal), {
     signal,
@@ -57,6 +71,7 @@ export async function runAgent(options: AgentOptions, signal: AbortSignal): Prom
 
   await runTogether(signal, [
     (scope) => observer.run(scope),
+    (scope) => observer.synced(scope).then(onSynced),
     (scope) =>
       stayConnected({ ...options, clusterId, answer, serve: (link, life) => reporter.serve(link, life) }, scope),
   ]);

@@ -1,14 +1,26 @@
 #!/usr/bin/env node
+import { basename } from "node:path";
 import { codeOf, messageOf, printable } from "@fleetstat/core";
 import { CommanderError } from "commander";
+import { COMPLETE, complete } from "./commands/completion.ts";
 import { createProgram } from "./program.ts";
 import { isUsageError, USAGE_STATUS } from "./usage.ts";
 
 // `fleetstat get nodes | head` is not a failure.
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : 1));
 
+const [, script = "", ...args] = process.argv;
+const calledAs = basename(script);
+const program = createProgram(calledAs.startsWith("kubectl") ? "kubectl fleetstat" : "fleetstat");
+
 try {
-  await createProgram().parseAsync();
+  if (calledAs.startsWith("kubectl_complete-") || args[0] === COMPLETE) {
+    const choices = await complete(program, args.slice(args[0] === COMPLETE ? 1 : 0));
+    process.stdout.write(choices.map((choice) => `${choice}\n`).join(""));
+    process.exitCode = choices.length > 0 || args[0] !== COMPLETE ? 0 : 1;
+  } else {
+    await program.parseAsync();
+  }
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : USAGE_STATUS;

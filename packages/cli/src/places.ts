@@ -2,6 +2,7 @@
 
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 
 function stateHome(): string {
   return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "fleetstat");
@@ -17,4 +18,9 @@ export function defaultStateDir(cluster: string): string {
 
 export function loginFile(): string {
   return join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "fleetstat", "login.json");
+}
+
+/** The chart that comes with this program, from the bundle's place in packages/cli/dist. */
+export function agentChart(): string {
+  return fileURLToPath(new URL("../../../deploy/charts/fleetstat-agent", import.meta.url));
 }

@@ -83,7 +83,16 @@ export const TokenRequestSchema = z.strictObject({
   uses: z.int().min(1).max(1e9).optional().describe("For a join token: how many clusters it can enrol. 1 by default."),
 });
 
-export const IssuedTokenSchema = TokenSchema.extend({ token: z.string().describe("Shown only this once.") });
+export const IssuedTokenSchema = TokenSchema.extend({
+  token: z.string().describe("Shown only this once."),
+  join: z.object({ url: z.string().optional() }).optional().describe("With a join token: how agents reach the hub."),
+});
+
+export const HubInfoSchema = z.object({
+  version: z.string(),
+  problems: z.array(z.string()).describe("What the hub itself cannot do now, such as publishing."),
+  token: TokenSchema.describe("The caller's."),
+});
 
 export const RefreshSchema = z.object({
   unanswered: z.array(z.string()).describe("Clusters whose agents did not check in."),
@@ -114,3 +123,5 @@ export type Token = z.infer<typeof TokenSchema>;
 export type TokenRequest = z.infer<typeof TokenRequestSchema>;
 export type IssuedToken = z.infer<typeof IssuedTokenSchema>;
 export type Refresh = z.infer<typeof RefreshSchema>;
+
+export type HubInfo = z.infer<typeof HubInfoSchema>;

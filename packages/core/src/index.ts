@@ -5,6 +5,7 @@ export * from "./display.ts";
 export * from "./duration.ts";
 export * from "./errors.ts";
 export * from "./health.ts";
+export * from "./join-command.ts";
 export * from "./json.ts";
 export * from "./merge-patch.ts";
 export * from "./names.ts";

@@ -1,25 +1,27 @@
-import { MINUTE, type TokenRequest } from "@fleetstat/core";
+import { type ListenAddress, MINUTE, showAddress, type TokenRequest } from "@fleetstat/core";
 import { every, runTogether } from "@fleetstat/kube";
-import type { Logger } from "pino";
-import { ensureAdminToken } from "./admin-token.ts";
 import { serveApi } from "./api/api.ts";
-import { createServer } from "./api/server.ts";
+import { createServer, listen } from "./api/server.ts";
+import { ensureFirstTokens, type FirstTokens } from "./first-tokens.ts";
 import { markAlive, succeedEarlierHub } from "./fleet/presence.ts";
 import { Roster } from "./fleet/roster.ts";
 import { serveAgents } from "./ingest/gateway.ts";
 import { Switchboard } from "./ingest/switchboard.ts";
-import { type ListenAddress, listen } from "./listen.ts";
+import { Publisher, type PublishOptions } from "./publish/publisher.ts";
+
 import { openSqlite } from "./store/sqlite.ts";
 import { openStore } from "./store/store.ts";
 
 const LIVENESS_TICK_MS = 250;
 
-export interface HubOptions {
+export interface HubOptions extends FirstTokens {
   listen: ListenAddress;
-  dataDir: string;
+  /** The address that agents should dial, for the join command. */
+  publicUrl?: string;
+  publish?: PublishOptions;
   offlineAfterMs: number;
   version: string;
-  log: Logger;
+
   /** Runs beside the hub once it is listening. */
   onListening?(hub: ListeningHub, signal: AbortSignal): Promise<unknown>;
 }
@@ -37,15 +39,25 @@ export async function runHub(options: HubOptions, signal: AbortSignal): Promise<
   const roster = new Roster(store.writer);
   const switchboard = new Switchboard({ holdings: store.holdings, roster, offlineAfterMs, log });
   const server = createServer(log);
+  const publisher = options.publish && new Publisher({ ...options.publish, roster, log });
+  const problems = async (): Promise<string[]> => publisher?.problems ?? [];
   const noteAlive = (): Promise<void> =>
     markAlive(store).catch((err: unknown) => log.error({ err }, "cannot write to the database"));
   try {
     await store.writer.reload(await store.clusters.names());
     await succeedEarlierHub(store, roster);
-    await ensureAdminToken(store.tokens, dataDir, log);
-    await serveApi(server, { store, roster, ask: switchboard.ask, version, log });
+    await ensureFirstTokens(store.tokens, options);
+    await serveApi(server, {
+      store,
+      roster,
+      ask: switchboard.ask,
+      version,
+      join: { url: options.publicUrl },
+      problems,
+      log,
+    });
     serveAgents(server, { store, switchboard, offlineAfterMs, log });
-    const url = `http://${await listen(server, options.listen)}`;
+    const url = `http://${showAddress(await listen(server, options.listen))}`;
     log.info({ url, version, clusters: roster.select().length }, "hub listening");
 
     const hub: ListeningHub = { url, createToken: async (request) => (await store.tokens.create(request)).token };
@@ -53,6 +65,7 @@ export async function runHub(options: HubOptions, signal: AbortSignal): Promise<
       (scope) => switchboard.run(scope),
       (scope) => every(LIVENESS_TICK_MS, scope, () => roster.advance(Date.now())),
       (scope) => every(MINUTE, scope, noteAlive),
+      async (scope) => publisher?.run(scope),
       async (scope) => options.onListening?.(hub, scope),
     ]);
     await noteAlive();

@@ -1,2 +1,2 @@
 export { type HubOptions, type ListeningHub, runHub } from "./hub.ts";
-export type { ListenAddress } from "./listen.ts";
+export { customResourceDefinitions } from "./publish/crds.ts";

@@ -1,4 +1,4 @@
-export { ApiError, hasStatus, KubeClient, refusalOf } from "./client.ts";
+export { ApiError, hasStatus, KubeClient, type KubeRequest, refusalOf } from "./client.ts";
 export { type Exchange, readLines, readText, send, TimeoutError } from "./http.ts";
 export { type KubeconfigSource, listContexts } from "./kubeconfig.ts";
 export { type Failure, keyOf, Mirror, type MirrorOptions } from "./mirror.ts";

@@ -82,7 +82,8 @@ export class Mirror<Item> {
       signal,
       onFailure: (error, retryInMs) => {
         // 410: the version or the continue token is too old. 504: the version is from the future, after an etcd restore.
-        if (hasStatus(error, 410, 504)) snapshot = undefined;
+        // 404: a CRD was removed, and whatever comes back under its name is another collection.
+        if (hasStatus(error, 404, 410, 504)) snapshot = undefined;
         const waitedMs = error instanceof TimeoutError ? WATCH_GRACE_MS : 0;
         this.failure = { error, since: this.failure?.since ?? performance.now() - waitedMs };
         if (!hasStatus(error, 410)) this.#options.onFailure(error, retryInMs);

@@ -28,7 +28,7 @@ function follow(sandbox, { kubeconfig }, toRecord = (object) => object.status.ca
   return { mirror, sizes };
 }
 
-test.concurrent("lists in pages, then follows changes and deletions", async ({ sandbox }) => {
+test.concurrent("lists in pages, then follows changes and deletions", async ({ expect, sandbox }) => {
   const server = await ReplayServer.start(sandbox, nodes);
   const { mirror } = follow(sandbox, server);
   await expect.poll(() => mirror.records.size).toBe(620);
@@ -39,7 +39,7 @@ test.concurrent("lists in pages, then follows changes and deletions", async ({ s
 
 test.concurrent.for([410, 429, 500])(
   "a %i in the middle of a list never shows half of it",
-  async (code, { sandbox }) => {
+  async (code, { expect, sandbox }) => {
     const server = await ReplayServer.start(sandbox, nodes);
     let refusals = 0;
     server.intercept = (url, response) =>
@@ -55,7 +55,7 @@ test.concurrent.for([410, 429, 500])(
 
 test.concurrent.for(["inside a 200", "as the HTTP status"])(
   "a 410 %s brings a relist that drops what has gone",
-  async (how, { sandbox }) => {
+  async (how, { expect, sandbox }) => {
     const server = await ReplayServer.start(sandbox, nodes.slice(0, 2));
     let lists = 0;
     server.intercept = (url, response) => {
@@ -75,7 +75,7 @@ test.concurrent.for(["inside a 200", "as the HTTP status"])(
 
 test.concurrent.for(["silent", "reset"])(
   "a watch that is %s is noticed, and resumed with no relist",
-  async (fault, { sandbox }) => {
+  async (fault, { expect, sandbox }) => {
     const server = await ReplayServer.start(sandbox, [nodes[0]]);
     const requests = { lists: 0, watches: 0 };
     server.intercept = (url, response) => {
@@ -94,7 +94,7 @@ test.concurrent.for(["silent", "reset"])(
   },
 );
 
-test.concurrent("an object that cannot be read costs only itself", async ({ sandbox }) => {
+test.concurrent("an object that cannot be read costs only itself", async ({ expect, sandbox }) => {
   const server = await ReplayServer.start(sandbox, [nodes[0], { ...nodes[1], status: undefined }]);
   const { mirror } = follow(sandbox, server);
   await expect
@@ -104,7 +104,7 @@ test.concurrent("an object that cannot be read costs only itself", async ({ sand
 
 test.concurrent.for(["a token file", "an exec plugin"])(
   "a token that rotates in %s is picked up",
-  async (source, { sandbox }) => {
+  async (source, { expect, sandbox }) => {
     const server = await ReplayServer.start(sandbox, [nodes[0]]);
     const tokenFile = sandbox.file("token", "first\n");
     const plugin = `console.log(JSON.stringify({ status: { token: fs.readFileSync(process.argv[1], "utf8").trim(), expirationTimestamp: "2999-01-01T00:00:00Z" } }))`;

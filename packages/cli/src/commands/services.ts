@@ -1,7 +1,7 @@
 /** The commands that keep running. */
 
-import type { Labels } from "@fleetstat/core";
-import type { ListenAddress } from "@fleetstat/hub";
+import type { Labels, ListenAddress } from "@fleetstat/core";
+
 import type { KubeconfigSource } from "@fleetstat/kube";
 import { type Command, Option } from "commander";
 import { examples, parseLabels, parseList, parseName, parser, timerFlag } from "./flags.ts";
@@ -24,7 +24,14 @@ interface ReportingFlags {
   checkinInterval: number;
 }
 
-export interface HubServiceFlags extends ServingFlags {}
+export interface HubServiceFlags extends ServingFlags {
+  publicUrl?: string;
+  adminToken?: string;
+  joinToken?: string;
+  publish?: boolean;
+  kubeconfig?: string;
+  profileNamespace?: string;
+}
 
 export interface AgentFlags extends LogFlags, ReportingFlags, KubeconfigSource {
   hub?: string;
@@ -32,6 +39,8 @@ export interface AgentFlags extends LogFlags, ReportingFlags, KubeconfigSource {
   name?: string;
   label?: Labels;
   stateDir?: string;
+  credentialSecret?: string;
+  probeListen?: ListenAddress;
 }
 
 export interface UpFlags extends ServingFlags, ReportingFlags {
@@ -74,6 +83,12 @@ function logLevelFlag(fallback: LogFlags["logLevel"]): Option {
 export function addServiceCommands(program: Command): void {
   withServingFlags(program.command("hub"), "~/.local/state/fleetstat/hub")
     .description("store the agents' reports and answer operators")
+    .option("--public-url <url>", "the address that agents dial, for the join command")
+    .option("--admin-token <token>", "an admin token of your own making, valid while it is given")
+    .option("--join-token <token>", "the same for a join token, with no limit of time or uses")
+    .option("--publish", "keep FleetCluster, Fleet and ClusterProfile objects in a cluster")
+    .option("--kubeconfig <file>", "the cluster to publish to (default: as kubectl, else the pod's own)")
+    .option("--profile-namespace <namespace>", "for ClusterProfiles (default: the hub's own, else default)", parseName)
     .addOption(logLevelFlag("info"))
     .addHelpText("after", examples("fleetstat hub --data-dir /var/lib/fleetstat"))
     .action(async (flags: HubServiceFlags) => (await import("../run/hub.ts")).hub(flags));
@@ -87,7 +102,16 @@ export function addServiceCommands(program: Command): void {
     .option("--label <key=value>", "a label for the cluster; repeatable", parseLabels)
     .option("--kubeconfig <file>", "(default: as kubectl, else the pod's service account)")
     .option("--context <name>", "(default: the current one)")
-    .option("--state-dir <dir>", "holds the credential (default: ~/.local/state/fleetstat/agents/NAME)");
+    .option("--state-dir <dir>", "holds the credential (default: ~/.local/state/fleetstat/agents/NAME)")
+    .addOption(
+      new Option(
+        "--credential-secret <name>",
+        "holds the credential instead (default in a pod: fleetstat-agent-credential)",
+      )
+        .argParser(parseName)
+        .conflicts("stateDir"),
+    )
+    .option("--probe-listen <host:port>", "where to serve /healthz and /readyz (default: nowhere)", parseAddress);
   withReportingFlags(agent, "15s")
     .addOption(logLevelFlag("info"))
     .addHelpText(

@@ -1,6 +1,7 @@
 import {
   type Cluster,
   type IssuedToken,
+  joinCommand,
   labelKeyProblem,
   labelValueProblem,
   own,
@@ -11,6 +12,7 @@ import {
 import type { CreateTokenFlags } from "../commands/admin.ts";
 import type { HubFlags } from "../commands/flags.ts";
 import { notice, print, printData } from "../output/print.ts";
+import { agentChart } from "../places.ts";
 import { UsageError } from "../usage.ts";
 import { connect } from "./login.ts";
 
@@ -38,7 +40,8 @@ export async function createToken(flags: CreateTokenFlags): Promise<void> {
   if (!role) throw new UsageError("say what the token is for with --role join, viewer or admin");
   if (role !== "join" && uses !== undefined) throw new UsageError("--uses is only for a join token");
   const body: TokenRequest = { role, ttlMs, uses, description };
-  const issued = await (await connect(flags)).call<IssuedToken>("tokens", { method: "POST", body });
+  const client = await connect(flags);
+  const issued = await client.call<IssuedToken>("tokens", { method: "POST", body });
   if (output === "json" || output === "yaml") printData(issued, output);
   else print(issued.token);
   const limits = [
@@ -46,6 +49,13 @@ export async function createToken(flags: CreateTokenFlags): Promise<void> {
     ...(issued.usesLeft ? [`enrols ${plural(issued.usesLeft, "cluster")}`] : []),
   ];
   notice(`Created the ${role} token ${issued.id}, which ${limits.join(" and ")}. It is shown only this once.`);
+  if (role === "join")
+    notice(
+      "",
+      "To join a cluster, run this against it, with its name for NAME:",
+      "",
+      ...joinCommand(issued, agentChart(), client.hub.address),
+    );
 }
 
 export async function remove(what: "cluster" | "token", name: string, flags: HubFlags): Promise<void> {

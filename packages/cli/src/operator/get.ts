@@ -1,4 +1,4 @@
-import { type Refresh, showSome } from "@fleetstat/core";
+import { type HubInfo, type Refresh, showSome } from "@fleetstat/core";
 import type { GetFlags, ListName } from "../commands/queries.ts";
 import { notice, print, printData } from "../output/print.ts";
 import { sortRows } from "../output/sort.ts";
@@ -24,6 +24,8 @@ export async function get(what: ListName, name: string | undefined, flags: GetFl
     throw new Error(`none of the ${what} is named ${JSON.stringify(name)}`);
   if (rows.length === 0 && (!flags.output || flags.output === "wide")) notice(`No ${what} found.`);
   else show(rows);
+  if (what === "fleet")
+    for (const problem of (await client.get<HubInfo>("hub")).problems) notice(`Warning: the hub ${problem}`);
   if (flags.watch) await watch({ client, rows, fetch, key: listing.key, show });
 }
 

@@ -1,6 +1,6 @@
 import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { codeOf, messageOf, type Token } from "@fleetstat/core";
+import { codeOf, type HubInfo, messageOf } from "@fleetstat/core";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 import type { HubFlags } from "../commands/flags.ts";
@@ -55,7 +55,7 @@ export async function login(flags: HubFlags): Promise<void> {
   const token = (flags.token ?? piped)?.trim();
   if (!token) throw new UsageError("give the token with --token, or on standard input");
   const entry: Login = { hub: address, token };
-  const { token: caller, version } = await clientFor(entry).get<{ token: Token; version: string }>("whoami");
+  const { token: caller, version } = await clientFor(entry).get<HubInfo>("hub");
   await mkdir(dirname(loginFile()), { recursive: true, mode: 0o700 });
   await writeFileAtomic(loginFile(), `${JSON.stringify(entry, null, 2)}\n`, { mode: 0o600 });
   notice(`Logged in to ${address} (fleetstat ${version}) as ${caller.role}. Saved in ${loginFile()}.`);

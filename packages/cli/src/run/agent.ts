@@ -1,4 +1,4 @@
-import { fileStore, runAgent } from "@fleetstat/agent";
+import { fileStore, runAgent, secretStore } from "@fleetstat/agent";
 import { KubeClient } from "@fleetstat/kube";
 import type { AgentFlags } from "../commands/services.ts";
 import { endpointOf } from "../endpoint.ts";
@@ -15,13 +15,16 @@ export async function agent(flags: AgentFlags): Promise<void> {
   const client = new KubeClient(flags);
   if (client.inCluster && !flags.name) throw new UsageError("give the cluster's name with --name");
   const name = flags.name ?? nameFromContext(client.context);
+  const secret =
+    flags.credentialSecret ?? (client.inCluster && !flags.stateDir ? "fleetstat-agent-credential" : undefined);
   const options = {
     client,
     hub,
     name,
     labels: flags.label ?? {},
     joinToken: flags.token?.trim(),
-    store: fileStore(flags.stateDir ?? defaultStateDir(name)),
+    store: secret ? secretStore(client, secret) : fileStore(flags.stateDir ?? defaultStateDir(name)),
+    probeAddress: flags.probeListen,
     initialDelayMs: flags.initialDelay,
     checkInIntervalMs: flags.checkinInterval,
     version: VERSION,

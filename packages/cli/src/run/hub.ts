@@ -1,14 +1,36 @@
-import { runHub } from "@fleetstat/hub";
+import { type HubOptions, runHub } from "@fleetstat/hub";
+import { KubeClient } from "@fleetstat/kube";
 import type { HubServiceFlags } from "../commands/services.ts";
+import { endpointOf } from "../endpoint.ts";
 import { defaultDataDir } from "../places.ts";
 import { createLog } from "../service/log.ts";
 import { checkExposure } from "../service/serving.ts";
 import { untilStopped } from "../service/signals.ts";
+import { UsageError } from "../usage.ts";
 import { VERSION } from "../version.ts";
 
 export async function hub(flags: HubServiceFlags): Promise<void> {
   checkExposure(flags);
-  const { listen, dataDir = defaultDataDir(), offlineAfter: offlineAfterMs } = flags;
-  const log = await createLog(flags);
-  await untilStopped((signal) => runHub({ listen, dataDir, offlineAfterMs, version: VERSION, log }, signal));
+  const client = flags.publish ? new KubeClient({ kubeconfig: flags.kubeconfig }) : undefined;
+  const options: HubOptions = {
+    listen: flags.listen,
+    publicUrl: flags.publicUrl && endpointOf({ hub: flags.publicUrl }).address,
+    dataDir: flags.dataDir ?? defaultDataDir(),
+    offlineAfterMs: flags.offlineAfter,
+    adminToken: givenToken("--admin-token", flags.adminToken),
+    joinToken: givenToken("--join-token", flags.joinToken),
+    publish: client && { client, profileNamespace: flags.profileNamespace ?? client.namespace ?? "default" },
+    version: VERSION,
+    log: await createLog(flags),
+  };
+  await untilStopped((signal) => runHub(options, signal)).finally(() => client?.close());
+}
+
+/** Checked here and not by a flag's parser, whose error would print the value. */
+function givenToken(flag: string, text: string | undefined): string | undefined {
+  const token = text?.trim();
+  if (token === undefined || /^[!-~]{32,512}$/.test(token)) return token;
+  throw new UsageError(
+    `${flag} needs at least 32 random characters with no space; make one with \`openssl rand -hex 32\``,
+  );
 }

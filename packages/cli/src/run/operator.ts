@@ -1,4 +1,5 @@
 export { createToken, label, remove } from "../operator/admin.ts";
+export { clusterNames } from "../operator/cluster-names.ts";
 export { describe } from "../operator/describe.ts";
 export { get } from "../operator/get.ts";
 export { login } from "../operator/login.ts";

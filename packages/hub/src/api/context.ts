@@ -1,3 +1,4 @@
+import type { IssuedToken } from "@fleetstat/core";
 import type { Logger } from "pino";
 import type { Roster } from "../fleet/roster.ts";
 import type { AskAgent } from "../ingest/questions.ts";
@@ -9,5 +10,7 @@ export interface ApiContext {
   roster: Roster;
   ask: AskAgent;
   version: string;
+  join: IssuedToken["join"];
+  problems(): Promise<string[]>;
   log: Logger;
 }

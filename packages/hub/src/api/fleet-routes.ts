@@ -1,4 +1,13 @@
-import { FleetGroupSchema, FleetSchema, labelKeyProblem, listOf, RefreshSchema, rule, SECOND } from "@fleetstat/core";
+import {
+  FleetGroupSchema,
+  FleetSchema,
+  HubInfoSchema,
+  labelKeyProblem,
+  listOf,
+  RefreshSchema,
+  rule,
+  SECOND,
+} from "@fleetstat/core";
 import * as z from "zod";
 import { groupClusters } from "../fleet/listing.ts";
 import { totalOf } from "../fleet/tally.ts";
@@ -8,7 +17,13 @@ import type { Server } from "./server.ts";
 
 const REFRESH_WITHIN_MS = 10 * SECOND;
 
-export function fleetRoutes(api: Server, { roster, ask }: ApiContext): void {
+export function fleetRoutes(api: Server, { roster, ask, version, problems }: ApiContext): void {
+  api.get(
+    "/hub",
+    { schema: { summary: "The hub itself, and the caller's token", response: { 200: HubInfoSchema } } },
+    async ({ caller }) => ({ version, problems: await problems(), token: caller }),
+  );
+
   api.get(
     "/fleet",
     {

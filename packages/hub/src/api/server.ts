@@ -1,5 +1,6 @@
 import type { Server as HttpServer, IncomingMessage, ServerResponse } from "node:http";
-import { codeOf, Refusal, SECOND, validate } from "@fleetstat/core";
+import type { AddressInfo } from "node:net";
+import { codeOf, type ListenAddress, listenFailure, Refusal, SECOND, validate } from "@fleetstat/core";
 import Fastify, { type FastifyBaseLogger, type FastifyInstance } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { Logger } from "pino";
@@ -40,6 +41,16 @@ export function createServer(log: Logger): Server {
     return reply.code(httpStatusOf(refusal)).send({ reason: refusal.reason, message: refusal.message });
   });
   return server;
+}
+
+/** Resolves to the address, with the port that was picked if 0 was asked for. */
+export async function listen(server: Server, address: ListenAddress): Promise<ListenAddress> {
+  // For "localhost" Fastify would open a second listener, which would not upgrade WebSockets.
+  const host = address.host === "localhost" ? "127.0.0.1" : address.host;
+  await server.listen({ host, port: address.port, backlog: 4096 }).catch((error: unknown) => {
+    throw listenFailure(address, error, "--listen");
+  });
+  return { host, port: (server.server.address() as AddressInfo).port };
 }
 
 function fromFastify(error: unknown): unknown {

@@ -4,18 +4,7 @@ import { ADMIN_ONLY } from "./access.ts";
 import type { ApiContext } from "./context.ts";
 import type { Server } from "./server.ts";
 
-export function tokenRoutes(api: Server, { store: { tokens }, version, log }: ApiContext): void {
-  api.get(
-    "/whoami",
-    {
-      schema: {
-        summary: "The caller's token, and the hub's version",
-        response: { 200: z.object({ token: TokenSchema, version: z.string() }) },
-      },
-    },
-    ({ caller }) => ({ token: caller, version }),
-  );
-
+export function tokenRoutes(api: Server, { store: { tokens }, join, log }: ApiContext): void {
   api.get(
     "/tokens",
     {
@@ -34,7 +23,7 @@ export function tokenRoutes(api: Server, { store: { tokens }, version, log }: Ap
     async ({ body, caller }, reply) => {
       const issued = await tokens.create(body);
       log.info({ by: caller.id, tokenId: issued.id, role: issued.role }, "token created");
-      return reply.code(201).send(issued);
+      return reply.code(201).send({ ...issued, join: issued.role === "join" ? join : undefined });
     },
   );
 

@@ -1,5 +1,6 @@
 import { type Enrolment, Refusal } from "@fleetstat/core";
 import type { Engine } from "./engine.ts";
+import { alreadyConnected } from "./holdings.ts";
 import { type Database, decodeCluster, type StoredCluster, type TokenRow } from "./tables.ts";
 import { checkNotExpired, hashSecret } from "./tokens.ts";
 import { type ClusterWriter, saveClusters } from "./writer.ts";
@@ -33,8 +34,13 @@ export function enrol(engine: Engine, writer: ClusterWriter, request: EnrolmentR
     if (same?.credentialHash === credentialHash) return;
 
     await spendUse(db, token);
-    const [clash] = known;
+    const clash = known.find((cluster) => cluster !== same);
     if (clash) throw clashWith(clash, request);
+    if (same) {
+      // The agent has lost its credential. One that is still connected has not, so this would be somebody else.
+      if (same.holder) throw alreadyConnected(name);
+      return saveClusters(db, [{ ...same, credentialHash }]);
+    }
     const now = Date.now();
     const cluster: StoredCluster = {
       name,

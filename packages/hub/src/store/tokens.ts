@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from "node:crypto";
-import { DAY, type IssuedToken, Refusal, type Token, type TokenRequest } from "@fleetstat/core";
+import { DAY, type IssuedToken, Refusal, type Role, type Token, type TokenRequest } from "@fleetstat/core";
 import type { Database, TokenRow } from "./tables.ts";
 
 /** Secrets are 256 random bits, so a fast hash without a salt is enough. */
@@ -55,6 +55,37 @@ export class Tokens {
     return { ...describe(row), token: secret };
   }
 
+  /** Sets the token that the hub was started with for a role, or ends the one from an earlier start. */
+  async configure(role: Role, secret: string | undefined): Promise<void> {
+    const id = `${role}-flag`;
+    if (secret === undefined) {
+      await this.#db.deleteFrom("tokens").where("id", "=", id).execute();
+      return;
+    }
+    const hash = hashSecret(secret);
+    const twin = await this.#db
+      .selectFrom("tokens")
+      .select("id")
+      .where("hash", "=", hash)
+      .where("id", "!=", id)
+      .executeTakeFirst();
+    if (twin) throw new Error(`--${role}-token is the same as the token ${twin.id}; give it a secret of its own`);
+    const row: TokenRow = {
+      id,
+      hash,
+      role,
+      description: `given with --${role}-token`,
+      createdAt: Date.now(),
+      expiresAt: null,
+      usesLeft: null,
+    };
+    await this.#db
+      .insertInto("tokens")
+      .values(row)
+      .onConflict((conflict) => conflict.column("id").doUpdateSet({ hash }))
+      .execute();
+  }
+
   async list(): Promise<Token[]> {
     return (await this.#db.selectFrom("tokens").selectAll().orderBy("createdAt").orderBy("id").execute()).map(describe);
   }
@@ -63,12 +94,9 @@ export class Tokens {
     const tokens = await this.list();
     const doomed = tokens.find((token) => token.id === id);
     if (!doomed) throw new Refusal("NotFound", "there is no token with that id; see `fleetstat get tokens`");
-    if (
-      doomed.role === "admin" &&
-      !tokens.some((other) => other !== doomed && other.role === "admin" && !other.expires)
-    ) {
-      if (!doomed.expires)
-        throw new Refusal("Invalid", "that is the last admin token that never expires; create another one first");
+    const lasting = tokens.filter(({ role, expires }) => role === "admin" && !expires);
+    if (lasting.length === 1 && lasting[0] === doomed) {
+      throw new Refusal("Invalid", "that is the last admin token that never expires; create another one first");
     }
     await this.#db.deleteFrom("tokens").where("id", "=", id).execute();
   }

@@ -4,11 +4,25 @@ import type { Logger } from "pino";
 import writeFileAtomic from "write-file-atomic";
 import { newSecret, type Tokens } from "./store/tokens.ts";
 
-/** Gives a hub that has no admin token its first one. The file comes first: a token that nobody has would lock all out. */
-export async function ensureAdminToken(tokens: Tokens, dataDir: string, log: Logger): Promise<void> {
+export interface FirstTokens {
+  dataDir: string;
+  /** Secrets that are managed outside the hub. Each is valid for as long as the hub is started with it. */
+  adminToken?: string;
+  joinToken?: string;
+  log: Logger;
+}
+
+/** Makes sure that somebody can get in. */
+export async function ensureFirstTokens(
+  tokens: Tokens,
+  { dataDir, adminToken, joinToken, log }: FirstTokens,
+): Promise<void> {
+  await tokens.configure("admin", adminToken);
+  await tokens.configure("join", joinToken);
   if ((await tokens.list()).some(({ role }) => role === "admin")) return;
   const file = join(dataDir, "admin-token");
   const secret = newSecret();
+  // The file comes first: a token that nobody has would lock everyone out.
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   await writeFileAtomic(file, `${secret}\n`, { mode: 0o600 });
   await tokens.create({ role: "admin", description: "written to admin-token at the first start" }, secret);

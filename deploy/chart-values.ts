@@ -1,0 +1,63 @@
+/** The charts' values. `npm run generate` writes each chart's values.schema.json from these. */
+
+import * as z from "zod";
+
+const text = z.string();
+const textMap = z.record(text, text);
+const fields = z.record(text, z.unknown());
+const duration = text.regex(/^([0-9.]+(ms|s|m|h|d))+$/);
+const url = text.regex(/^$|^https?:\/\/[^ ]+$/);
+
+const pod = {
+  /** Helm passes it to every subchart. */
+  global: fields.optional(),
+  image: z.strictObject({
+    repository: text.min(1),
+    tag: text,
+    pullPolicy: z.enum(["Always", "IfNotPresent", "Never"]),
+  }),
+  imagePullSecrets: z.array(fields),
+  resources: fields,
+  podSecurityContext: fields,
+  logLevel: z.enum(["debug", "info", "warn", "error"]),
+  env: z.array(fields),
+  podLabels: textMap,
+  podAnnotations: textMap,
+  priorityClassName: text,
+  nodeSelector: textMap,
+  tolerations: z.array(fields),
+  affinity: fields,
+};
+
+export const CHART_VALUES = {
+  "fleetstat-hub": z.strictObject({
+    publicUrl: url,
+    offlineAfter: duration,
+    tokens: z.strictObject({ existingSecret: text }),
+    publish: z.strictObject({ enabled: z.boolean(), profileNamespace: text }),
+    crds: z.strictObject({ install: z.boolean() }),
+    storage: z.strictObject({ size: text.min(1), className: text, existingClaim: text }),
+    service: z.strictObject({
+      type: z.enum(["ClusterIP", "NodePort", "LoadBalancer"]),
+      port: z.int().min(1).max(65535),
+      annotations: textMap,
+    }),
+    ingress: z.strictObject({
+      enabled: z.boolean(),
+      className: text,
+      host: text,
+      tlsSecret: text,
+      annotations: textMap,
+    }),
+    ...pod,
+  }),
+  "fleetstat-agent": z.strictObject({
+    clusterName: text.max(253).regex(/^$|^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$/),
+    clusterLabels: z.record(text, z.union([text, z.int(), z.boolean()])),
+    hub: z.strictObject({ url }),
+    joinToken: text,
+    existingSecret: text,
+    checkinInterval: duration,
+    ...pod,
+  }),
+};

@@ -1,0 +1,36 @@
+{{- $name := include "fleetstat.name" . -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{- include "fleetstat.metadata" (list . "") | nindent 2 }}
+spec:
+  replicas: 1
+  selector:
+    matchLabels: {{- include "fleetstat.selector" . | nindent 6 }}
+  template:
+    metadata: {{- include "fleetstat.podMetadata" . | nindent 6 }}
+    spec:
+      {{- include "fleetstat.podSpec" . | nindent 6 }}
+      containers:
+        - name: agent
+          {{- include "fleetstat.container" . | nindent 10 }}
+          args:
+            - agent
+            - {{ required "hub.url is needed: the address of the hub" .Values.hub.url | print "--hub=" | quote }}
+            - --name={{ required "clusterName is needed: this cluster's name in the fleet" .Values.clusterName }}
+            {{- range $key, $value := .Values.clusterLabels }}
+            - {{ print "--label=" $key "=" $value | quote }}
+            {{- end }}
+            - --credential-secret={{ $name }}-credential
+            - --checkin-interval={{ .Values.checkinInterval }}
+            - --probe-listen=0.0.0.0:7801
+            - --log-level={{ .Values.logLevel }}
+          env:
+            {{- include "fleetstat.secretEnv" (list "FLEETSTAT_TOKEN" (.Values.existingSecret | default (print $name "-join")) "joinToken" true) | nindent 12 }}
+            # A new join token makes a new pod, which can then use it.
+            - name: JOIN_TOKEN_CHECKSUM
+              value: {{ sha256sum .Values.joinToken | trunc 16 | quote }}
+            {{- with .Values.env }}{{ toYaml . | nindent 12 }}{{ end }}
+          ports:
+            - name: http
+              containerPort: 7801
+          {{- include "fleetstat.probes" "HTTP" | nindent 10 }}

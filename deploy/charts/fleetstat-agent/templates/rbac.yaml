@@ -1,0 +1,23 @@
+{{- define "fleetstat.agent.clusterRules" }}
+- apiGroups: [""]
+  resources: [nodes, pods]
+  verbs: [list, watch]
+# Its UID is the cluster's id.
+- apiGroups: [""]
+  resources: [namespaces]
+  resourceNames: [kube-system]
+  verbs: [get]
+{{- end }}
+
+{{- define "fleetstat.agent.credentialRules" }}
+- apiGroups: [""]
+  resources: [secrets]
+  resourceNames: [{{ include "fleetstat.name" . }}-credential]
+  verbs: [get, patch]
+{{- end -}}
+
+apiVersion: v1
+kind: ServiceAccount
+metadata: {{- include "fleetstat.metadata" (list . "") | nindent 2 }}
+{{ include "fleetstat.grant" (dict "root" . "rules" (include "fleetstat.agent.clusterRules" .)) }}
+{{ include "fleetstat.grant" (dict "root" . "rules" (include "fleetstat.agent.credentialRules" .) "namespace" .Release.Namespace) }}

@@ -1,0 +1,592 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: fleetclusters.fleetstat.io
+spec:
+  group: fleetstat.io
+  scope: Cluster
+  names:
+    kind: FleetCluster
+    singular: fleetcluster
+    plural: fleetclusters
+    shortNames:
+      - fc
+    categories:
+      - fleetstat
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Health
+          type: string
+          jsonPath: .status.health
+        - name: Nodes
+          type: string
+          jsonPath: .status.display.nodes
+        - name: CPU
+          type: string
+          jsonPath: .status.display.cpu
+        - name: Memory
+          type: string
+          jsonPath: .status.display.memory
+        - name: Version
+          type: string
+          jsonPath: .status.version
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Stale
+          type: boolean
+          jsonPath: .status.stale
+          priority: 1
+        - name: Last-Seen
+          type: date
+          jsonPath: .status.lastSeen
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            status:
+              type: object
+              properties:
+                health:
+                  type: string
+                  enum:
+                    - Critical
+                    - Offline
+                    - Degraded
+                    - Pending
+                    - Healthy
+                  description: 'Offline: the agent is silent. Pending: no report yet. Critical: the API server is out of reach, or most nodes are not ready. Degraded: a node is not ready or has failed.'
+                stale:
+                  type: boolean
+                  description: Whether the figures are the last known ones rather than current.
+                lastSeen:
+                  type: string
+                  format: date-time
+                  description: When the hub last heard from the agent. While nothing else changes, it is refreshed every 15 minutes.
+                clusterId:
+                  type: string
+                  description: The UID of the cluster's kube-system namespace.
+                version:
+                  description: The version of the cluster's API server.
+                  type: string
+                nodeSummary:
+                  description: The cluster's nodes, counted. Absent until the first report.
+                  type: object
+                  properties:
+                    total:
+                      type: integer
+                      minimum: 0
+                      description: All nodes, virtual ones included.
+                    ready:
+                      type: integer
+                      minimum: 0
+                      description: Nodes whose Ready condition is True.
+                    notReady:
+                      type: integer
+                      minimum: 0
+                      description: Nodes whose Ready condition is anything else, or missing.
+                    failed:
+                      type: integer
+                      minimum: 0
+                      description: Nodes with a pressure or NetworkUnavailable condition that is not False, ready or not.
+                    cordoned:
+                      type: integer
+                      minimum: 0
+                      description: Nodes marked unschedulable.
+                    virtual:
+                      type: integer
+                      minimum: 0
+                      description: Virtual-kubelet nodes. They and their pods are in no resource sum.
+                    readyNames:
+                      maxItems: 3
+                      type: array
+                      items:
+                        type: string
+                      description: 'Up to three ready nodes: control-plane nodes first, then by name.'
+                    notReadyNames:
+                      maxItems: 3
+                      type: array
+                      items:
+                        type: string
+                      description: Up to three nodes that are not ready, in the same order.
+                  required:
+                    - total
+                    - ready
+                    - notReady
+                    - failed
+                    - cordoned
+                    - virtual
+                    - readyNames
+                    - notReadyNames
+                resources:
+                  description: Quantities by resource name. Absent until the first report.
+                  type: object
+                  properties:
+                    capacity:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Sum of the nodes' capacity.
+                    allocatable:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Sum of what the nodes offer to pods.
+                    requested:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Effective requests of the unfinished pods on those nodes, as the scheduler counts them.
+                    limits:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Effective limits of the same pods. A container without a limit adds nothing.
+                    available:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Allocatable less requested, summed over the nodes that can take new pods.
+                    pending:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Requests of unfinished pods that have no node yet.
+                    used:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: What the kubelets measured. Absent when nothing was.
+                  required:
+                    - capacity
+                    - allocatable
+                    - requested
+                    - limits
+                    - available
+                    - pending
+                display:
+                  type: object
+                  properties:
+                    nodes:
+                      type: string
+                      description: Ready nodes of all nodes.
+                    cpu:
+                      type: string
+                      description: Requested cores of those allocatable.
+                    memory:
+                      type: string
+                      description: Requested memory of that allocatable.
+                  required:
+                    - nodes
+                    - cpu
+                    - memory
+                  description: Rounded text for kubectl's columns. Programs should read the other fields.
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      status:
+                        type: string
+                        enum:
+                          - 'True'
+                          - 'False'
+                          - Unknown
+                        description: True when all is well.
+                      reason:
+                        type: string
+                        description: One CamelCase word for programs.
+                      message:
+                        type: string
+                        description: The same for people.
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                      observedGeneration:
+                        description: The generation of the object that this was computed for.
+                        type: integer
+                    required:
+                      - status
+                      - reason
+                      - message
+                      - type
+                      - lastTransitionTime
+                  description: Ready is True while the cluster is Healthy or Degraded. The others are the agent's, and True when all is well.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+              required:
+                - health
+                - stale
+                - lastSeen
+                - clusterId
+                - conditions
+              x-kubernetes-map-type: atomic
+              description: The cluster as its agent last reported it.
+          description: One cluster that reports to the fleetstat hub, with the cluster's labels. The hub writes it, and undoes edits.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: fleets.fleetstat.io
+spec:
+  group: fleetstat.io
+  scope: Cluster
+  names:
+    kind: Fleet
+    singular: fleet
+    plural: fleets
+    categories:
+      - fleetstat
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Clusters
+          type: integer
+          jsonPath: .status.clusters.total
+        - name: Healthy
+          type: integer
+          jsonPath: .status.clusters.healthy
+        - name: Offline
+          type: integer
+          jsonPath: .status.clusters.offline
+        - name: Nodes
+          type: string
+          jsonPath: .status.display.nodes
+        - name: CPU
+          type: string
+          jsonPath: .status.display.cpu
+        - name: Memory
+          type: string
+          jsonPath: .status.display.memory
+        - name: Checked
+          type: date
+          jsonPath: .status.lastChecked
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec:
+              type: object
+              properties:
+                clusterSelector:
+                  type: object
+                  properties:
+                    matchLabels:
+                      description: Labels that a cluster must have.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      description: Requirements that a cluster's labels must all meet.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          key:
+                            type: string
+                            description: A label's key.
+                          operator:
+                            type: string
+                            enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                            description: How the label relates to the values.
+                          values:
+                            description: Needed for In and NotIn, and not allowed otherwise.
+                            type: array
+                            items:
+                              type: string
+                        required:
+                          - key
+                          - operator
+                  x-kubernetes-map-type: atomic
+                  description: Which clusters to total. Absent or empty, it selects all.
+              description: Which clusters the fleet has.
+            status:
+              type: object
+              properties:
+                clusters:
+                  type: object
+                  properties:
+                    total:
+                      type: integer
+                      minimum: 0
+                    healthy:
+                      type: integer
+                      minimum: 0
+                    degraded:
+                      type: integer
+                      minimum: 0
+                    critical:
+                      type: integer
+                      minimum: 0
+                    offline:
+                      type: integer
+                      minimum: 0
+                    pending:
+                      type: integer
+                      minimum: 0
+                  required:
+                    - total
+                    - healthy
+                    - degraded
+                    - critical
+                    - offline
+                    - pending
+                  description: How many clusters have each health.
+                nodeSummary:
+                  type: object
+                  properties:
+                    total:
+                      type: integer
+                      minimum: 0
+                      description: All nodes, virtual ones included.
+                    ready:
+                      type: integer
+                      minimum: 0
+                      description: Nodes whose Ready condition is True.
+                    notReady:
+                      type: integer
+                      minimum: 0
+                      description: Nodes whose Ready condition is anything else, or missing.
+                    failed:
+                      type: integer
+                      minimum: 0
+                      description: Nodes with a pressure or NetworkUnavailable condition that is not False, ready or not.
+                    cordoned:
+                      type: integer
+                      minimum: 0
+                      description: Nodes marked unschedulable.
+                    virtual:
+                      type: integer
+                      minimum: 0
+                      description: Virtual-kubelet nodes. They and their pods are in no resource sum.
+                  required:
+                    - total
+                    - ready
+                    - notReady
+                    - failed
+                    - cordoned
+                    - virtual
+                  description: The nodes of the clusters whose figures are current.
+                resources:
+                  type: object
+                  properties:
+                    capacity:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Sum of the nodes' capacity.
+                    allocatable:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Sum of what the nodes offer to pods.
+                    requested:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Effective requests of the unfinished pods on those nodes, as the scheduler counts them.
+                    limits:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Effective limits of the same pods. A container without a limit adds nothing.
+                    available:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Allocatable less requested, summed over the nodes that can take new pods.
+                    pending:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Requests of unfinished pods that have no node yet.
+                    used:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: What the kubelets measured. Absent when nothing was.
+                  required:
+                    - capacity
+                    - allocatable
+                    - requested
+                    - limits
+                    - available
+                    - pending
+                  description: The resources of the clusters whose figures are current.
+                stale:
+                  type: object
+                  properties:
+                    nodeSummary:
+                      type: object
+                      properties:
+                        total:
+                          type: integer
+                          minimum: 0
+                          description: All nodes, virtual ones included.
+                        ready:
+                          type: integer
+                          minimum: 0
+                          description: Nodes whose Ready condition is True.
+                        notReady:
+                          type: integer
+                          minimum: 0
+                          description: Nodes whose Ready condition is anything else, or missing.
+                        failed:
+                          type: integer
+                          minimum: 0
+                          description: Nodes with a pressure or NetworkUnavailable condition that is not False, ready or not.
+                        cordoned:
+                          type: integer
+                          minimum: 0
+                          description: Nodes marked unschedulable.
+                        virtual:
+                          type: integer
+                          minimum: 0
+                          description: Virtual-kubelet nodes. They and their pods are in no resource sum.
+                      required:
+                        - total
+                        - ready
+                        - notReady
+                        - failed
+                        - cordoned
+                        - virtual
+                    resources:
+                      type: object
+                      properties:
+                        capacity:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Sum of the nodes' capacity.
+                        allocatable:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Sum of what the nodes offer to pods.
+                        requested:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Effective requests of the unfinished pods on those nodes, as the scheduler counts them.
+                        limits:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Effective limits of the same pods. A container without a limit adds nothing.
+                        available:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Allocatable less requested, summed over the nodes that can take new pods.
+                        pending:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Requests of unfinished pods that have no node yet.
+                        used:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: What the kubelets measured. Absent when nothing was.
+                      required:
+                        - capacity
+                        - allocatable
+                        - requested
+                        - limits
+                        - available
+                        - pending
+                  required:
+                    - nodeSummary
+                    - resources
+                  description: The last known figures of clusters that are Offline or cut off from their API server.
+                observedGeneration:
+                  type: integer
+                  description: The generation of the spec that these totals are for.
+                lastChecked:
+                  description: 'Only on the Fleet named all: when the hub last looked. It moves each minute while the hub is alive.'
+                  type: string
+                  format: date-time
+                display:
+                  type: object
+                  properties:
+                    nodes:
+                      type: string
+                      description: Ready nodes of all nodes.
+                    cpu:
+                      type: string
+                      description: Requested cores of those allocatable.
+                    memory:
+                      type: string
+                      description: Requested memory of that allocatable.
+                  required:
+                    - nodes
+                    - cpu
+                    - memory
+                  description: Rounded text for kubectl's columns. Programs should read the other fields.
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      status:
+                        type: string
+                        enum:
+                          - 'True'
+                          - 'False'
+                          - Unknown
+                        description: True when all is well.
+                      reason:
+                        type: string
+                        description: One CamelCase word for programs.
+                      message:
+                        type: string
+                        description: The same for people.
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                      observedGeneration:
+                        description: The generation of the object that this was computed for.
+                        type: integer
+                    required:
+                      - status
+                      - reason
+                      - message
+                      - type
+                      - lastTransitionTime
+                  description: Ready is True while the selector is valid and every selected cluster is Healthy or Degraded.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+              required:
+                - observedGeneration
+                - conditions
+              x-kubernetes-map-type: atomic
+              description: The totals, written by the hub.
+          description: The total of the clusters that a selector picks. The hub keeps one named all, and fills in any that you create.

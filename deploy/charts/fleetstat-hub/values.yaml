@@ -1,0 +1,73 @@
+# The address that agents dial, for the join command. Empty means the Ingress's, if there is one.
+publicUrl: ""
+# Silence after which a cluster is Offline.
+offlineAfter: 30s
+
+tokens:
+  # A Secret of yours with the keys adminToken, joinToken or both, each of 32 random characters or more.
+  # Without an adminToken, the hub writes one to /data/admin-token.
+  existingSecret: ""
+
+publish:
+  # Keep FleetCluster, Fleet and ClusterProfile objects in this cluster.
+  enabled: true
+  # Where ClusterProfiles go. Empty means the release's namespace.
+  profileNamespace: ""
+
+crds:
+  # They are upgraded with the chart, and stay when it is uninstalled.
+  install: true
+
+storage:
+  size: 5Gi
+  # Empty means the cluster's default. SQLite needs a block volume or a local disk, not NFS.
+  className: ""
+  existingClaim: ""
+
+service:
+  type: ClusterIP
+  port: 7800
+  annotations: {}
+
+ingress:
+  enabled: false
+  className: ""
+  host: ""
+  # The Secret with the host's certificate. Empty means the controller's default one.
+  tlsSecret: ""
+  annotations: {}
+
+image:
+  repository: fleetstat-hub
+  # Empty means the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# docs/performance.md has the measurements behind these, and sizes for larger loads.
+resources:
+  requests:
+    cpu: 100m
+    memory: 192Mi
+  limits:
+    memory: 768Mi
+
+# On OpenShift, set runAsUser, runAsGroup and fsGroup to null.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  fsGroup: 65532
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile:
+    type: RuntimeDefault
+
+logLevel: info
+# More variables for the container. Every flag can be set as FLEETSTAT_<FLAG>.
+env: []
+podLabels: {}
+podAnnotations: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}

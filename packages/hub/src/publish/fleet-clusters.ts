@@ -1,0 +1,68 @@
+import { type Condition, clusterProblems, compareText, MINUTE, NodeSummarySchema, SECOND } from "@fleetstat/core";
+import type { Member, Roster } from "../fleet/roster.ts";
+import { isBehind, MANAGED_BY, type Published, type PublishedKind, withLazyTime } from "./published.ts";
+import { type FleetClusterStatus, GROUP, VERSION } from "./schemas.ts";
+import { boundedResources, clip, displayOf, kubeConditions, kubeTime } from "./status-parts.ts";
+
+const LAST_SEEN_PERIOD_MS = 15 * MINUTE;
+const MAX_CONDITIONS = 16;
+
+export const AGENT_OFFLINE: Condition = { status: "Unknown", reason: "AgentOffline", message: "the agent is silent" };
+
+export function fleetClusters(roster: Roster): PublishedKind {
+  return {
+    apiVersion: `${GROUP}/${VERSION}`,
+    kind: "FleetCluster",
+    gapMs: SECOND,
+    names: () => roster.select().map(({ name }) => name),
+    affectedBy: (cluster) => [cluster],
+    isDue: (name, current) => {
+      const member = roster.get(name);
+      return member !== undefined && isBehind(current.status.lastSeen, roster.lastSeen(member), LAST_SEEN_PERIOD_MS);
+    },
+    desired: (name) => {
+      const member = roster.get(name);
+      return (
+        member && {
+          owned: { labels: { ...member.labels, ...MANAGED_BY } },
+          status: (current) =>
+            withLazyTime(statusOf(member, roster, current), "lastSeen", current, LAST_SEEN_PERIOD_MS),
+        }
+      );
+    },
+  };
+}
+
+function statusOf(member: Member, roster: Roster, current: Published): FleetClusterStatus {
+  const { health, stale, summary, stored } = member;
+  const reported = Object.entries(summary?.conditions ?? {})
+    .filter(([type]) => type !== "Ready" && /^[A-Za-z]{1,63}$/.test(type))
+    .sort(([a], [b]) => compareText(a, b))
+    .slice(0, MAX_CONDITIONS)
+    .map(([type, condition]): [string, Condition] => [type, health === "Offline" ? AGENT_OFFLINE : condition]);
+  const nodes = summary && NodeSummarySchema.parse(summary.nodeSummary);
+  return {
+    health,
+    stale,
+    lastSeen: kubeTime(roster.lastSeen(member)),
+    clusterId: stored.clusterId,
+    version: summary?.cluster.version && clip(summary.cluster.version),
+    nodeSummary: nodes
+      ? { ...nodes, readyNames: nodes.readyNames.map(clip), notReadyNames: nodes.notReadyNames.map(clip) }
+      : undefined,
+    resources: summary ? boundedResources(summary.resources) : undefined,
+    display: summary ? displayOf(summary) : undefined,
+    conditions: kubeConditions([["Ready", readyCondition(member, roster)], ...reported], current),
+  };
+}
+
+function readyCondition(member: Member, roster: Roster): Condition {
+  const { health } = member;
+  if (health === "Offline") return { ...AGENT_OFFLINE, status: "False", reason: health };
+  const [worst] = health === "Healthy" ? [] : clusterProblems(roster.describe(member), Date.now());
+  return {
+    status: health === "Healthy" || health === "Degraded" ? "True" : "False",
+    reason: health,
+    message: worst?.message ?? "the cluster is healthy",
+  };
+}

@@ -1,0 +1,34 @@
+import { runTogether } from "@fleetstat/kube";
+import { clusterProfiles } from "./cluster-profiles.ts";
+import { Controller, type ControllerOptions } from "./controller.ts";
+import { fleetClusters } from "./fleet-clusters.ts";
+import { fleets } from "./fleets.ts";
+
+export interface PublishOptions extends Pick<ControllerOptions, "client"> {
+  profileNamespace: string;
+}
+
+/** Shows the fleet to kubectl. */
+export class Publisher {
+  readonly #options: PublishOptions & ControllerOptions;
+  #controllers: Controller[] = [];
+
+  constructor(options: PublishOptions & ControllerOptions) {
+    this.#options = options;
+  }
+
+  get problems(): string[] {
+    return this.#controllers.flatMap(({ problem }) => problem ?? []);
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const { roster, profileNamespace } = this.#options;
+    const kinds = [fleetClusters(roster), fleets(roster), clusterProfiles(roster, profileNamespace)];
+    this.#controllers = kinds.map((kind) => new Controller(kind, this.#options));
+    await runTogether(
+      signal,
+      this.#controllers.map((controller) => (scope) => controller.run(scope)),
+    );
+    this.#controllers = [];
+  }
+}

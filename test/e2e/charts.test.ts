@@ -1,0 +1,178 @@
+import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { expect } from "vitest";
+import { ROOT, TestHub } from "../harness/fleetstat.ts";
+import { node, object, pod } from "../harness/objects.ts";
+import { readSecret, runPod } from "../harness/pod-runner.ts";
+import { freePort } from "../harness/sandbox.ts";
+import { test } from "../harness/testing.ts";
+import { tool } from "../harness/tools.ts";
+
+const namespace = "fleetstat";
+const chart = (name) => join(ROOT, "deploy/charts", `fleetstat-${name}`);
+const sets = (...values) => values.flatMap((value) => ["--set", value]);
+const AGENT_VALUES = sets("hub.url=https://hub.invalid", "clusterName=edge");
+const helmEnv = (sandbox, plane) => ({
+  PATH: dirname(tool("helm")) + delimiter + process.env.PATH,
+  HOME: sandbox.dir,
+  KUBECONFIG: plane?.kubeconfig,
+});
+const render = (sandbox, name, ...args) =>
+  sandbox.run("helm", ["template", `fleetstat-${name}`, chart(name), "-n", namespace, ...args], {
+    env: helmEnv(sandbox),
+  });
+
+test("both charts install under restricted admission, and run on their service accounts alone", async ({
+  sandbox,
+  plane,
+}) => {
+  const env = helmEnv(sandbox, plane);
+  const helm = (...args) => sandbox.run("helm", [...args, "--namespace", namespace], { env });
+  const gitOpsToken = randomBytes(32).toString("hex");
+  await plane.create(
+    object("Namespace", namespace, { metadata: { labels: { "pod-security.kubernetes.io/enforce": "restricted" } } }),
+  );
+  await plane.create(
+    node("a"),
+    pod("web", { node: "a", requests: { cpu: "1" } }),
+    object("Secret", `${namespace}/tokens`, { stringData: { joinToken: gitOpsToken } }),
+  );
+
+  const hub = new TestHub(sandbox, sandbox.folder("data"), await freePort(), []);
+  await helm(
+    "install",
+    "fleetstat-hub",
+    chart("hub"),
+    ...sets(
+      "offlineAfter=3s",
+      "tokens.existingSecret=tokens",
+      "ingress.enabled=true",
+      "ingress.host=hub.invalid",
+      `publicUrl=${hub.url}`,
+    ),
+  );
+  await hub.start(
+    await runPod(sandbox, {
+      plane,
+      namespace,
+      deployment: "fleetstat-hub",
+      args: [`--listen=127.0.0.1:${hub.port}`],
+      volumes: { data: hub.dataDir },
+    }),
+  );
+  expect(readFileSync(`/proc/${hub.program.pid}/status`, "utf8")).not.toMatch(/^Uid:\s+0\s/m);
+
+  // The command that `create token` prints is run as it stands.
+  const { stderr } = await hub.cli("create", "token", "--role", "join");
+  await sandbox.run(
+    "sh",
+    [
+      "-c",
+      `${stderr.slice(stderr.indexOf("helm upgrade")).trim().replace("=NAME", "=edge")} --set clusterLabels.env=prod`,
+    ],
+    { env },
+  );
+  const probePort = await freePort();
+  const startAgent = () =>
+    runPod(sandbox, {
+      plane,
+      namespace,
+      deployment: "fleetstat-agent",
+      args: [`--probe-listen=127.0.0.1:${probePort}`, "--initial-delay=0"],
+    });
+  let agent = await startAgent();
+  expect((await hub.until("edge")).status.agent.namespace).toBe(namespace);
+
+  for (const name of ["fleetstat-hub", "fleetstat-agent"]) {
+    const { spec } = (await plane.request("GET", `/apis/apps/v1/namespaces/${namespace}/deployments/${name}`)).spec
+      .template;
+    const admit = (podSpec) =>
+      plane.request("POST", `/api/v1/namespaces/${namespace}/pods?dryRun=All`, object("Pod", name, { spec: podSpec }));
+    await admit(spec);
+    await expect(admit({ ...spec, securityContext: {} })).rejects.toThrow(/violates PodSecurity "restricted/);
+  }
+
+  const table = () => plane.kubectl(["get", "fc", "-l", "env=prod"]);
+  await expect
+    .poll(table, { interval: 500 })
+    .toMatch(
+      /^NAME +HEALTH +NODES +CPU +MEMORY +VERSION +AGE\nedge +Healthy +1\/1 +1\/4 \(25%\) +0\/16Gi \(0%\) +v1.34.3 /,
+    );
+  await plane.kubectl(["wait", "--for=condition=Ready", "fc/edge", "fleet/all"]);
+  expect((await hub.api("hub")).problems).toEqual([]);
+
+  await agent.stop();
+  await expect.poll(table, { interval: 500 }).toMatch(/edge +Offline/);
+  await plane.kubectl(["wait", "--for=condition=Ready=False", "fc/edge"]);
+
+  // Neither an upgrade nor a GitOps sync wipes the credential, which outlives the join token.
+  const credential = () => readSecret(plane, namespace, { name: "fleetstat-agent-credential", key: "credential" });
+  const enrolled = await credential();
+  expect(enrolled).toContain("fsa_");
+  await helm("upgrade", "fleetstat-agent", chart("agent"), "--reuse-values", ...sets("checkinInterval=10m"));
+  const manifests = await helm("get", "manifest", "fleetstat-agent");
+  for (const mode of [[], ["--server-side", "--force-conflicts"]])
+    await plane.kubectl(["apply", "-f", "-", ...mode], manifests);
+  expect(await credential()).toBe(enrolled);
+  await hub.api(`tokens/${/join token (\w+)/.exec(stderr)[1]}`, "DELETE");
+  agent = await startAgent();
+  await hub.until("edge", ({ connected }) => connected);
+
+  // An agent that has lost its credential enrols again as the same cluster, here with tokens from an existing Secret.
+  await agent.stop();
+  await helm("uninstall", "fleetstat-agent");
+  await helm(
+    "install",
+    "fleetstat-agent",
+    chart("agent"),
+    ...sets(`hub.url=${hub.url}`, "clusterName=edge", "existingSecret=tokens"),
+  );
+  await startAgent();
+  await hub.until("edge", ({ connected }) => connected);
+  expect(await credential()).not.toBe(enrolled);
+
+  await hub.program.stop();
+  for (const probe of ["healthz", "readyz"])
+    await expect.poll(async () => (await fetch(`http://127.0.0.1:${probePort}/${probe}`)).status).toBe(200);
+  await helm("uninstall", "fleetstat-hub");
+  expect(await plane.kubectl(["get", "pvc,crd", "-n", namespace, "-o", "name"])).toMatch(
+    /persistentvolumeclaim\/fleetstat-hub\n.*fleetclusters/,
+  );
+});
+
+test("the agent may read what it reports and write its own Secret, and nothing else", async ({ sandbox, plane }) => {
+  await plane.create(object("ServiceAccount", "rbac/nobody"));
+  await plane.kubectl(["apply", "-f", "-"], await render(sandbox, "agent", ...AGENT_VALUES, "-n", "rbac"));
+  const rightsOf = async (account) => {
+    const table = await plane.kubectl([
+      "auth",
+      "can-i",
+      "--list",
+      "--no-headers",
+      "-n",
+      "rbac",
+      `--as=system:serviceaccount:rbac:${account}`,
+    ]);
+    return table.split("\n").map((line) => line.replace(/ +/g, " "));
+  };
+  const everyones = await rightsOf("nobody");
+  expect((await rightsOf("fleetstat-agent")).filter((right) => !everyones.includes(right)).sort()).toEqual([
+    "namespaces [] [kube-system] [get]",
+    "nodes [] [] [list watch]",
+    "pods [] [] [list watch]",
+    "secrets [] [fleetstat-agent-credential] [get patch]",
+  ]);
+});
+
+test("rendering is deterministic, and wrong values are refused by name", async ({ sandbox }) => {
+  for (const [name, ...args] of [["hub"], ["agent", ...AGENT_VALUES, ...sets("joinToken=t")]]) {
+    expect(await render(sandbox, name, ...args)).toBe(await render(sandbox, name, ...args));
+    await expect(render(sandbox, name, ...args, ...sets("imagee.tag=1"))).rejects.toThrow(/imagee' not allowed/);
+  }
+  await expect(render(sandbox, "agent")).rejects.toThrow(/hub.url is needed/);
+  await expect(render(sandbox, "agent", ...AGENT_VALUES, ...sets("clusterName=NAME"))).rejects.toThrow(
+    /clusterName': 'NAME' does not match/,
+  );
+  await expect(render(sandbox, "hub", ...sets("ingress.enabled=true"))).rejects.toThrow(/ingress.host is needed/);
+});
