@@ -17,6 +17,22 @@ const separateRunners: Plugin = {
     ),
 };
 
+/**
+ * client-node's KubeConfig imports a generated client for every API, and node-fetch, for methods that we never call.
+ * They are most of a megabyte, and print a deprecation warning on Node.js 22 and later.
+ */
+const withoutGeneratedClients: Plugin = {
+  name: "without-generated-clients",
+  setup: ({ onResolve, onLoad }) => {
+    onResolve({ filter: /^(node-fetch|\.\/gen\/index\.js)$/ }, ({ path, importer }) =>
+      /client-node.dist.config\.js$/.test(importer) ? { path, namespace: "unused" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "unused" }, () => ({
+      contents: "export let Headers, createConfiguration, ServerConfiguration;",
+    }));
+  },
+};
+
 await rm("dist", { recursive: true, force: true });
 await build({
   entryPoints: [{ in: "src/main.ts", out: "fleetstat" }, ...runners],
@@ -36,6 +52,6 @@ await build({
   },
   // write-file-atomic reads it, only to make its temporary names differ.
   define: { __filename: "import.meta.url" },
-  plugins: [separateRunners],
+  plugins: [separateRunners, withoutGeneratedClients],
   logLevel: "warning",
 });

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { toDotPath } from "zod/v4/core";
 import { messageOf, Refusal } from "./errors.ts";
 import { labelsProblem, nameProblem } from "./names.ts";
 import { parseQuantity } from "./quantity.ts";
@@ -8,7 +9,7 @@ export function validate<Schema extends z.ZodType>(schema: Schema, input: unknow
   const result = schema.safeParse(input);
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  const field = z.core.toDotPath(issue?.path ?? []).slice(0, 300);
+  const field = toDotPath(issue?.path ?? []).slice(0, 300);
   throw new Refusal("Invalid", `${what}: ${field ? `${field}: ` : ""}${issue?.message}`);
 }
 
