@@ -58,6 +58,12 @@ export const CHART_VALUES = {
     joinToken: text,
     existingSecret: text,
     checkinInterval: duration,
+    fullAtPercent: z.number().min(1).max(100),
+    kubelet: z.strictObject({
+      route: z.enum(["direct", "proxy", "off"]),
+      insecureTls: z.boolean(),
+      statsInterval: duration,
+    }),
     ...pod,
   }),
 };

@@ -45,13 +45,15 @@ async function labelClusters(fleet: SampleCluster[], url: string, dataDir: strin
 async function run(): Promise<number> {
   if (args.some((arg) => /^(--context|--all-contexts|--kubeconfig|--help|-h)\b/.test(arg))) return up(args);
   const fleet = sampleFleet();
-  const { kubeconfig, applyLaterChanges } = await startSampleClusters(sandbox, fleet);
+  const { kubeconfig, kubeletRoute, applyLaterChanges } = await startSampleClusters(sandbox, fleet);
   const dataDir = sandbox.path("hub");
   console.error(`Their kubeconfig is ${kubeconfig}`);
   const flags = [
     "--all-contexts",
     `--kubeconfig=${kubeconfig}`,
     "--checkin-interval=10s",
+    "--stats-interval=5s",
+    `--kubelet=${kubeletRoute}`,
     ...args,
     `--data-dir=${dataDir}`,
   ];

@@ -1,10 +1,13 @@
 import { messageOf } from "@fleetstat/core";
 import { ControlPlane } from "../harness/control-plane.ts";
 import { type Access, kubeconfigOf } from "../harness/kubeconfig.ts";
-import { ReplayServer } from "../harness/replay-server.ts";
+import { kubeletAt, startKubelet } from "../harness/kubelet.ts";
+import type { KubeObject } from "../harness/objects.ts";
+import { ReplayServer, sendJson } from "../harness/replay-server.ts";
 import type { Sandbox } from "../harness/sandbox.ts";
 import { tool } from "../harness/tools.ts";
 import type { SampleCluster } from "./sample-fleet.ts";
+import { sampleSummary } from "./sample-kubelet.ts";
 
 function canRunKubernetes(): boolean {
   try {
@@ -20,31 +23,57 @@ function canRunKubernetes(): boolean {
   }
 }
 
+type Changes = (() => unknown)[];
+
+async function startReal(sandbox: Sandbox, cluster: SampleCluster, changes: Changes): Promise<Access> {
+  const { name, objects, later = [] } = cluster;
+  const plane = await ControlPlane.start(sandbox);
+  const withKubelet = async (item: KubeObject): Promise<KubeObject> => {
+    if (item.kind !== "Node") return item;
+    const endpoint = await startKubelet(sandbox, plane, (_request, response) =>
+      sendJson(response, 200, sampleSummary(cluster, item.metadata.name)),
+    );
+    return { ...item, status: { ...item.status, ...endpoint } };
+  };
+  // Quotas come last, or admission would charge the pods to them.
+  await plane.create(...(await Promise.all(objects.filter(({ kind }) => kind !== "ResourceQuota").map(withKubelet))));
+  await plane.create(...objects.filter(({ kind }) => kind === "ResourceQuota"));
+  changes.push(...later.map((item) => () => plane.setStatus(item)));
+  console.error(`  ${name} is up, with ${objects.length} objects`);
+  return plane.access;
+}
+
+async function startReplayed(sandbox: Sandbox, cluster: SampleCluster, changes: Changes): Promise<Access> {
+  const addressed = (item: KubeObject): KubeObject =>
+    item.kind === "Node" ? { ...item, status: { ...item.status, ...kubeletAt("127.0.0.1", 10250) } } : item;
+  const replay = await ReplayServer.start(sandbox, cluster.objects.map(addressed));
+  replay.intercept = (url, response) => {
+    const node = /nodes\/(.+)\/proxy/.exec(url.pathname)?.[1];
+    return node !== undefined && sendJson(response, 200, sampleSummary(cluster, node));
+  };
+  changes.push(() => replay.put(...(cluster.later ?? []).map(addressed)));
+  return replay.access;
+}
+
 export interface SampleClusters {
   /** With a context for each. */
   kubeconfig: string;
+  kubeletRoute: "direct" | "proxy";
   applyLaterChanges(): Promise<unknown>;
 }
 
 export async function startSampleClusters(sandbox: Sandbox, fleet: SampleCluster[]): Promise<SampleClusters> {
   const real = canRunKubernetes();
   if (real) console.error(`Starting ${fleet.length} local Kubernetes control planes...`);
-  const changes: (() => unknown)[] = [];
-  const start = async ({ name, objects, later = [] }: SampleCluster): Promise<[string, Access]> => {
-    if (!real) {
-      const replay = await ReplayServer.start(sandbox, objects);
-      changes.push(() => replay.put(...later));
-      return [name, replay.access];
-    }
-    const plane = await ControlPlane.start(sandbox);
-    await plane.create(...objects);
-    changes.push(...later.map((item) => () => plane.setStatus(item)));
-    console.error(`  ${name} is up, with ${objects.length} objects`);
-    return [name, plane.access];
-  };
+  const changes: Changes = [];
+  const start = async (cluster: SampleCluster): Promise<[string, Access]> => [
+    cluster.name,
+    await (real ? startReal : startReplayed)(sandbox, cluster, changes),
+  ];
   const contexts = Object.fromEntries(await Promise.all(fleet.map(start)));
   return {
     kubeconfig: sandbox.file("kubeconfig", kubeconfigOf(contexts)),
+    kubeletRoute: real ? "direct" : "proxy",
     applyLaterChanges: () => Promise.all(changes.map((change) => change())),
   };
 }

@@ -1,11 +1,13 @@
 /** Three believable clusters. One is unwell. */
 
-import { container, type KubeObject, type NodeOptions, node, pod } from "../harness/objects.ts";
+import { claim, container, type KubeObject, type NodeOptions, node, pod, quota } from "../harness/objects.ts";
 
 export interface SampleCluster {
   name: string;
   labels: string[];
   objects: KubeObject[];
+  /** From 0 to 1, now. */
+  volumeFullness(claim: string): number;
   /** Statuses that change once the agent is watching. */
   later?: KubeObject[];
 }
@@ -77,6 +79,18 @@ function daemons(nodes: KubeObject[]): KubeObject[] {
   ];
 }
 
+function databaseClaims(count: number, size: string): KubeObject[] {
+  return Array.from({ length: count }, (_, index) =>
+    claim(`data/postgres-${index}`, size, { spec: { storageClassName: "gp3" } }),
+  );
+}
+
+/** No quota controller runs, so each status is set by hand. */
+function shopQuota(hard: [cpu: string, memory: string], used: [cpu: string, memory: string]): KubeObject {
+  const keyed = ([cpu, memory]: [string, string]) => ({ "requests.cpu": cpu, "requests.memory": memory });
+  return quota("shop/compute", keyed(hard), keyed(used));
+}
+
 function prodEu(): KubeObject[] {
   const control = pool("control", 3, "m6i.xlarge", "eu-west-1", () => CONTROL_PLANE);
   const workers = pool("general", 9, "m6i.2xlarge", "eu-west-1");
@@ -88,6 +102,8 @@ function prodEu(): KubeObject[] {
     ...replicas("shop/checkout", 9, workers, "1", "3Gi"),
     ...replicas("data/postgres", 3, workers, "2", "12Gi"),
     ...replicas("monitoring/prometheus", 2, workers, "1500m", "6Gi"),
+    ...databaseClaims(3, "500Gi"),
+    shopQuota(["48", "128Gi"], ["29250m", "81Gi"]),
     ...replicas("ml/ranker", 2, gpus, "4", "16Gi", { "nvidia.com/gpu": "1" }),
   ];
 }
@@ -108,6 +124,8 @@ function prodUs(): KubeObject[] {
     ...replicas("shop/storefront", 35, serving, "1", "2Gi"),
     ...replicas("shop/checkout", 15, serving, "1500m", "4Gi"),
     ...replicas("data/postgres", 3, serving, "3", "24Gi"),
+    ...databaseClaims(3, "500Gi"),
+    shopQuota(["60", "192Gi"], ["57500m", "130Gi"]),
     ...replicas("batch/reindex", 4, [], "6", "12Gi"),
   ];
 }
@@ -122,6 +140,10 @@ function staging(): KubeObject[] {
     ...daemons(nodes),
     ...replicas("shop/storefront", 4, nodes, "250m", "512Mi"),
     ...replicas("data/postgres", 1, nodes, "500m", "2Gi"),
+    ...databaseClaims(1, "50Gi"),
+    claim("data/restore", "50Gi", { status: { phase: "Pending", capacity: undefined } }),
+    // A status that the controller has failed to keep up to date.
+    shopQuota(["4", "8Gi"], ["2500m", "5Gi"]),
   ];
 }
 
@@ -133,9 +155,18 @@ function failing(objects: KubeObject[], name: string): KubeObject {
 }
 
 export function sampleFleet(): SampleCluster[] {
+  const startedAt = performance.now();
+  // It passes 90% after about a minute and a half.
+  const filling = (): number => Math.min(0.98, 0.84 + (performance.now() - startedAt) / 1_500_000);
   return [
-    { name: "prod-eu", labels: ["env=prod", "region=eu"], objects: prodEu() },
-    { name: "prod-us", labels: ["env=prod", "region=us"], objects: prodUs(), later: [failing(prodUs(), "general-5")] },
-    { name: "staging", labels: ["env=staging", "region=eu"], objects: staging() },
+    { name: "prod-eu", labels: ["env=prod", "region=eu"], objects: prodEu(), volumeFullness: () => 0.46 },
+    {
+      name: "prod-us",
+      labels: ["env=prod", "region=us"],
+      objects: prodUs(),
+      volumeFullness: (name) => (name === "postgres-0" ? filling() : 0.62),
+      later: [failing(prodUs(), "general-5")],
+    },
+    { name: "staging", labels: ["env=staging", "region=eu"], objects: staging(), volumeFullness: () => 0.12 },
   ];
 }

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { expect } from "vitest";
 import { ROOT, TestHub } from "../harness/fleetstat.ts";
-import { node, object, pod } from "../harness/objects.ts";
+import { node, object, pod, quota } from "../harness/objects.ts";
 import { readSecret, runPod } from "../harness/pod-runner.ts";
 import { freePort } from "../harness/sandbox.ts";
 import { test } from "../harness/testing.ts";
@@ -37,6 +37,10 @@ test("both charts install under restricted admission, and run on their service a
     node("a"),
     pod("web", { node: "a", requests: { cpu: "1" } }),
     object("Secret", `${namespace}/tokens`, { stringData: { joinToken: gitOpsToken } }),
+  );
+
+  await plane.create(
+    quota("other/services", { services: "1", replicationcontrollers: "1", persistentvolumeclaims: "1" }),
   );
 
   const hub = new TestHub(sandbox, sandbox.folder("data"), await freePort(), []);
@@ -82,7 +86,12 @@ test("both charts install under restricted admission, and run on their service a
       args: [`--probe-listen=127.0.0.1:${probePort}`, "--initial-delay=0"],
     });
   let agent = await startAgent();
-  expect((await hub.until("edge")).status.agent.namespace).toBe(namespace);
+  expect((await hub.until("edge")).status).toMatchObject({
+    agent: { namespace },
+    quotas: {
+      "other/services": { observed: { services: "0", replicationcontrollers: "0", persistentvolumeclaims: "0" } },
+    },
+  });
 
   for (const name of ["fleetstat-hub", "fleetstat-agent"]) {
     const { spec } = (await plane.request("GET", `/apis/apps/v1/namespaces/${namespace}/deployments/${name}`)).spec
@@ -160,9 +169,18 @@ test("the agent may read what it reports and write its own Secret, and nothing e
   expect((await rightsOf("fleetstat-agent")).filter((right) => !everyones.includes(right)).sort()).toEqual([
     "namespaces [] [kube-system] [get]",
     "nodes [] [] [list watch]",
+    "nodes/stats [] [] [get]",
+    "persistentvolumeclaims [] [] [list watch]",
     "pods [] [] [list watch]",
+    "replicationcontrollers [] [] [list watch]",
+    "resourcequotas [] [] [list watch]",
     "secrets [] [fleetstat-agent-credential] [get patch]",
+    "services [] [] [list watch]",
   ]);
+  expect(await render(sandbox, "agent", ...AGENT_VALUES, ...sets("kubelet.route=proxy"))).toContain(
+    "resources: [nodes/proxy]",
+  );
+  expect(await render(sandbox, "agent", ...AGENT_VALUES, ...sets("kubelet.route=off"))).not.toContain("nodes/");
 });
 
 test("rendering is deterministic, and wrong values are refused by name", async ({ sandbox }) => {

@@ -44,7 +44,7 @@ async function twoClusters(sandbox, hub) {
 test("an operator reads the fleet, in every format", async ({ sandbox, hub }) => {
   await twoClusters(sandbox, hub);
   expect((await hub.cli("get", "fleet")).stdout).toMatch(
-    /Clusters: +2 \(1 degraded, 1 healthy\)[\s\S]*cpu +12 +4.5 \(37%\) +3.5/,
+    /Clusters: +2 \(1 degraded, 1 healthy\)[\s\S]*cpu +12 +4.5 \(37%\) +<unknown> +3.5/,
   );
   expect(column(await hub.cli("get", "clusters", "--sort-by", "cpu", "--no-headers"), 0)).toEqual(["us", "eu"]);
   expect(column(await hub.cli("get", "ns", "--sort-by", ".requested.cpu"), 0)).toEqual(["CLUSTER", "eu", "us"]);

@@ -35,7 +35,7 @@ test.concurrent("one healthy report and then silence is Offline in every view, w
   sandbox,
 }) => {
   const hub = await TestHub.start(sandbox, ["--offline-after=2s"]);
-  const agent = await hub.startAgent("edge", await ReplayServer.start(sandbox, [node("a")]));
+  const agent = await hub.startAgent("edge", await ReplayServer.start(sandbox, [node("a")]), ["--kubelet=off"]);
   await hub.until("edge");
   agent.signal("SIGSTOP");
   expect(await hub.until("edge", ({ health }) => health === "Offline")).toMatchObject({

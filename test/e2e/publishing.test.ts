@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ControlPlane } from "../harness/control-plane.ts";
 import { TestHub } from "../harness/fleetstat.ts";
-import { node, object, pod } from "../harness/objects.ts";
+import { claim, node, object, pod, quota } from "../harness/objects.ts";
 import { SimulatedAgent, statusOf } from "../harness/simulated-agent.ts";
 import { test } from "../harness/testing.ts";
 
@@ -125,9 +125,20 @@ test.concurrent("objects follow the fleet, are put right, and are written only o
     .toBe("fleetcluster.fleetstat.io/eu\nfleetcluster.fleetstat.io/foreign\n");
 
   const large = Array.from({ length: 5000 }, (_, index) => down(`node-${index}`));
-  await eu.report(statusOf(large, "eu"));
+  const claims = Array.from({ length: 20_000 }, (_, index) => claim(`db/c${index}`, "1Gi"));
+  const quotas = Array.from({ length: 8 }, (_, index) =>
+    quota(`db/q${index}`, { secrets: "10" }, { secrets: `${index + 2}` }),
+  );
+  await eu.report(statusOf([...large, ...claims, ...quotas], "eu"));
   await expect.poll(() => read("fleetclusters/eu")).toHaveProperty("status.nodeSummary.notReady", 5000);
   expect(JSON.stringify(await read("fleetclusters/eu")).length).toBeLessThan(8 * 1024);
+  const { fullest, fullestOmitted, conditions } = (await read("fleetclusters/eu")).status;
+  expect([fullest.map(({ percent }) => percent), fullestOmitted]).toEqual([[90, 80, 70, 60, 50], 20_003]);
+  expect(conditions).toContainEqual(expect.objectContaining({ type: "QuotasHaveRoom", status: "False" }));
+  await eu.report(statusOf([node("a"), quotas[0]], "eu"));
+  await expect
+    .poll(async () => (await read("fleetclusters/eu")).status.fullest)
+    .toEqual([{ kind: "Quota", name: "db/q0", percent: 20 }]);
 });
 
 test.concurrent("a refusal, a missing CRD and an outage are visible, hold up no report, and are caught up on", async ({

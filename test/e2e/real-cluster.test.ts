@@ -80,6 +80,7 @@ test("an unchanged cluster sends no report, a changed one a small patch, and a d
   const agent = await hub.startAgent("wire", plane, [
     `--hub=${relay.url}`,
     "--checkin-interval=150ms",
+    "--kubelet=off",
     "--log-level=debug",
   ]);
   const checkIns = () => agent.stderr.split("status unchanged").length;
@@ -107,14 +108,19 @@ test("an unchanged cluster sends no report, a changed one a small patch, and a d
   await agent.until(() => agent.stderr.split("connected to the hub").length > 2);
   await idle();
   await agent.stop();
-  const restarted = await hub.startAgent("wire", plane, ["--token=", "--log-level=debug"]);
+  const restarted = await hub.startAgent("wire", plane, [
+    "--token=",
+    "--checkin-interval=150ms",
+    "--kubelet=off",
+    "--log-level=debug",
+  ]);
   await restarted.until(() => restarted.stderr.includes("status unchanged"));
   expect((await hub.cluster("wire")).revision).toBe(before.revision);
 });
 
 test("a change of health goes out with no check-in, and an API server restart is no outage", async ({ plane, hub }) => {
   await plane.create(node("fragile"));
-  await hub.startAgent("health", plane, ["--checkin-interval=500h"]);
+  await hub.startAgent("health", plane, ["--checkin-interval=500h", "--kubelet=off"]);
   expect(await hub.until("health")).toMatchObject({ health: "Healthy", status: { cluster: { version: "v1.34.3" } } });
 
   await plane.killServer();

@@ -75,3 +75,16 @@ export function pod(
     status: phase || status ? { phase: phase ?? "Running", ...status } : undefined,
   });
 }
+
+export function claim(key: string, size: string, { metadata, spec, status }: Record<string, Fields> = {}): KubeObject {
+  return object("PersistentVolumeClaim", key, {
+    metadata,
+    spec: { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: size } }, ...spec },
+    status: { phase: "Bound", capacity: { storage: size }, ...status },
+  });
+}
+
+/** Without `used`, one that no quota controller has seen. */
+export function quota(key: string, hard: Quantities, used?: Quantities): KubeObject {
+  return object("ResourceQuota", key, { spec: { hard }, status: used && { hard, used } });
+}

@@ -8,7 +8,7 @@ const QUIET = { debug: (): void => {}, info: (): void => {}, warn: (): void => {
 /** The status that an agent computes from these objects, as it is after a trip through JSON. */
 export function statusOf(objects: readonly KubeObject[], id = "test"): ClusterStatus {
   const bytes = Buffer.from(JSON.stringify({ kind: "List", items: objects }));
-  const { status } = inspectDump([{ name: "objects", bytes }], "test");
+  const { status } = inspectDump([{ name: "objects", bytes }], "test", 90);
   return JSON.parse(JSON.stringify({ ...status, cluster: { id, version: "v1.34.3" } }));
 }
 

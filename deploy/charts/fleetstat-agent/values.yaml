@@ -13,6 +13,16 @@ joinToken: ""
 existingSecret: ""
 
 checkinInterval: 15m
+# How full a quota or volume must be to raise its condition.
+fullAtPercent: 90
+
+kubelet:
+  # direct needs only nodes/stats. proxy goes through the API server, and needs nodes/proxy, which also lets its holder
+  # run commands in any container. "off" measures nothing.
+  route: direct
+  # For self-signed kubelets, which are kubeadm's default. An impostor at a node's address would get the agent's token.
+  insecureTls: false
+  statsInterval: 5m
 
 image:
   repository: fleetstat-agent

@@ -1,7 +1,9 @@
-import type { Labels, ListenAddress } from "@fleetstat/core";
+import { type Labels, type ListenAddress, SECOND } from "@fleetstat/core";
 import { type KubeClient, retryForever, runTogether } from "@fleetstat/kube";
 import type { Logger } from "pino";
 import { explainFailure, fetchClusterId, isAccessDenied } from "./observe/identity.ts";
+import type { KubeletSettings } from "./observe/kubelet-poller.ts";
+import { POLLS_KEPT } from "./observe/measurements.ts";
 import { Observer } from "./observe/observer.ts";
 import { serveProbes } from "./probes.ts";
 import type { CredentialStore } from "./report/credentials.ts";
@@ -20,6 +22,8 @@ export interface AgentOptions {
   store: CredentialStore;
   initialDelayMs: number;
   checkInIntervalMs: number;
+  kubelets: KubeletSettings;
+  fullAtPercent: number;
   probeAddress?: ListenAddress;
   version: string;
   log: Logger;
@@ -39,7 +43,7 @@ export function runAgent(options: AgentOptions, signal: AbortSignal): Promise<vo
 }
 
 async function observeAndReport(options: AgentOptions, onSynced: () => void, signal: AbortSignal): Promise<void> {
-  const { client, version, log } = options;
+  const { client, kubelets, fullAtPercent, version, log } = options;
   const clusterId = await retryForever(() => fetchClusterId(client, signal), {
     signal,
     onFailure: (err, retryInMs) => {
@@ -48,19 +52,20 @@ async function observeAndReport(options: AgentOptions, onSynced: () => void, sig
     },
   });
 
-  const observer = new Observer({
-    client,
-    clusterId,
-    agentVersion: version,
-    log,
-    onChange: () => reporter.reportSoon(),
-  });
+  const agent = {
+    namespace: client.inCluster ? client.namespace : undefined,
+    version,
+    checkInSeconds: options.checkInIntervalMs / SECOND,
+    // A period is up to twice the interval.
+    measurementSeconds: kubelets.route === "off" ? undefined : (POLLS_KEPT * 2 * kubelets.intervalMs) / SECOND,
+  };
+  const observer = new Observer({ client, clusterId, agent, kubelets, log, onChange: () => reporter.reportSoon() });
   const reporter: Reporter = new Reporter({
     ...options,
     source: {
       synced: (life) => observer.synced(life),
-      readStatus: () => computeStatus(observer.observe()),
-      readAlarms: () => computeAlarms(observer.observe()),
+      readStatus: (before) => computeStatus(observer.observe(), { fullAtPercent, before }),
+      readAlarms: (before) => computeAlarms(observer.glance(), { fullAtPercent, before }),
     },
   });
   const answer = async (question: string, _details: unknown, life: AbortSignal): Promise<unknown> => {

@@ -1,6 +1,7 @@
 export { type AgentOptions, runAgent } from "./agent.ts";
 export { inspectCluster, inspectDump } from "./inspect.ts";
 export type { InputFile } from "./observe/documents.ts";
+export type { KubeletSettings } from "./observe/kubelet-poller.ts";
 export { type CredentialStore, fileStore } from "./report/credentials.ts";
 export { HubEndpoint, type HubRequest } from "./report/hub-endpoint.ts";
 export { digestOf, Reporter, type StatusSource } from "./report/reporter.ts";

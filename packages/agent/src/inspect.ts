@@ -1,9 +1,11 @@
 import type { ClusterStatus } from "@fleetstat/core";
 import type { KubeClient } from "@fleetstat/kube";
 import type { Logger } from "pino";
+import type { Caches } from "./observe/caches.ts";
 import type { InputFile } from "./observe/documents.ts";
 import { observeDump } from "./observe/dump.ts";
 import { explainFailure, fetchClusterId } from "./observe/identity.ts";
+import type { KubeletSettings } from "./observe/kubelet-poller.ts";
 import { Observer } from "./observe/observer.ts";
 import { computeStatus } from "./status/status.ts";
 
@@ -12,22 +14,27 @@ const PROGRESS_PERIOD_MS = 500;
 export interface InspectOptions {
   client: KubeClient;
   version: string;
+  kubelets: KubeletSettings;
+  fullAtPercent: number;
   log: Pick<Logger, "warn">;
   /** Called twice a second while the reading lasts. */
-  onProgress(progress: Observer["progress"]): void;
+  onProgress(progress: Caches["progress"]): void;
 }
 
 /** The status that an agent would report of a live cluster now. */
 export async function inspectCluster(options: InspectOptions, signal: AbortSignal): Promise<ClusterStatus> {
-  const { client, version, log, onProgress } = options;
+  const { client, version, kubelets, fullAtPercent, log, onProgress } = options;
   let ticker: NodeJS.Timeout | undefined;
   try {
     const clusterId = await fetchClusterId(client, signal);
-    const observer = new Observer({ client, clusterId, agentVersion: version, log, onChange: () => {} });
-    ticker = setInterval(() => onProgress(observer.progress), PROGRESS_PERIOD_MS);
+    const observer = new Observer({ client, clusterId, agent: { version }, kubelets, log, onChange: () => {} });
+    ticker = setInterval(
+      () => onProgress({ ...observer.caches.progress, ...(observer.poller && { kubelets: observer.poller.progress }) }),
+      PROGRESS_PERIOD_MS,
+    );
     await observer.readOnce(signal);
     signal.throwIfAborted();
-    return computeStatus(observer.observe());
+    return computeStatus(observer.observe(), { fullAtPercent });
   } catch (error) {
     throw explainFailure(client, error);
   } finally {
@@ -42,10 +49,10 @@ export interface InspectedDump {
 }
 
 /** The same, of a cluster saved to files. */
-export function inspectDump(files: readonly InputFile[], version: string): InspectedDump {
+export function inspectDump(files: readonly InputFile[], version: string, fullAtPercent: number): InspectedDump {
   const observation = observeDump(files, version, Date.now());
-  const strays = [...observation.pods.values()].filter(
-    ({ node, finished }) => node && !finished && !observation.nodes.has(node),
+  const strays = [...observation.records.pods.values()].filter(
+    ({ node, finished }) => node && !finished && !observation.records.nodes.has(node),
   );
-  return { status: computeStatus(observation), podsWithoutNode: strays.length };
+  return { status: computeStatus(observation, { fullAtPercent }), podsWithoutNode: strays.length };
 }

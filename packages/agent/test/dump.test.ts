@@ -12,6 +12,7 @@ const read = (...contents) =>
   inspectDump(
     contents.map((content) => ({ name: "dump", bytes: Buffer.from(content) })),
     "test",
+    90,
   ).status;
 
 test.each(

@@ -2,8 +2,7 @@ import { clusterProblems, MINUTE, reportedHealth } from "@fleetstat/core";
 import { expect, test } from "vitest";
 import { node } from "../../../test/harness/objects.ts";
 import { statusOf } from "../../../test/harness/simulated-agent.ts";
-import { toNodeRecord } from "../src/observe/node.ts";
-import { isJoining } from "../src/status/nodes.ts";
+import { isJoining, toNodeRecord } from "../src/observe/node.ts";
 
 const healthOf = (...nodes) => reportedHealth(statusOf(nodes).conditions);
 const down = (name, options) => node(name, { conditions: { Ready: "False" }, ...options });
@@ -98,6 +97,7 @@ test("problems come worst first", () => {
     "Warning node/c",
     "Warning node/d",
     "Warning node/a",
+    "Notice KubeletStatsAvailable",
     "Notice node/b",
   ]);
 });

@@ -35,6 +35,10 @@ export function writeAmount(name: string, nanos: bigint): string {
   return binary.endsWith("i") && binary.length <= decimal.length + 1 ? binary : decimal;
 }
 
+export function writeBytes(bytes: number): string {
+  return writeAmount("storage", BigInt(Math.round(bytes)) * NANO);
+}
+
 export function writeAmounts(amounts: Amounts): ResourceList {
   const names = [...amounts.keys()].sort();
   return Object.fromEntries(names.map((name) => [name, writeAmount(name, amounts.get(name) ?? 0n)]));

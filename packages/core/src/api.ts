@@ -9,6 +9,7 @@ import {
   NodeCountsSchema,
   ResourcesSchema,
   StatusSummarySchema,
+  StorageSchema,
 } from "./status.ts";
 import { CountSchema, LabelsSchema } from "./validate.ts";
 
@@ -35,7 +36,11 @@ export const ClusterSchema = z.object({
 
 export const ClusterDetailSchema = ClusterSchema.extend({ status: ClusterStatusSchema.optional() });
 
-export const TotalsSchema = z.object({ nodeSummary: NodeCountsSchema, resources: ResourcesSchema });
+export const TotalsSchema = z.object({
+  nodeSummary: NodeCountsSchema,
+  resources: ResourcesSchema,
+  storage: StorageSchema.optional(),
+});
 
 export const FleetSchema = z.object({
   clusters: z
@@ -50,6 +55,7 @@ export const FleetSchema = z.object({
     .describe("How many clusters have each health."),
   nodeSummary: NodeCountsSchema.describe("The nodes of the clusters whose figures are current."),
   resources: ResourcesSchema.describe("The resources of the clusters whose figures are current."),
+  storage: StorageSchema.optional().describe("Their claims and ephemeral volumes. Absent when they have none."),
   stale: TotalsSchema.describe("The last known figures of clusters that are Offline or cut off from their API server."),
 });
 

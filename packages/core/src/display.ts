@@ -1,6 +1,7 @@
 /** Figures and text as people read them, the same in the terminal, in kubectl and on the page. */
 
 import { isBytes, percentOf, toUnits } from "./amounts.ts";
+import type { Storage } from "./status.ts";
 
 export const UNKNOWN = "<unknown>";
 
@@ -32,6 +33,18 @@ export function showShare(resource: string, part: string | undefined, whole: str
   const percent = percentOf(part, whole);
   const share = `${showAmount(resource, part)}/${showAmount(resource, whole)}`;
   return percent === undefined ? share : `${share} (${showPercent(percent)})`;
+}
+
+/** `12 claims of 1.2Ti; 9 measured, using 410Gi/900Gi (45%); 1 on shared filesystems` */
+export function showStorage({ claims, measured, shared, requested, used, capacity, ephemeral }: Storage): string {
+  const parts = [
+    claims > 0 && `${plural(claims, "claim")} of ${showAmount("storage", requested)}`,
+    claims > 0 &&
+      (measured > 0 ? `${measured} measured, using ${showShare("storage", used, capacity)}` : "none measured"),
+    shared > 0 && `${shared} on shared filesystems`,
+    ephemeral && `${showAmount("storage", ephemeral)} in ephemeral volumes`,
+  ];
+  return parts.filter(Boolean).join("; ");
 }
 
 export function plural(count: number, noun: string): string {

@@ -14,5 +14,6 @@ export * from "./protocol.ts";
 export * from "./quantity.ts";
 export * from "./selector.ts";
 export * from "./status.ts";
+export * from "./storage.ts";
 export * from "./validate.ts";
 export * from "./version.ts";

@@ -1,10 +1,11 @@
 import { toUnits } from "./amounts.ts";
 import type { Cluster } from "./api.ts";
-import { plural, showAmount } from "./display.ts";
+import { plural, showAmount, showPercent, showShare, showSome } from "./display.ts";
 import { formatAge } from "./duration.ts";
 import { isCutOff, MOST_NODES_NOT_READY, NODE_CONDITIONS } from "./health.ts";
 import { compareText } from "./json.ts";
-import type { ClusterStatus, NodeStatus, StatusSummary } from "./status.ts";
+import type { ClusterStatus, NodeStatus, StatusSummary, VolumeStatus } from "./status.ts";
+import { type QuotaKey, quotaKeys, volumePercents } from "./storage.ts";
 
 const SEVERITIES = ["Critical", "Warning", "Notice"] as const;
 
@@ -32,17 +33,27 @@ export function clusterProblems(cluster: Omit<Cluster, "status"> & { status?: St
 }
 
 export function statusProblems(status: Status): Problem[] {
-  return worstFirst([...conditionProblems(status), ...nodeProblems(status.nodes ?? {}), ...pendingProblems(status)]);
+  return worstFirst([
+    ...conditionProblems(status),
+    ...nodeProblems(status.nodes ?? {}),
+    ...roomProblems(status),
+    ...pendingProblems(status),
+  ]);
 }
 
 function worstFirst(problems: Problem[]): Problem[] {
   return problems.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
 }
 
+/** The nodes come before quotas and volumes. */
+function conditionOrder(type: string): number {
+  return NODE_CONDITIONS.includes(type) ? NODE_CONDITIONS.indexOf(type) : NODE_CONDITIONS.length;
+}
+
 function conditionProblems({ conditions }: Status): Problem[] {
   return Object.entries(conditions)
     .filter(([, { status }]) => status !== "True")
-    .sort(([a], [b]) => Number(b === "NodesReady") - Number(a === "NodesReady") || compareText(a, b))
+    .sort(([a], [b]) => conditionOrder(a) - conditionOrder(b) || compareText(a, b))
     .map(([subject, { status, reason, message }]): Problem => {
       const critical = reason === MOST_NODES_NOT_READY || (subject === "ApiServerReachable" && isCutOff(conditions));
       const warning = status === "False" || NODE_CONDITIONS.includes(subject);
@@ -76,6 +87,65 @@ function nodeProblems(nodes: ClusterStatus["nodes"]): Problem[] {
         message: `${showNodeState(node)}: ${causes}`,
       };
     });
+}
+
+export function showQuotaKey({ key, use, hard }: QuotaKey): string {
+  return `${key} ${showShare(key, use, hard)}`;
+}
+
+/** Why a volume's figures are not what one would expect. */
+export function showVolumeNote({ phase, shared, capacity, used }: VolumeStatus): string | undefined {
+  if (phase && phase !== "Bound") return phase.toLowerCase();
+  if (shared) return "shared filesystem";
+  if (used === undefined) return capacity === undefined ? "not measured" : "use unknown";
+  return undefined;
+}
+
+function showVolumeUse(volume: VolumeStatus): string {
+  const { bytes = 0, inodes = 0 } = volumePercents(volume);
+  const use =
+    inodes > bytes
+      ? `${showPercent(inodes)} of its inodes used, ${volume.inodesFree} left`
+      : `${showPercent(bytes)} full, ${showAmount("storage", volume.available)} left`;
+  return volume.shared ? `${use}, on a shared filesystem` : use;
+}
+
+/** Fullest first. */
+function roomProblems({ quotas = {}, volumes = {}, ephemeralVolumes = {} }: Status): Problem[] {
+  const full = <Entry extends { full?: boolean; percent?: number }>(
+    kind: string,
+    entries: Record<string, Entry>,
+    show: (entry: Entry) => string,
+  ) =>
+    Object.entries(entries)
+      .filter(([, entry]) => entry.full)
+      .map(([name, entry]) => ({ subject: `${kind}/${name}`, message: show(entry), percent: entry.percent ?? 0 }));
+  const warnings = [
+    ...full("volume", volumes, showVolumeUse),
+    ...full(
+      "volume",
+      ephemeralVolumes,
+      ({ used, limit }) => `${showShare("storage", used, limit)} of its sizeLimit, at which the pod is evicted`,
+    ),
+    ...full("quota", quotas, (quota) => quotaKeys(quota).slice(0, 1).map(showQuotaKey).join()),
+  ];
+  const notices = Object.entries(quotas).flatMap(([name, { outOfSync }]): Problem[] =>
+    outOfSync
+      ? [
+          {
+            severity: "Notice",
+            subject: `quota/${name}`,
+            message: `its status is out of sync for ${showSome(outOfSync)}; check the quota controller`,
+          },
+        ]
+      : [],
+  );
+  return [
+    ...warnings
+      .sort((a, b) => b.percent - a.percent)
+      .map(({ subject, message }): Problem => ({ severity: "Warning", subject, message })),
+    ...notices,
+  ];
 }
 
 function pendingProblems({ resources: { pending } }: Status): Problem[] {

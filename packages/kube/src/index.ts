@@ -3,4 +3,4 @@ export { type Exchange, readLines, readText, send, TimeoutError } from "./http.t
 export { type KubeconfigSource, listContexts } from "./kubeconfig.ts";
 export { type Failure, keyOf, Mirror, type MirrorOptions } from "./mirror.ts";
 export { backoffMs, retryForever } from "./retry.ts";
-export { Bell, every, runTogether, type Task } from "./tasks.ts";
+export { Bell, every, runTogether, type Task, whileTrue } from "./tasks.ts";

@@ -94,7 +94,10 @@ export class Mirror<Item> {
 
   /** Reads the collection once, and does not follow it. */
   async list(signal: AbortSignal): Promise<void> {
-    await this.#list(signal);
+    await this.#list(signal).catch((error: Error) => {
+      this.failure = { error, since: performance.now() };
+      throw error;
+    });
   }
 
   async #list(signal: AbortSignal): Promise<Snapshot<Item>> {

@@ -32,6 +32,17 @@ export async function every(ms: number | (() => number), signal: AbortSignal, wo
   }
 }
 
+/** Runs a task whenever a condition holds, and stops it whenever it does not. The bell rings when that may have changed. */
+export async function whileTrue(bell: Bell, condition: () => boolean, signal: AbortSignal, task: Task): Promise<never> {
+  const lapsed = new Error("the condition no longer holds");
+  const watch: Task = (scope) => bell.until(() => !condition(), scope).then(() => Promise.reject(lapsed));
+  for (;;) {
+    signal.throwIfAborted();
+    if (!condition()) await bell.until(condition, signal);
+    await runTogether(signal, [task, watch]).catch((error: unknown) => error === lapsed || Promise.reject(error));
+  }
+}
+
 /** Lets loops sleep until something that they care about may have changed. */
 export class Bell {
   readonly #sleepers = new Set<() => void>();

@@ -22,6 +22,12 @@ spec:
             {{- end }}
             - --credential-secret={{ $name }}-credential
             - --checkin-interval={{ .Values.checkinInterval }}
+            - --kubelet={{ .Values.kubelet.route }}
+            {{- if .Values.kubelet.insecureTls }}
+            - --kubelet-insecure-tls
+            {{- end }}
+            - --stats-interval={{ .Values.kubelet.statsInterval }}
+            - --full-at={{ .Values.fullAtPercent }}
             - --probe-listen=0.0.0.0:7801
             - --log-level={{ .Values.logLevel }}
           env:

@@ -1,7 +1,12 @@
 {{- define "fleetstat.agent.clusterRules" }}
 - apiGroups: [""]
-  resources: [nodes, pods]
+  resources: [nodes, pods, resourcequotas, persistentvolumeclaims, services, replicationcontrollers]
   verbs: [list, watch]
+{{- if ne .Values.kubelet.route "off" }}
+- apiGroups: [""]
+  resources: [{{ ternary "nodes/proxy" "nodes/stats" (eq .Values.kubelet.route "proxy") }}]
+  verbs: [get]
+{{- end }}
 # Its UID is the cluster's id.
 - apiGroups: [""]
   resources: [namespaces]

@@ -164,6 +164,11 @@ spec:
                       additionalProperties:
                         type: string
                       description: What the kubelets measured. Absent when nothing was.
+                    measured:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: 'The allocatable of the nodes that were measured: what `used` is a share of.'
                   required:
                     - capacity
                     - allocatable
@@ -171,6 +176,66 @@ spec:
                     - limits
                     - available
                     - pending
+                storage:
+                  description: The cluster's claims and ephemeral volumes, totalled.
+                  type: object
+                  properties:
+                    claims:
+                      type: integer
+                      minimum: 0
+                      description: Persistent volume claims.
+                    measured:
+                      type: integer
+                      minimum: 0
+                      description: Claims whose own use is known, and is in these sums.
+                    shared:
+                      type: integer
+                      minimum: 0
+                      description: Claims on a filesystem that is not theirs alone. Only their requests are in these sums.
+                    requested:
+                      type: string
+                      description: What all the claims ask for.
+                    capacity:
+                      type: string
+                      description: The size of the measured claims' filesystems.
+                    used:
+                      type: string
+                      description: What is in use on them.
+                    available:
+                      type: string
+                      description: What can still be written to them.
+                    ephemeral:
+                      type: string
+                      description: What pods' emptyDir and configMap volumes use of the nodes' disks.
+                  required:
+                    - claims
+                    - measured
+                    - shared
+                fullest:
+                  description: 'The fullest quotas and volumes, worst first: at most five of each.'
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      kind:
+                        type: string
+                        enum:
+                          - Quota
+                          - Volume
+                        description: What it is.
+                      name:
+                        type: string
+                        description: Its namespace and name.
+                      percent:
+                        type: integer
+                        description: How full it is.
+                    required:
+                      - kind
+                      - name
+                      - percent
+                fullestOmitted:
+                  description: How many quotas and volumes that list leaves out.
+                  type: integer
                 display:
                   type: object
                   properties:
@@ -428,6 +493,11 @@ spec:
                       additionalProperties:
                         type: string
                       description: What the kubelets measured. Absent when nothing was.
+                    measured:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: 'The allocatable of the nodes that were measured: what `used` is a share of.'
                   required:
                     - capacity
                     - allocatable
@@ -436,6 +506,41 @@ spec:
                     - available
                     - pending
                   description: The resources of the clusters whose figures are current.
+                storage:
+                  description: Their claims and ephemeral volumes. Absent when they have none.
+                  type: object
+                  properties:
+                    claims:
+                      type: integer
+                      minimum: 0
+                      description: Persistent volume claims.
+                    measured:
+                      type: integer
+                      minimum: 0
+                      description: Claims whose own use is known, and is in these sums.
+                    shared:
+                      type: integer
+                      minimum: 0
+                      description: Claims on a filesystem that is not theirs alone. Only their requests are in these sums.
+                    requested:
+                      type: string
+                      description: What all the claims ask for.
+                    capacity:
+                      type: string
+                      description: The size of the measured claims' filesystems.
+                    used:
+                      type: string
+                      description: What is in use on them.
+                    available:
+                      type: string
+                      description: What can still be written to them.
+                    ephemeral:
+                      type: string
+                      description: What pods' emptyDir and configMap volumes use of the nodes' disks.
+                  required:
+                    - claims
+                    - measured
+                    - shared
                 stale:
                   type: object
                   properties:
@@ -511,6 +616,11 @@ spec:
                           additionalProperties:
                             type: string
                           description: What the kubelets measured. Absent when nothing was.
+                        measured:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: 'The allocatable of the nodes that were measured: what `used` is a share of.'
                       required:
                         - capacity
                         - allocatable
@@ -518,6 +628,40 @@ spec:
                         - limits
                         - available
                         - pending
+                    storage:
+                      type: object
+                      properties:
+                        claims:
+                          type: integer
+                          minimum: 0
+                          description: Persistent volume claims.
+                        measured:
+                          type: integer
+                          minimum: 0
+                          description: Claims whose own use is known, and is in these sums.
+                        shared:
+                          type: integer
+                          minimum: 0
+                          description: Claims on a filesystem that is not theirs alone. Only their requests are in these sums.
+                        requested:
+                          type: string
+                          description: What all the claims ask for.
+                        capacity:
+                          type: string
+                          description: The size of the measured claims' filesystems.
+                        used:
+                          type: string
+                          description: What is in use on them.
+                        available:
+                          type: string
+                          description: What can still be written to them.
+                        ephemeral:
+                          type: string
+                          description: What pods' emptyDir and configMap volumes use of the nodes' disks.
+                      required:
+                        - claims
+                        - measured
+                        - shared
                   required:
                     - nodeSummary
                     - resources

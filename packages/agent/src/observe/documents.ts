@@ -44,8 +44,11 @@ function parseDocuments(text: string): unknown[] {
   let jsonError: unknown;
   if (looksLikeJson) {
     try {
-      // Several runs of kubectl appended to one file: each document ends and starts at the left margin.
-      return text.split(/(?<=(?:^[}\]]|^\{.*\}))\s*(?=^\{)/m).map((part) => JSON.parse(part));
+      // Several runs of kubectl may have been appended to one file. Each then starts at the left margin.
+      return text
+        .trim()
+        .split(/(?<=[}\]])\r?\n\s*(?=^\{)|(?<=^\})(?=\{)/m)
+        .map((part) => JSON.parse(part));
     } catch (error) {
       jsonError = error;
     }

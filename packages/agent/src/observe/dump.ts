@@ -3,9 +3,9 @@ import { keyOf } from "@fleetstat/kube";
 import * as z from "zod";
 import { type FoundObject, type InputFile, readObjects } from "./documents.ts";
 import { NamespacedField, TextField } from "./fields.ts";
-import { toNodeRecord } from "./node.ts";
 import type { Observation } from "./observation.ts";
-import { toPodRecord } from "./pod.ts";
+import { auditQuotas } from "./quota-audit.ts";
+import { RESOURCE_NAMES, RESOURCES, type Records } from "./resources.ts";
 
 const NamedSchema = z.object({ metadata: NamespacedField.extend({ uid: TextField }) });
 
@@ -13,9 +13,13 @@ const NamedSchema = z.object({ metadata: NamespacedField.extend({ uid: TextField
 export function observeDump(files: readonly InputFile[], agentVersion: string, now: number): Observation {
   // Other API groups have kinds of the same names, such as Longhorn's Node.
   const objects = files.flatMap(readObjects).filter(({ object }) => (object.apiVersion ?? "v1") === "v1");
-  const nodes = recordsOf(objects, "Node", toNodeRecord);
-  const pods = recordsOf(objects, "Pod", toPodRecord);
-  if (nodes.size + pods.size === 0) {
+  const all = RESOURCE_NAMES.map(
+    (name) => [name, recordsOf<unknown>(objects, RESOURCES[name].kind, RESOURCES[name].toRecord)] as const,
+  );
+  // A kind that the files have none of may just not have been saved, so no quota is counted against it.
+  const saved = Object.fromEntries(all.filter(([, records]) => records.size > 0));
+  const records = { nodes: new Map(), pods: new Map(), ...saved } as Records;
+  if (Object.keys(saved).length === 0) {
     const names = files.map(({ name }) => name).join(", ");
     throw new Error(`there is no node or pod in ${names}; save them with \`kubectl get nodes,pods -A -o json\``);
   }
@@ -26,8 +30,9 @@ export function observeDump(files: readonly InputFile[], agentVersion: string, n
     agent: { version: agentVersion },
     now,
     unreadable: [],
-    nodes,
-    pods,
+    records: { resourcequotas: new Map(), persistentvolumeclaims: new Map(), ...records },
+    unavailable: {},
+    quotaAudits: auditQuotas(records, now),
   };
 }
 

@@ -31,6 +31,18 @@ export const AmountsField = z
     return amounts;
   });
 
+export const QuantityField = z
+  .unknown()
+  .optional()
+  .transform((value, context) => {
+    try {
+      return value == null ? undefined : readQuantity(value);
+    } catch (error) {
+      context.issues.push({ code: "custom", message: messageOf(error), input: value });
+      return z.NEVER;
+    }
+  });
+
 export const TextField = z.string().nullish();
 export const TextMapField = z.record(z.string(), z.string()).nullish();
 

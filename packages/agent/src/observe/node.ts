@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Amounts, type Labels, NODE_FAILURES, validate } from "@fleetstat/core";
+import { type Amounts, type Labels, type ListenAddress, MINUTE, NODE_FAILURES, validate } from "@fleetstat/core";
 import * as z from "zod";
 import { AmountsField, ConditionsField, TextField, TextMapField } from "./fields.ts";
 
 const ROLE_PREFIX = "node-role.kubernetes.io/";
 const LEAVING_TAINTS = ["ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted"];
+const ADDRESS_TYPES = ["InternalIP", "ExternalIP", "InternalDNS", "Hostname"];
+const KUBELET_PORT = 10250;
+const JOINING_FOR_MS = 10 * MINUTE;
 const ZONE_LABELS = ["topology.kubernetes.io/zone", "failure-domain.beta.kubernetes.io/zone"];
 const INSTANCE_TYPE_LABELS = ["node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type"];
 const POOL_LABELS = [
@@ -34,6 +37,8 @@ const NodeSchema = z.object({
       capacity: AmountsField,
       allocatable: AmountsField,
       conditions: ConditionsField,
+      addresses: z.array(z.object({ type: z.string(), address: z.string() })).nullish(),
+      daemonEndpoints: z.object({ kubeletEndpoint: z.object({ Port: z.number().nullish() }).nullish() }).nullish(),
       nodeInfo: z.object({ kubeletVersion: TextField }).nullish(),
     })
     .prefault({}),
@@ -64,6 +69,8 @@ export interface NodeRecord {
   zone?: string;
   instanceType?: string;
   kubeletVersion?: string;
+  /** Absent when the node has no address. */
+  kubelet?: ListenAddress;
   capacity: Amounts;
   allocatable: Amounts;
 }
@@ -86,6 +93,10 @@ export function toNodeRecord(object: unknown, previous?: NodeRecord): NodeRecord
       effect !== "PreferNoSchedule" && (key.startsWith(ROLE_PREFIX) || key.startsWith("node.kubernetes.io/")),
   );
 
+  const host = ADDRESS_TYPES.map((wanted) => status.addresses?.find(({ type }) => type === wanted)?.address).find(
+    Boolean,
+  );
+
   const record: NodeRecord = {
     name: metadata.name,
     uid,
@@ -105,11 +116,16 @@ export function toNodeRecord(object: unknown, previous?: NodeRecord): NodeRecord
     zone: firstLabel(ZONE_LABELS),
     instanceType: firstLabel(INSTANCE_TYPE_LABELS),
     kubeletVersion: status.nodeInfo?.kubeletVersion || undefined,
+    kubelet: host ? { host, port: status.daemonEndpoints?.kubeletEndpoint?.Port || KUBELET_PORT } : undefined,
     capacity: status.capacity,
     allocatable: status.allocatable.size > 0 ? status.allocatable : status.capacity,
   };
   // Most updates are heartbeats, which change none of this.
   return previous && isDeepStrictEqual(record, previous) ? previous : record;
+}
+
+export function isJoining(node: NodeRecord, now: number): boolean {
+  return node.unreadySinceCreated !== undefined && now - node.unreadySinceCreated < JOINING_FOR_MS;
 }
 
 function problemsOf(conditions: NonNullable<z.infer<typeof ConditionsField>>): NodeRecord["problems"] {

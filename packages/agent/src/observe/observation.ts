@@ -1,8 +1,9 @@
 import type { ClusterStatus } from "@fleetstat/core";
-import type { NodeRecord } from "./node.ts";
-import type { PodRecord } from "./pod.ts";
+import type { Measurements } from "./measurements.ts";
+import type { QuotaAudits } from "./quota-audit.ts";
+import type { Records, Resource } from "./resources.ts";
 
-/** Everything that a status is computed from. Records are keyed by `namespace/name`. */
+/** Everything that a status is computed from. */
 export interface Observation {
   cluster: ClusterStatus["cluster"];
   agent: ClusterStatus["agent"];
@@ -12,6 +13,10 @@ export interface Observation {
   cutOff?: string;
   /** Objects that are in no figure because they could not be read, with the cause. */
   unreadable: string[];
-  nodes: ReadonlyMap<string, NodeRecord>;
-  pods: ReadonlyMap<string, PodRecord>;
+  records: Records;
+  /** Why a collection that was wanted is not among the records. */
+  unavailable: Partial<Record<Resource, string>>;
+  quotaAudits: QuotaAudits;
+  /** Absent when no kubelet is asked. */
+  measurements?: Measurements;
 }

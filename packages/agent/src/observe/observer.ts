@@ -1,120 +1,116 @@
-import { type ClusterStatus, MINUTE, SECOND } from "@fleetstat/core";
-import { Bell, every, type KubeClient, Mirror, type MirrorOptions, runTogether } from "@fleetstat/kube";
+import { MINUTE, SECOND } from "@fleetstat/core";
+import { every, type KubeClient, runTogether } from "@fleetstat/kube";
 import type { Logger } from "pino";
-import { isJoining } from "../status/nodes.ts";
-import { explainFailure, fetchVersion, isAccessDenied } from "./identity.ts";
-import { type NodeRecord, toNodeRecord } from "./node.ts";
+import { Caches } from "./caches.ts";
+import { fetchVersion } from "./identity.ts";
+import { KubeletPoller, type KubeletSettings } from "./kubelet-poller.ts";
+import { isJoining } from "./node.ts";
 import type { Observation } from "./observation.ts";
-import { type PodRecord, toPodRecord } from "./pod.ts";
+import { auditQuotas, LASTING_MS, type QuotaAudits } from "./quota-audit.ts";
 
-const CUT_OFF_AFTER_MS = MINUTE;
 const VERSION_PERIOD_MS = 5 * MINUTE;
+/** An audit looks at every pod, so after each one there is a rest of this many times its length. */
+const AUDIT_REST = 100;
 
 export interface ObserverOptions {
   client: KubeClient;
   clusterId: string;
-  agentVersion: string;
+  agent: Observation["agent"];
+  kubelets: KubeletSettings;
   log: Pick<Logger, "warn">;
-  /** Called when something that bears on health may have changed. */
+  /** Called when something that bears on a condition may have changed. */
   onChange(): void;
 }
 
-/** Keeps the records of a live cluster current. */
+/** Keeps an observation of a live cluster current. */
 export class Observer {
+  readonly caches: Caches;
+  readonly poller?: KubeletPoller;
   readonly #options: ObserverOptions;
-  readonly #nodes: Mirror<NodeRecord>;
-  readonly #pods: Mirror<PodRecord>;
-  /** Rings when a mirror lists, fails or recovers. */
-  readonly #mirrorState = new Bell();
   #version: { fetched: boolean; text?: string } = { fetched: false };
+  #audits?: QuotaAudits;
+  #auditedAt = Number.NEGATIVE_INFINITY;
+  #auditMs = 0;
+  #auditDue = false;
 
   constructor(options: ObserverOptions) {
+    const { client, kubelets, log, onChange } = options;
     this.#options = options;
-    this.#nodes = this.#mirror("nodes", toNodeRecord, options.onChange);
-    this.#pods = this.#mirror("pods", toPodRecord);
+    this.caches = new Caches({
+      client,
+      log,
+      onChange: (resource, key) => {
+        if (resource !== "nodes") this.#auditDue = true;
+        if (!key || resource === "nodes" || resource === "resourcequotas" || resource === "persistentvolumeclaims")
+          onChange();
+      },
+    });
+    if (kubelets.route !== "off")
+      this.poller = new KubeletPoller({
+        ...kubelets,
+        client,
+        records: () => this.caches.read().records,
+        onPolled: onChange,
+      });
   }
 
   /** Follows the cluster until the signal aborts. Fails only when access is denied from the start. */
   run(signal: AbortSignal): Promise<void> {
+    this.#audits = new Map();
     return runTogether(signal, [
-      (scope) => this.#nodes.run(scope),
-      (scope) => this.#pods.run(scope),
+      (scope) => this.caches.run(scope),
       (scope) => this.#followVersion(scope),
       (scope) => this.#followClock(scope),
+      (scope) => this.caches.bell.until(() => this.caches.synced, scope).then(() => this.poller?.run(scope)),
     ]);
   }
 
   /** Resolves once every cache is complete: a half-filled one would pass for a small cluster. */
   synced(signal: AbortSignal): Promise<void> {
-    return this.#mirrorState.until(() => this.#nodes.synced && this.#pods.synced && this.#version.fetched, signal);
+    return this.caches.bell.until(() => this.caches.synced && this.#version.fetched, signal);
   }
 
-  /** Reads the cluster once instead of following it. */
-  readOnce(signal: AbortSignal): Promise<void> {
-    return runTogether(signal, [
-      (scope) => this.#nodes.list(scope),
-      (scope) => this.#pods.list(scope),
-      (scope) => this.#refreshVersion(scope),
-    ]);
+  /** Reads the cluster and its kubelets once, instead of following them. */
+  async readOnce(signal: AbortSignal): Promise<void> {
+    await runTogether(signal, [(scope) => this.caches.readOnce(scope), (scope) => this.#refreshVersion(scope)]);
+    await this.poller?.poll(signal);
   }
 
-  get progress(): Record<"nodes" | "pods", Mirror<unknown>["progress"]> {
-    return { nodes: this.#nodes.progress, pods: this.#pods.progress };
-  }
-
+  /** With the quotas counted now. */
   observe(): Observation {
-    const { client, clusterId, agentVersion } = this.#options;
-    const agent: ClusterStatus["agent"] = {
-      namespace: client.inCluster ? client.namespace : undefined,
-      version: agentVersion,
-    };
+    this.#audit();
+    return this.glance();
+  }
+
+  /** With the quotas as they were last counted, which costs nothing for each pod. */
+  glance(): Observation {
+    const { client, clusterId, agent } = this.#options;
     return {
       cluster: { id: clusterId, version: this.#version.text },
       agent,
       now: client.now(),
-      cutOff: this.#cutOff(),
-      unreadable: [this.#nodes, this.#pods].flatMap((mirror) =>
-        [...mirror.unreadable].map(([key, why]) => `${key} (${why})`),
-      ),
-      nodes: this.#nodes.records,
-      pods: this.#pods.records,
+      ...this.caches.read(),
+      quotaAudits: this.#audits ?? new Map(),
+      measurements: this.poller?.measurements,
     };
   }
 
-  #cutOff(): string | undefined {
-    return [this.#nodes.failure, this.#pods.failure].find(
-      (failure) => failure && performance.now() - failure.since >= CUT_OFF_AFTER_MS,
-    )?.error.message;
+  #audit(): void {
+    const started = performance.now();
+    this.#audits = auditQuotas(this.caches.read().records, this.#options.client.now(), this.#audits);
+    this.#auditedAt = performance.now();
+    this.#auditMs = this.#auditedAt - started;
+    this.#auditDue = false;
   }
 
-  #mirror<Item>(
-    resource: string,
-    toRecord: MirrorOptions<Item>["toRecord"],
-    onRecordChange?: () => void,
-  ): Mirror<Item> {
-    const { client, log, onChange } = this.#options;
-    const mirror: Mirror<Item> = new Mirror({
-      client,
-      path: `/api/v1/${resource}`,
-      toRecord,
-      onChange: (key) => {
-        if (key) return onRecordChange?.();
-        this.#mirrorState.ring();
-        onChange();
-      },
-      onFailure: (err, retryInMs) => {
-        if (!mirror.synced && isAccessDenied(err)) throw explainFailure(client, err);
-        log.warn({ resource, err, retryInMs }, "cannot read from the API server");
-      },
-    });
-    return mirror;
-  }
-
-  /** An upgrade restarts the API server, so a mirror's recovery is a reason to ask again. */
+  /** An upgrade restarts the API server, so the end of a failure is a reason to ask again. */
   async #followVersion(signal: AbortSignal): Promise<never> {
     for (;;) {
-      if (!this.#version.fetched || !this.#nodes.failure) await this.#refreshVersion(signal);
-      await this.#mirrorState.next(signal, this.#version.text ? VERSION_PERIOD_MS : MINUTE);
+      await this.#refreshVersion(signal);
+      const dueAt = performance.now() + (this.#version.text ? VERSION_PERIOD_MS : MINUTE);
+      while (this.caches.reachable && performance.now() < dueAt)
+        await this.caches.bell.next(signal, dueAt - performance.now());
+      await this.caches.bell.until(() => this.caches.reachable, signal);
     }
   }
 
@@ -125,19 +121,28 @@ export class Observer {
       return this.#version.text;
     });
     this.#version = { fetched: true, text };
-    this.#mirrorState.ring();
+    this.caches.bell.ring();
   }
 
-  /** Time alone can change health: an outage grows too long, or a node stops counting as joining. */
+  /** Time alone changes things: an outage or a quota's difference lasts too long, or a node stops counting as joining. */
   #followClock(signal: AbortSignal): Promise<never> {
+    const { client, onChange } = this.#options;
     let before = "";
     return every(SECOND, signal, () => {
-      const now = this.#options.client.now();
+      const { records, cutOff, unavailable } = this.caches.read();
+      const now = client.now();
       let joining = 0;
-      for (const node of this.#nodes.records.values()) if (isJoining(node, now)) joining++;
-      const state = `${joining} ${this.#cutOff() !== undefined}`;
-      if (state !== before) this.#options.onChange();
+      for (const node of records.nodes.values()) if (isJoining(node, now)) joining++;
+      const state = `${joining} ${cutOff !== undefined} ${Object.keys(unavailable)}`;
+      if (state !== before) onChange();
       before = state;
+
+      const restedMs = performance.now() - this.#auditedAt;
+      const due = (this.#auditDue || restedMs > LASTING_MS) && restedMs > this.#auditMs * AUDIT_REST;
+      if (due && this.caches.synced && records.resourcequotas?.size) {
+        this.#audit();
+        onChange();
+      }
     });
   }
 }

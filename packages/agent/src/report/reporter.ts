@@ -21,9 +21,10 @@ const MIN_GAP_MS = (1.25 * SECOND) / MAX_REPORTS_PER_SECOND;
 export interface StatusSource {
   /** Resolves once there is a complete status to read. */
   synced(signal: AbortSignal): Promise<void>;
-  readStatus(): ClusterStatus;
+  /** `before` is the last status that the hub acknowledged. */
+  readStatus(before: ClusterStatus | undefined): ClusterStatus;
   /** Cheap text that changes when a report should not wait for the check-in. */
-  readAlarms(): string;
+  readAlarms(before: ClusterStatus | undefined): string;
 }
 
 export interface HubLink {
@@ -83,8 +84,10 @@ export class Reporter {
       let alarms = "";
       const checkIn = async (): Promise<void> => {
         const number = ++this.#checkIns.begun;
-        alarms = source.readAlarms();
-        stored = await this.#bringUpToDate(link, stored, source.readStatus());
+        const before = this.#acknowledged?.status;
+        const status = source.readStatus(before);
+        alarms = source.readAlarms(before);
+        stored = await this.#bringUpToDate(link, stored, status);
         this.#checkIns.done = number;
         this.#bell.ring();
       };
@@ -108,7 +111,7 @@ export class Reporter {
       if (this.#changed) {
         await sleep(COALESCE_MS, undefined, { signal });
         this.#changed = false;
-        if (source.readAlarms() !== reportedAlarms) return;
+        if (source.readAlarms(this.#acknowledged?.status) !== reportedAlarms) return;
       } else {
         await this.#bell.next(signal, waitMs);
       }

@@ -2,20 +2,13 @@ import {
   type Condition,
   type Conditions,
   compareText,
-  MINUTE,
   MOST_NODES_NOT_READY,
   NODE_FAILURES,
   type NodeSummary,
   plural,
   showSome,
 } from "@fleetstat/core";
-import type { NodeRecord } from "../observe/node.ts";
-
-const JOINING_FOR_MS = 10 * MINUTE;
-
-export function isJoining(node: NodeRecord, now: number): boolean {
-  return node.unreadySinceCreated !== undefined && now - node.unreadySinceCreated < JOINING_FOR_MS;
-}
+import { isJoining, type NodeRecord } from "../observe/node.ts";
 
 /** Absent for a node that is expected to be well. */
 export function phaseOf(node: NodeRecord, now: number): "Leaving" | "Joining" | undefined {

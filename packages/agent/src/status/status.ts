@@ -10,18 +10,22 @@ import {
 } from "@fleetstat/core";
 import type { NodeRecord } from "../observe/node.ts";
 import type { Observation } from "../observe/observation.ts";
-import { computeConditions } from "./conditions.ts";
+import { computeConditions, type Judgement } from "./conditions.ts";
+import { summarizeFullness } from "./fullness.ts";
 import { Load, type Loads, roomLeft, tallyPods } from "./load.ts";
 import { phaseOf, summarizeNodes } from "./nodes.ts";
+import { describeUse, type Use } from "./usage.ts";
 
 const EVERY_POD_HAS = ["cpu", "memory", "pods"];
 const NO_LOAD = new Load();
 
 /** The status document of an observation. The same records give the same document, in whatever order they came. */
-export function computeStatus(observation: Observation): ClusterStatus {
-  const { cluster, agent, now } = observation;
-  const nodes = [...observation.nodes.values()];
-  const loads = tallyPods(observation.pods.values(), observation.nodes);
+export function computeStatus(observation: Observation, judgement: Judgement): ClusterStatus {
+  const { cluster, agent, now, records } = observation;
+  const { conditions, quotas, volumes, ephemeralVolumes } = computeConditions(observation, judgement);
+  const use = describeUse(observation, volumes, judgement.before);
+  const nodes = [...records.nodes.values()];
+  const loads = tallyPods(records.pods.values(), records.nodes);
   const capacity = new Map<string, bigint>();
   const allocatable = new Map<string, bigint>();
   const available = new Map<string, bigint>();
@@ -41,6 +45,7 @@ export function computeStatus(observation: Observation): ClusterStatus {
       requested: writeKnown(requested, EVERY_POD_HAS),
       limits: writeAmounts(load.sum("limits")),
       available: room && writeAmounts(room),
+      used: use.nodes.get(node.name),
     };
     return [node.name, { ...describeNode(node, now), ...figures }];
   });
@@ -57,14 +62,24 @@ export function computeStatus(observation: Observation): ClusterStatus {
       limits: writeAmounts(loads.bound.sum("limits")),
       available: writeKnown(available, offered),
       pending: writeKnown(loads.pending.sum("requests"), EVERY_POD_HAS),
+      ...use.cluster,
     },
     unlimitedPods: {
       cpu: loads.bound.count((shape) => shape.unlimitedCpu),
       memory: loads.bound.count((shape) => shape.unlimitedMemory),
     },
-    conditions: computeConditions(observation),
+    storage: use.storage,
+    quotaSummary: records.resourcequotas && {
+      ...summarizeFullness(quotas),
+      outOfSync: Object.values(quotas).filter(({ outOfSync }) => outOfSync).length,
+    },
+    volumeSummary: records.persistentvolumeclaims && summarizeFullness({ ...volumes, ...ephemeralVolumes }),
+    conditions,
     nodes: Object.fromEntries(nodeEntries),
-    namespaces: describeNamespaces(loads),
+    namespaces: describeNamespaces(loads, use),
+    quotas,
+    volumes,
+    ephemeralVolumes,
   };
 }
 
@@ -92,10 +107,11 @@ function describeNode(
   };
 }
 
-function describeNamespaces(loads: Loads): ClusterStatus["namespaces"] {
+function describeNamespaces(loads: Loads, use: Use): ClusterStatus["namespaces"] {
   const bound = loads.bound.byNamespace();
   const pending = loads.pending.byNamespace();
-  const names = [...new Set([...bound.keys(), ...pending.keys()])].sort();
+  const withClaims = [...use.namespaces].filter(([, { storage }]) => storage?.claims).map(([name]) => name);
+  const names = [...new Set([...bound.keys(), ...pending.keys(), ...withClaims])].sort();
   return Object.fromEntries(
     names.map((name): [string, NamespaceStatus] => {
       const load = bound.get(name) ?? NO_LOAD;
@@ -106,6 +122,7 @@ function describeNamespaces(loads: Loads): ClusterStatus["namespaces"] {
           requested: writeKnown(load.sum("requests"), EVERY_POD_HAS),
           limits: writeAmounts(load.sum("limits")),
           pending: waiting && writeAmounts(waiting.sum("requests")),
+          ...use.namespaces.get(name),
         },
       ];
     }),

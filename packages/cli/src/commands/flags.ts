@@ -86,6 +86,30 @@ export function withOutputFlags(command: Command): Command {
     .option("--no-headers", "leave out the line of column names");
 }
 
+export const parsePercent = parser<number>((text) => {
+  if (!/^\d{1,4}(\.\d+)?%?$/.test(text)) throw new Error("Give a percentage, such as 80");
+  return Number.parseFloat(text);
+});
+
+const KUBELET_ROUTES = ["auto", "direct", "proxy", "off"] as const;
+
+export interface MeasuringFlags {
+  kubelet: (typeof KUBELET_ROUTES)[number];
+  kubeletInsecureTls?: boolean;
+  fullAt: number;
+}
+
+export function withMeasuringFlags(command: Command): Command {
+  return command
+    .addOption(
+      new Option("--kubelet <route>", "how to read the kubelets' stats; auto is direct in a pod, else proxy")
+        .choices(KUBELET_ROUTES)
+        .default("auto"),
+    )
+    .option("--kubelet-insecure-tls", "do not verify the kubelets' certificates; an impostor would get the token")
+    .option("--full-at <percent>", "how full a quota or volume must be to raise its condition", parsePercent, 90);
+}
+
 export function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
 }

@@ -7,10 +7,13 @@ import {
   checked,
   examples,
   type HubFlags,
+  type MeasuringFlags,
   type OutputFlags,
   parseName,
+  parsePercent,
   parser,
   withHubFlags,
+  withMeasuringFlags,
   withOutputFlags,
 } from "./flags.ts";
 
@@ -20,6 +23,8 @@ const LISTS = {
   clusters: ["cluster", "fc"],
   nodes: ["node", "no"],
   namespaces: ["namespace", "ns"],
+  quotas: ["quota", "resourcequota", "resourcequotas"],
+  volumes: ["volume", "pvc"],
   tokens: ["token"],
 };
 
@@ -35,9 +40,11 @@ export interface GetFlags extends HubFlags, OutputFlags {
   notReady?: boolean;
   problems?: boolean;
   kubeletOlderThan?: string;
+  over?: number;
+  ephemeral?: boolean;
 }
 
-export interface InspectFlags extends OutputFlags, KubeconfigSource {
+export interface InspectFlags extends MeasuringFlags, OutputFlags, KubeconfigSource {
   filename?: string[];
 }
 
@@ -72,6 +79,8 @@ export function addQueryCommands(program: Command): void {
     .option("-w, --watch", "keep printing what changes")
     .option("--refresh", "have the agents check in first")
     .option("--problems", "only clusters or nodes that are unwell")
+    .option("--over <percent>", "only quotas or volumes that are at least this full", parsePercent)
+    .option("--ephemeral", "list ephemeral volumes instead of claims")
     .option("--not-ready", "only nodes that are not ready")
     .option(
       "--kubelet-older-than <version>",
@@ -84,6 +93,7 @@ export function addQueryCommands(program: Command): void {
         "fleetstat get fleet --by region",
         "fleetstat get clusters -l 'env in (prod,staging)' --sort-by cpu",
         "fleetstat get nodes --not-ready",
+        "fleetstat get volumes --over 80",
         "fleetstat get nodes --kubelet-older-than 1.33 -o csv",
       ),
     )
@@ -99,7 +109,7 @@ export function addQueryCommands(program: Command): void {
     .addHelpText("after", examples("fleetstat describe cluster edge-1"))
     .action(async (_what: string, name: string, flags: GetFlags) => (await operator()).describe(name, flags));
 
-  withOutputFlags(program.command("inspect"))
+  withMeasuringFlags(withOutputFlags(program.command("inspect")))
     .description("show one cluster's status, live or from a dump, with no hub")
     .option("--kubeconfig <file>", "(default: as kubectl)")
     .option("--context <name>", "(default: the current one)")

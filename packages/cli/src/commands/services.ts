@@ -4,7 +4,16 @@ import type { Labels, ListenAddress } from "@fleetstat/core";
 
 import type { KubeconfigSource } from "@fleetstat/kube";
 import { type Command, Option } from "commander";
-import { examples, parseLabels, parseList, parseName, parser, timerFlag } from "./flags.ts";
+import {
+  examples,
+  type MeasuringFlags,
+  parseLabels,
+  parseList,
+  parseName,
+  parser,
+  timerFlag,
+  withMeasuringFlags,
+} from "./flags.ts";
 
 const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
 
@@ -19,7 +28,8 @@ interface ServingFlags extends LogFlags {
   plainHttp?: boolean;
 }
 
-interface ReportingFlags {
+export interface ReportingFlags extends MeasuringFlags {
+  statsInterval: number;
   initialDelay: number;
   checkinInterval: number;
 }
@@ -69,7 +79,8 @@ function withServingFlags(command: Command, dataDirDefault: string): Command {
 }
 
 function withReportingFlags(command: Command, initialDelay: string): Command {
-  return command
+  return withMeasuringFlags(command)
+    .addOption(timerFlag("--stats-interval", "the kubelets are polled every 1 to 2 times this", "5m", "1ms"))
     .addOption(timerFlag("--initial-delay", "wait before the first report", initialDelay, "0"))
     .addOption(
       timerFlag("--checkin-interval", "how often to look for changes; health does not wait for it", "15m", "1ms"),

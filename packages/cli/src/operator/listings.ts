@@ -20,7 +20,9 @@ import { clusterColumns } from "../views/clusters.ts";
 import { fleetGroupColumns, nodeGroupColumns, renderFleet } from "../views/fleet.ts";
 import { namespaceColumns } from "../views/namespaces.ts";
 import { nodeColumns } from "../views/nodes.ts";
+import { quotaColumns } from "../views/quotas.ts";
 import { tokenColumns } from "../views/tokens.ts";
+import { ephemeralVolumeColumns, volumeColumns } from "../views/volumes.ts";
 import type { HubClient, Query } from "./client.ts";
 
 export interface Listing<Row> {
@@ -45,6 +47,8 @@ const TAKEN_BY: Partial<Record<keyof GetFlags, ListName[]>> = {
   by: ["fleet", "nodes"],
   problems: ["clusters", "nodes"],
   notReady: ["nodes"],
+  over: ["quotas", "volumes"],
+  ephemeral: ["volumes"],
   kubeletOlderThan: ["nodes"],
 };
 
@@ -85,7 +89,8 @@ function entries<Kind extends Collection>(
   query: Query,
 ): Listing<Placed<Kind>> {
   return {
-    fetch: (client) => client.list(kind, { ...query, limit: "2000" }),
+    fetch: (client) =>
+      client.list(kind === "ephemeralVolumes" ? "ephemeral-volumes" : kind, { ...query, limit: "2000" }),
     key: ({ cluster, name }) => `${cluster}/${name}`,
     columns: [clusterColumn(), ...columns],
   };
@@ -115,6 +120,13 @@ const LISTINGS: Record<ListName, (request: Request) => Listing<unknown>> = {
   clusters,
   nodes,
   namespaces: ({ name, scope }) => entries("namespaces", namespaceColumns, { ...scope, name }),
+  quotas: ({ name, flags, scope }) => entries("quotas", quotaColumns, { ...scope, name, over: flags.over?.toString() }),
+  volumes: ({ name, flags, scope }) => {
+    const query = { ...scope, name, over: flags.over?.toString() };
+    return flags.ephemeral
+      ? entries("ephemeralVolumes", ephemeralVolumeColumns, query)
+      : entries("volumes", volumeColumns, query);
+  },
   tokens,
 };
 

@@ -16,7 +16,10 @@ export async function untilReported(
   signal: AbortSignal,
 ): Promise<void> {
   for (const deadline = performance.now() + PATIENCE_MS; ; await sleep(250, undefined, { signal })) {
-    const reported = (await client.list<Cluster>("clusters")).filter(({ status, connected }) => status && connected);
+    const reported = (await client.list<Cluster>("clusters")).filter(
+      ({ status, connected }) =>
+        connected && status && status.conditions.KubeletStatsAvailable?.reason !== "NotYetPolled",
+    );
     const missing = [...expected].filter((name) => !reported.some((cluster) => cluster.name === name));
     if (missing.length === 0) return;
     if (performance.now() > deadline)
@@ -37,7 +40,8 @@ export async function showTour(client: HubClient, tokenFile: string): Promise<vo
     ...[
       `describe cluster ${worst?.name ?? "NAME"}`,
       "get nodes --problems",
-      "get nodes --by zone",
+      "get volumes --over 50",
+      "get quotas",
       "get namespaces --sort-by cpu",
     ].map((command) => `  ${fleetstat} ${command}`),
     "",

@@ -23,7 +23,10 @@ export interface Column<Row> {
 }
 
 /** Aligns cells under each other. `widths` grows to fit them, so that later lines can line up with these. */
-export function align(lines: readonly (readonly [text: string, tone?: Tone])[][], widths: number[] = []): string[] {
+export function align(
+  lines: readonly (readonly (readonly [text: string, tone?: Tone])[])[],
+  widths: number[] = [],
+): string[] {
   const safe = lines.map((cells) => cells.map(([text, tone]) => ({ text: printable(text), tone })));
   for (const cells of safe)
     for (const [index, { text }] of cells.entries()) widths[index] = Math.max(widths[index] ?? 0, text.length);

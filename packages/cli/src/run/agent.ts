@@ -5,9 +5,9 @@ import { endpointOf } from "../endpoint.ts";
 import { defaultStateDir } from "../places.ts";
 import { nameFromContext } from "../service/cluster-name.ts";
 import { createLog } from "../service/log.ts";
+import { reportingOptions } from "../service/reporting.ts";
 import { untilStopped } from "../service/signals.ts";
 import { UsageError } from "../usage.ts";
-import { VERSION } from "../version.ts";
 
 export async function agent(flags: AgentFlags): Promise<void> {
   if (!flags.hub) throw new UsageError("give the hub's address with --hub");
@@ -25,9 +25,7 @@ export async function agent(flags: AgentFlags): Promise<void> {
     joinToken: flags.token?.trim(),
     store: secret ? secretStore(client, secret) : fileStore(flags.stateDir ?? defaultStateDir(name)),
     probeAddress: flags.probeListen,
-    initialDelayMs: flags.initialDelay,
-    checkInIntervalMs: flags.checkinInterval,
-    version: VERSION,
+    ...reportingOptions(flags),
     log: await createLog(flags),
   };
   await untilStopped((signal) => runAgent(options, signal)).finally(() => client.close());

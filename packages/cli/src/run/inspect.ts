@@ -6,17 +6,18 @@ import { readInput } from "../input.ts";
 import { notice, print, printData } from "../output/print.ts";
 import { ProgressLine } from "../output/progress.ts";
 import { createLog } from "../service/log.ts";
+import { measuringOptions } from "../service/reporting.ts";
 import { VERSION } from "../version.ts";
 import { renderInspection, renderNodesCsv } from "../views/description.ts";
 
 export async function inspect(flags: InspectFlags): Promise<void> {
-  const status = flags.filename ? await fromFiles(flags.filename) : await fromCluster(flags);
+  const status = flags.filename ? await fromFiles(flags.filename, flags.fullAt) : await fromCluster(flags);
   if (flags.output === "json" || flags.output === "yaml") printData(status, flags.output);
   else print(flags.output === "csv" ? renderNodesCsv(status, flags) : renderInspection(status, flags));
 }
 
-async function fromFiles(paths: string[]): Promise<ClusterStatus> {
-  const { status, podsWithoutNode } = inspectDump(await Promise.all(paths.map(readInput)), VERSION);
+async function fromFiles(paths: string[], fullAtPercent: number): Promise<ClusterStatus> {
+  const { status, podsWithoutNode } = inspectDump(await Promise.all(paths.map(readInput)), VERSION, fullAtPercent);
   if (podsWithoutNode > 0) {
     notice(
       `Left out of the sums: ${plural(podsWithoutNode, "pod")} on nodes that are not in the dump. Add the nodes with another -f.`,
@@ -32,7 +33,7 @@ async function fromCluster(flags: InspectFlags): Promise<ClusterStatus> {
     return await inspectCluster(
       {
         client,
-        version: VERSION,
+        ...measuringOptions(flags),
         log: await createLog({ logLevel: "warn" }, true),
         onProgress: (progress) => {
           const counts = Object.entries(progress).map(

@@ -12,6 +12,7 @@ import { showTour, untilReported } from "../operator/tour.ts";
 import { notice } from "../output/print.ts";
 import { nameFromContext } from "../service/cluster-name.ts";
 import { createLog } from "../service/log.ts";
+import { reportingOptions } from "../service/reporting.ts";
 import { checkExposure } from "../service/serving.ts";
 import { untilStopped } from "../service/signals.ts";
 import { VERSION } from "../version.ts";
@@ -84,9 +85,7 @@ async function runFleet(
           labels: {},
           joinToken,
           store: fileStore(join(dataDir, "agents", name)),
-          initialDelayMs: flags.initialDelay,
-          checkInIntervalMs: flags.checkinInterval,
-          version: VERSION,
+          ...reportingOptions(flags),
           log: log.child({ cluster: name }),
         };
         await runAgent(options, scope).catch((error: unknown) => {

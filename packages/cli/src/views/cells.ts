@@ -8,6 +8,7 @@ import {
   type NodeCounts,
   percentOf,
   showAmount,
+  showPercent,
   showShare,
   toUnits,
   UNKNOWN,
@@ -49,6 +50,26 @@ export function amountColumn<Row>(
 export function fullnessTone(percent: number | undefined): Tone | undefined {
   if (percent === undefined || percent < 80) return undefined;
   return percent < 90 ? "yellow" : "red";
+}
+
+export function percentColumn<Row>(header: string, read: Read<Row, number>, missing = UNKNOWN): Column<Row> {
+  return {
+    header,
+    text: (row) => (read(row) === undefined ? missing : showPercent(read(row))),
+    tone: (row) => fullnessTone(read(row)),
+    weight: read,
+    fields: { [`${fieldName(header)}_percent`]: read },
+  };
+}
+
+export function fullnessColumn<Row extends { percent?: number }>(missing?: string): Column<Row> {
+  return percentColumn("FULL", ({ percent }) => percent, missing);
+}
+
+export function usedColumns<Row>(read: Read<Row, { used?: Record<string, string> }>): Column<Row>[] {
+  return ["cpu", "memory"].map((resource) =>
+    amountColumn(`${resource.toUpperCase()} USED`, resource, (row) => read(row)?.used?.[resource]),
+  );
 }
 
 interface Requesting {

@@ -9,6 +9,7 @@ import {
   requestedColumns,
   showLabels,
   textColumn,
+  usedColumns,
   wide,
 } from "./cells.ts";
 
@@ -26,6 +27,7 @@ export const clusterColumns: Column<Cluster>[] = [
   textColumn("VERSION", ({ status }) => status?.cluster.version, UNKNOWN),
   ageColumn("LAST SEEN", ({ lastSeen }) => lastSeen),
   ...wide<Cluster>(
+    ...usedColumns<Cluster>(({ status }) => status?.resources),
     amountColumn("CPU AVAILABLE", "cpu", ({ status }) => status?.resources.available.cpu),
     amountColumn("MEMORY AVAILABLE", "memory", ({ status }) => status?.resources.available.memory),
     ageColumn("LAST REPORT", ({ lastReport }) => lastReport),

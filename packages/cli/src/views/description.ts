@@ -5,10 +5,13 @@ import {
   type ClusterStatus,
   clusterProblems,
   compareText,
+  formatAge,
   nodeSeverity,
   type Problem,
   percentOf,
   reportedHealth,
+  SECOND,
+  showStorage,
   statusProblems,
   toUnits,
   UNKNOWN,
@@ -16,11 +19,13 @@ import {
 import type { OutputFlags } from "../commands/flags.ts";
 import { paint, type Tone } from "../output/print.ts";
 import { align, type Column, renderTable } from "../output/table.ts";
-import { ageOf, HEALTH_TONES, showLabels } from "./cells.ts";
+import { ageOf, HEALTH_TONES, NONE, showLabels } from "./cells.ts";
 import { showNodeCounts } from "./fleet.ts";
 import { namespaceColumns } from "./namespaces.ts";
 import { type NamedNode, nodeColumns } from "./nodes.ts";
+import { quotaColumns } from "./quotas.ts";
 import { resourceColumns, resourceRows } from "./resources.ts";
+import { volumeColumns } from "./volumes.ts";
 
 /** How many lines a section shows without `-o wide`. */
 const SECTION_ROWS = 12;
@@ -58,11 +63,19 @@ export function renderNodesCsv(status: ClusterStatus | undefined, flags: OutputF
   return renderTable(nodeColumns, named(status?.nodes ?? {}), flags);
 }
 
-function statusFacts({ cluster, nodeSummary }: ClusterStatus): Fact[] {
+function statusFacts({ cluster, agent, nodeSummary, storage, conditions }: ClusterStatus): Fact[] {
+  const { checkInSeconds = 0, measurementSeconds } = agent;
+  const age =
+    measurementSeconds === undefined
+      ? ""
+      : `, at most ${formatAge((checkInSeconds + measurementSeconds) * SECOND)} old while the agent is connected`;
+  const coverage = /^\d+ of \d+ \w+ measured/.exec(conditions.KubeletStatsAvailable?.message ?? "")?.[0];
   return [
     ["Kubernetes", cluster.version ?? UNKNOWN],
     ["Cluster id", cluster.id ?? UNKNOWN],
     ["Nodes", showNodeCounts(nodeSummary)],
+    ["Storage", storage ? showStorage(storage) : NONE],
+    ["Use", coverage ? `${coverage}${age}` : "not measured"],
   ];
 }
 
@@ -106,6 +119,8 @@ function renderReport(
       namespaceColumns,
       named(status.namespaces).sort((a, b) => cpuOf(b) - cpuOf(a)),
     ),
+    ...table("Volumes, fullest first", volumeColumns, fullestFirst(status.volumes)),
+    ...table("Quotas, fullest first", quotaColumns, fullestFirst(status.quotas)),
     ...section("Conditions", conditions, (shown) =>
       align(shown.map(([type, { status: state, reason }]) => [[type], [state], [reason]])),
     ),
@@ -116,6 +131,12 @@ function named<Entry>(entries: Record<string, Entry>): (Entry & { name: string }
   return Object.entries(entries)
     .map(([name, entry]) => ({ ...entry, name }))
     .sort((a, b) => compareText(a.name, b.name));
+}
+
+function fullestFirst<Entry extends { percent?: number }>(
+  entries: Record<string, Entry>,
+): (Entry & { name: string })[] {
+  return named(entries).sort((a, b) => (b.percent ?? -1) - (a.percent ?? -1));
 }
 
 function loadOf({ requested, allocatable }: NamedNode): number {

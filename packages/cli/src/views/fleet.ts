@@ -6,6 +6,7 @@ import {
   type NodeCounts,
   type NodeGroup,
   plural,
+  showStorage,
   type Totals,
 } from "@fleetstat/core";
 import type { OutputFlags } from "../commands/flags.ts";
@@ -44,6 +45,7 @@ export function renderFleet(fleet: Fleet, flags: OutputFlags = {}): string[] {
   const heading = align([
     [["Clusters:"], [total === 0 ? "none" : `${total} (${showHealths(fleet)})`]],
     [["Nodes:"], [showNodeCounts(fleet.nodeSummary)]],
+    ...(fleet.storage ? [[["Storage:"], [showStorage(fleet.storage)]] as const] : []),
   ]);
   const staleNodes = fleet.stale.nodeSummary.total;
   const stale = [

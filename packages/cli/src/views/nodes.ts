@@ -1,7 +1,7 @@
 import { type NodeStatus, nodeSeverity, showNodeState, UNKNOWN } from "@fleetstat/core";
 import type { Tone } from "../output/print.ts";
 import type { Column } from "../output/table.ts";
-import { amountColumn, NONE, requestedColumns, textColumn, wide } from "./cells.ts";
+import { amountColumn, NONE, requestedColumns, textColumn, usedColumns, wide } from "./cells.ts";
 
 export type NamedNode = NodeStatus & { name: string };
 
@@ -14,6 +14,7 @@ export const nodeColumns: Column<NamedNode>[] = [
   ...requestedColumns<NamedNode>((node) => node),
   textColumn("VERSION", ({ kubeletVersion }) => kubeletVersion, UNKNOWN),
   ...wide<NamedNode>(
+    ...usedColumns<NamedNode>((node) => node),
     amountColumn("CPU AVAILABLE", "cpu", ({ available }) => available?.cpu, NONE),
     amountColumn("MEMORY AVAILABLE", "memory", ({ available }) => available?.memory, NONE),
     textColumn("POOL", ({ pool }) => pool),

@@ -1,4 +1,13 @@
-import { own, percentOf, type Resources, resourceNames, showAmount, showPercent, toUnits } from "@fleetstat/core";
+import {
+  own,
+  percentOf,
+  type Resources,
+  resourceNames,
+  showAmount,
+  showPercent,
+  toUnits,
+  UNKNOWN,
+} from "@fleetstat/core";
 import type { Column } from "../output/table.ts";
 import { fullnessTone, NONE, textColumn, wide } from "./cells.ts";
 
@@ -12,10 +21,10 @@ export function resourceRows(resources: Resources): ResourceRow[] {
   return resourceNames(resources.capacity, resources.requested, resources.pending).map((name) => ({ name, resources }));
 }
 
-function figureColumn(figure: keyof Resources, missing: string, ofAllocatable = false): Column<ResourceRow> {
+function figureColumn(figure: keyof Resources, missing: string, shareOf?: keyof Resources): Column<ResourceRow> {
   const quantity = ({ name, resources }: ResourceRow): string | undefined => own(resources[figure], name);
   const percent = (row: ResourceRow): number | undefined =>
-    ofAllocatable ? percentOf(quantity(row), own(row.resources.allocatable, row.name)) : undefined;
+    shareOf && percentOf(quantity(row), own(row.resources[shareOf], row.name));
   return {
     header: figure.toUpperCase(),
     text: (row) => {
@@ -31,8 +40,9 @@ export const resourceColumns: Column<ResourceRow>[] = [
   textColumn("RESOURCE", ({ name }) => name),
   ...wide(figureColumn("capacity", "0")),
   figureColumn("allocatable", "0"),
-  figureColumn("requested", "0", true),
+  figureColumn("requested", "0", "allocatable"),
+  figureColumn("used", UNKNOWN, "measured"),
   figureColumn("available", "0"),
   figureColumn("pending", "0"),
-  figureColumn("limits", NONE, true),
+  figureColumn("limits", NONE, "allocatable"),
 ];

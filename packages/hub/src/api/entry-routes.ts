@@ -97,11 +97,33 @@ export function entryRoutes(api: Server, { store, roster }: ApiContext): void {
     "/namespaces",
     {
       schema: {
-        summary: "Namespaces that have pods",
+        summary: "Namespaces that have pods or claims",
         querystring: ListSchema,
         response: { 200: listOf(PlaceSchema.extend(ENTRY_SCHEMAS.namespaces.shape)) },
       },
     },
     ({ query }) => page(query, { kind: "namespaces" }),
   );
+
+  const FULLEST_FIRST = [
+    ["/quotas", "quotas", "Resource quotas"],
+    ["/volumes", "volumes", "Persistent volume claims"],
+    ["/ephemeral-volumes", "ephemeralVolumes", "Each cluster's largest ephemeral volumes"],
+  ] as const;
+  for (const [path, kind, what] of FULLEST_FIRST) {
+    const querystring = ListSchema.extend({
+      over: z.coerce.number().min(0).optional().describe("Only those at least this full, in percent."),
+    });
+    api.get(
+      path,
+      {
+        schema: {
+          summary: `${what}, fullest first`,
+          querystring,
+          response: { 200: listOf(PlaceSchema.extend(ENTRY_SCHEMAS[kind].shape)) },
+        },
+      },
+      ({ query }) => page(query, { kind, minConcern: query.over }),
+    );
+  }
 }

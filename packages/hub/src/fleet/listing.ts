@@ -5,6 +5,7 @@ import {
   compareText,
   type Entry,
   type FleetGroup,
+  mapValues,
   type NodeGroup,
   type NodeGrouping,
   type NodeStatus,
@@ -105,7 +106,17 @@ function summableOf(node: NodeStatus): Summable {
       cordoned: Number(cordoned),
       virtual: Number(virtual),
     },
-    resources: virtual ? {} : { capacity, allocatable, requested, limits, available, used },
+    resources: virtual
+      ? {}
+      : {
+          capacity,
+          allocatable,
+          requested,
+          limits,
+          available,
+          used,
+          measured: used && mapValues(used, (_, name) => own(allocatable, name) ?? "0"),
+        },
   };
 }
 

@@ -7,6 +7,8 @@ import {
   type ResourceList,
   type Resources,
   ResourcesSchema,
+  type Storage,
+  StorageTally,
   type Totals,
   writeAmounts,
 } from "@fleetstat/core";
@@ -17,6 +19,7 @@ const FIGURES = ResourcesSchema.keyof().options;
 export interface Summable {
   nodeSummary: NodeCounts;
   resources: Partial<Resources>;
+  storage?: Storage;
 }
 
 /** The quantities of something summable, parsed once. Parallel arrays, because a hub keeps these for every cluster. */
@@ -49,7 +52,10 @@ export class Tally {
   readonly #counts = Object.fromEntries(COUNTS.map((name) => [name, 0])) as NodeCounts;
   readonly #sums = new Map(FIGURES.map((figure) => [figure, new Map<string, { nanos: bigint; terms: number }>()]));
 
+  readonly #storage = new StorageTally();
+
   add(item: Summable, sign: 1 | -1 = 1): void {
+    if (item.storage) this.#storage.add(item.storage, sign);
     for (const name of COUNTS) this.#counts[name] += sign * item.nodeSummary[name];
     const { figures, names, nanos } = termsOf(item);
     figures.forEach((figure, index) => {
@@ -65,10 +71,13 @@ export class Tally {
   read(): Totals {
     const write = (figure: keyof Resources): ResourceList =>
       writeAmounts(new Map([...(this.#sums.get(figure) ?? [])].map(([name, { nanos }]) => [name, nanos])));
-    const known = FIGURES.filter((figure) => figure !== "used" || this.#sums.get(figure)?.size);
+    const known = FIGURES.filter(
+      (figure) => (figure !== "used" && figure !== "measured") || this.#sums.get(figure)?.size,
+    );
     return {
       nodeSummary: { ...this.#counts },
       resources: Object.fromEntries(known.map((figure) => [figure, write(figure)])) as Resources,
+      storage: this.#storage.read(),
     };
   }
 }

@@ -1,4 +1,13 @@
-import { type Condition, clusterProblems, compareText, MINUTE, NodeSummarySchema, SECOND } from "@fleetstat/core";
+import {
+  type Condition,
+  clusterProblems,
+  compareText,
+  MINUTE,
+  NodeSummarySchema,
+  SECOND,
+  type StatusSummary,
+  StorageSchema,
+} from "@fleetstat/core";
 import type { Member, Roster } from "../fleet/roster.ts";
 import { isBehind, MANAGED_BY, type Published, type PublishedKind, withLazyTime } from "./published.ts";
 import { type FleetClusterStatus, GROUP, VERSION } from "./schemas.ts";
@@ -51,9 +60,26 @@ function statusOf(member: Member, roster: Roster, current: Published): FleetClus
       ? { ...nodes, readyNames: nodes.readyNames.map(clip), notReadyNames: nodes.notReadyNames.map(clip) }
       : undefined,
     resources: summary ? boundedResources(summary.resources) : undefined,
+    storage: summary?.storage && StorageSchema.parse(summary.storage),
+    ...(summary && fullestOf(summary)),
     display: summary ? displayOf(summary) : undefined,
     conditions: kubeConditions([["Ready", readyCondition(member, roster)], ...reported], current),
   };
+}
+
+function fullestOf({
+  quotaSummary,
+  volumeSummary,
+}: StatusSummary): Pick<FleetClusterStatus, "fullest" | "fullestOmitted"> {
+  const some = (kind: "Quota" | "Volume", percents: Record<string, number> = {}) =>
+    Object.entries(percents)
+      .slice(0, 5)
+      .map(([name, percent]) => ({ kind, name: clip(name), percent: Math.floor(Math.min(percent, 1e6)) }));
+  const fullest = [...some("Volume", volumeSummary?.fullest), ...some("Quota", quotaSummary?.fullest)].sort(
+    (a, b) => b.percent - a.percent || compareText(a.name, b.name),
+  );
+  const total = (quotaSummary?.total ?? 0) + (volumeSummary?.total ?? 0);
+  return total === 0 ? {} : { fullest, fullestOmitted: Math.max(0, total - fullest.length) };
 }
 
 function readyCondition(member: Member, roster: Roster): Condition {

@@ -7,6 +7,7 @@ import {
   HealthSchema,
   NodeSummarySchema,
   ResourcesSchema,
+  StorageSchema,
   TimeSchema,
 } from "@fleetstat/core";
 import * as z from "zod";
@@ -46,6 +47,18 @@ export const FleetClusterStatusSchema = z.object({
   version: z.string().optional().describe("The version of the cluster's API server."),
   nodeSummary: NodeSummarySchema.optional().describe("The cluster's nodes, counted. Absent until the first report."),
   resources: ResourcesSchema.optional().describe("Quantities by resource name. Absent until the first report."),
+  storage: StorageSchema.optional().describe("The cluster's claims and ephemeral volumes, totalled."),
+  fullest: z
+    .array(
+      z.object({
+        kind: z.enum(["Quota", "Volume"]).describe("What it is."),
+        name: z.string().describe("Its namespace and name."),
+        percent: z.int().describe("How full it is."),
+      }),
+    )
+    .optional()
+    .describe("The fullest quotas and volumes, worst first: at most five of each."),
+  fullestOmitted: z.int().optional().describe("How many quotas and volumes that list leaves out."),
   display: DisplaySchema.optional(),
   conditions: conditions(
     "Ready is True while the cluster is Healthy or Degraded. The others are the agent's, and True when all is well.",

@@ -1,8 +1,14 @@
 import { type Collection, type Entry, nodeSeverity } from "@fleetstat/core";
 
+/** What is not measured comes after what is empty. */
+const fullness = ({ percent }: { percent?: number }): number => percent ?? -1;
+
 const CONCERN: { [Kind in Collection]: (entry: Entry<Kind>) => number } = {
   nodes: nodeSeverity,
   namespaces: () => 0,
+  quotas: fullness,
+  volumes: fullness,
+  ephemeralVolumes: fullness,
 };
 
 /** The rank of an entry that gives this much concern. Lists ascend, and the worst comes first. */

@@ -1,0 +1,131 @@
+import { MINUTE } from "@fleetstat/core";
+import { Bell, hasStatus, type KubeClient, Mirror, type MirrorOptions, runTogether, whileTrue } from "@fleetstat/kube";
+import type { Logger } from "pino";
+import { explainFailure, isAccessDenied } from "./identity.ts";
+import type { Observation } from "./observation.ts";
+import { sourceOf } from "./quota-count.ts";
+import { ESSENTIAL, RESOURCE_NAMES, RESOURCES, type Records, type Resource } from "./resources.ts";
+
+const CUT_OFF_AFTER_MS = MINUTE;
+/** Watched only while a quota counts them. */
+const ON_DEMAND: Resource[] = ["services", "replicationcontrollers"];
+
+const isEssential = (resource: Resource): boolean => (ESSENTIAL as readonly Resource[]).includes(resource);
+const hasLasted = ({ failure }: Mirror<unknown>): boolean =>
+  failure !== undefined && performance.now() - failure.since >= CUT_OFF_AFTER_MS;
+
+export interface CachesOptions {
+  client: KubeClient;
+  log: Pick<Logger, "warn">;
+  /** The key is absent when any record, or the collection's state, may have changed. */
+  onChange(resource: Resource, key?: string): void;
+}
+
+/** A mirror of each collection that the status needs. */
+export class Caches {
+  /** Rings when a mirror lists, fails or recovers, and when the quotas change. */
+  readonly bell = new Bell();
+  readonly #options: CachesOptions;
+  readonly #mirrors = new Map<Resource, Mirror<unknown>>();
+  #counted?: Set<Resource | undefined>;
+
+  constructor(options: CachesOptions) {
+    this.#options = options;
+  }
+
+  /** Follows the cluster until the signal aborts. Fails only when nodes or pods are denied from the start. */
+  run(signal: AbortSignal): Promise<void> {
+    const follow = (resource: Resource, scope: AbortSignal): Promise<void> =>
+      whileTrue(
+        this.bell,
+        () => this.#isWanted(resource),
+        scope,
+        (life) =>
+          this.#open(resource)
+            .run(life)
+            .finally(() => this.#mirrors.delete(resource)),
+      );
+    return runTogether(
+      signal,
+      RESOURCE_NAMES.map((resource) => (scope) => follow(resource, scope)),
+    );
+  }
+
+  /** Lists each collection once, instead of following it. */
+  async readOnce(signal: AbortSignal): Promise<void> {
+    const list = (resource: Resource) => (scope: AbortSignal) =>
+      this.#open(resource)
+        .list(scope)
+        .catch((error: unknown) => isEssential(resource) && Promise.reject(error));
+    const unread = (): Resource[] =>
+      RESOURCE_NAMES.filter((resource) => this.#isWanted(resource) && !this.#mirrors.has(resource));
+    while (unread().length > 0 && !signal.aborted) await runTogether(signal, unread().map(list));
+  }
+
+  /** Whether every wanted collection is complete, or is one that can be done without and has failed. */
+  get synced(): boolean {
+    return RESOURCE_NAMES.every((resource) => {
+      const mirror = this.#mirrors.get(resource);
+      return !this.#isWanted(resource) || mirror?.synced || (!isEssential(resource) && mirror?.failure !== undefined);
+    });
+  }
+
+  get progress(): Record<string, Mirror<unknown>["progress"]> {
+    return Object.fromEntries(
+      ESSENTIAL.map((resource) => [resource, this.#mirrors.get(resource)?.progress ?? { listed: 0 }]),
+    );
+  }
+
+  get reachable(): boolean {
+    return ESSENTIAL.every((resource) => !this.#mirrors.get(resource)?.failure);
+  }
+
+  read(): Pick<Observation, "records" | "unavailable" | "cutOff" | "unreadable"> {
+    const records: Partial<Record<Resource, ReadonlyMap<string, unknown>>> = { nodes: new Map(), pods: new Map() };
+    const unavailable: Observation["unavailable"] = {};
+    const unreadable: string[] = [];
+    let cutOff: string | undefined;
+    for (const [resource, mirror] of this.#mirrors) {
+      const error = mirror.failure?.error;
+      if (isEssential(resource) && hasLasted(mirror)) cutOff ??= error?.message;
+      // When the whole API server is away, the last records stand, and the cluster is stale.
+      const lost = !isEssential(resource) && (!mirror.synced || (this.reachable && hasLasted(mirror)));
+      if (!lost) records[resource] = mirror.records;
+      else if (hasStatus(error, 403)) unavailable[resource] = `grant the agent list and watch on ${resource}`;
+      else unavailable[resource] = error?.message ?? `the list of ${resource} is under way`;
+      for (const [key, why] of mirror.unreadable) unreadable.push(`${key} (${why})`);
+    }
+    return { records: records as Records, unavailable, cutOff, unreadable };
+  }
+
+  #isWanted(resource: Resource): boolean {
+    if (!ON_DEMAND.includes(resource)) return true;
+    this.#counted ??= new Set(
+      [...(this.read().records.resourcequotas?.values() ?? [])].flatMap(({ hard }) => [...hard.keys()].map(sourceOf)),
+    );
+    return this.#counted.has(resource);
+  }
+
+  #open(resource: Resource): Mirror<unknown> {
+    const { client, log, onChange } = this.#options;
+    let logged: string | undefined;
+    const mirror: Mirror<unknown> = new Mirror({
+      client,
+      path: `/api/v1/${resource}`,
+      toRecord: RESOURCES[resource].toRecord as MirrorOptions<unknown>["toRecord"],
+      onChange: (key) => {
+        if (resource === "resourcequotas") this.#counted = undefined;
+        if (!key || resource === "resourcequotas") this.bell.ring();
+        if (!mirror.failure) logged = undefined;
+        onChange(resource, key);
+      },
+      onFailure: (err) => {
+        if (isEssential(resource) && !mirror.synced && isAccessDenied(err)) throw explainFailure(client, err);
+        if (err.message !== logged) log.warn({ resource, err }, "cannot read from the API server; trying again");
+        logged = err.message;
+      },
+    });
+    this.#mirrors.set(resource, mirror);
+    return mirror;
+  }
+}

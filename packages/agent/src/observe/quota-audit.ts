@@ -1,0 +1,37 @@
+import { type Amounts, MINUTE } from "@fleetstat/core";
+import type { QuotaRecord } from "./quota.ts";
+import { countQuotas } from "./quota-count.ts";
+import type { Records } from "./resources.ts";
+
+/** The quota controller catches up within seconds, so a difference of this age is no mere lag. */
+export const LASTING_MS = MINUTE;
+
+export interface QuotaAudit {
+  observed: Amounts;
+  /** When each present difference was first seen, by the quota's key. */
+  differences: ReadonlyMap<string, number>;
+  /** Those that have lasted. */
+  outOfSync: string[];
+}
+
+export type QuotaAudits = ReadonlyMap<string, QuotaAudit>;
+
+/** Checks each quota's status against its spec and our own count. With no earlier audit, every difference is reported. */
+export function auditQuotas(records: Records, now: number, earlier?: QuotaAudits): QuotaAudits {
+  const audits = new Map<string, QuotaAudit>();
+  for (const [name, observed] of countQuotas(records, now)) {
+    const quota = records.resourcequotas?.get(name);
+    const keys = quota ? differingKeys(quota, observed) : [];
+    const differences = new Map(keys.map((key) => [key, earlier?.get(name)?.differences.get(key) ?? now]));
+    const outOfSync = keys.filter((key) => !earlier || now - (differences.get(key) ?? now) >= LASTING_MS);
+    audits.set(name, { observed, differences, outOfSync });
+  }
+  return audits;
+}
+
+function differingKeys({ hard, status }: QuotaRecord, observed: Amounts): string[] {
+  const differs = (key: string): boolean =>
+    hard.get(key) !== status.hard.get(key) ||
+    (status.used.has(key) && observed.has(key) && status.used.get(key) !== observed.get(key));
+  return [...new Set([...hard.keys(), ...status.hard.keys()])].filter(differs).sort();
+}

@@ -1,0 +1,58 @@
+/** When something counts as full, and when a measured figure is worth reporting again. */
+
+import { type Condition, compareText, plural, showPercent, showSome } from "@fleetstat/core";
+
+/** Once full, a thing stays so until it is this many points below the line, so that hovering at it raises one alarm. */
+const RELEASE_POINTS = 2;
+const FULLEST_LISTED = 5;
+
+export interface Fullness {
+  percent?: number;
+  full?: boolean;
+}
+
+export function judgeFullness(
+  exactPercent: number | undefined,
+  fullAtPercent: number,
+  before: Fullness | undefined,
+): Fullness {
+  if (exactPercent === undefined) return {};
+  const percent = Math.floor(Math.min(exactPercent, 1e6) * 10 + 1e-6) / 10;
+  return { percent, full: percent >= fullAtPercent - (before?.full ? RELEASE_POINTS : 0) || undefined };
+}
+
+/** Whether a figure has moved by less than `band` since it was reported. One that has come or gone has moved. */
+export function isWithin(band: number, now: number | undefined, reported: number | undefined): boolean {
+  return now === reported || (now !== undefined && reported !== undefined && Math.abs(now - reported) < band);
+}
+
+function fullestFirst(entries: Record<string, Fullness>): [string, Fullness][] {
+  return Object.entries(entries)
+    .filter(([, { percent }]) => percent !== undefined)
+    .sort(([a, first], [b, second]) => (second.percent ?? 0) - (first.percent ?? 0) || compareText(a, b));
+}
+
+export function summarizeFullness(entries: Record<string, Fullness>): {
+  total: number;
+  full: number;
+  fullest: Record<string, number>;
+} {
+  const ranked = fullestFirst(entries);
+  return {
+    total: Object.keys(entries).length,
+    full: ranked.filter(([, { full }]) => full).length,
+    fullest: Object.fromEntries(ranked.slice(0, FULLEST_LISTED).map(([name, { percent = 0 }]) => [name, percent])),
+  };
+}
+
+/** Absent when nothing is full. */
+export function fullCondition(noun: string, entries: Record<string, Fullness>): Condition | undefined {
+  const full = fullestFirst(entries).filter(([, entry]) => entry.full);
+  if (full.length === 0) return undefined;
+  const names = full.map(([name, { percent }]) => `${name} (${showPercent(percent)})`);
+  return {
+    status: "False",
+    reason: "NearlyFull",
+    message: `${plural(full.length, noun)} nearly full: ${showSome(names)}`,
+  };
+}

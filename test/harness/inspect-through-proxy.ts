@@ -1,0 +1,37 @@
+/**
+ * Prints what `fleetstat inspect --kubelet proxy` makes of the captured cluster. An API server will not proxy to
+ * loopback, so this needs a private address, and runs only in a network namespace that has no way out.
+ */
+
+import { ControlPlane } from "./control-plane.ts";
+import { fleetstat } from "./fleetstat.ts";
+import { createCapturedCluster } from "./kubelet.ts";
+import { Sandbox } from "./sandbox.ts";
+
+const NODE_ADDRESS = "10.99.0.1";
+
+const sandbox = new Sandbox();
+try {
+  if ((await sandbox.run("ip", ["-oneline", "link", "show", "up"])) !== "")
+    throw new Error("run this under `unshare --net`");
+  await sandbox.run("ip", ["link", "set", "lo", "up"]);
+  await sandbox.run("ip", ["address", "add", `${NODE_ADDRESS}/32`, "dev", "lo"]);
+  const plane = await ControlPlane.start(sandbox);
+  await createCapturedCluster(sandbox, plane, NODE_ADDRESS);
+
+  const inspectWith = async (resource: string): Promise<unknown> => {
+    const rules = [
+      {
+        apiGroups: [""],
+        resources: ["nodes", "pods", "namespaces", "resourcequotas", "persistentvolumeclaims"],
+        verbs: ["get", "list"],
+      },
+      { apiGroups: [""], resources: [`nodes/${resource}`], verbs: ["get"] },
+    ];
+    const kubeconfig = plane.kubeconfigFor({ token: await plane.account(resource, rules) });
+    return JSON.parse((await fleetstat(sandbox, ["inspect", `--kubeconfig=${kubeconfig}`, "-o", "json"])).stdout);
+  };
+  console.log(JSON.stringify({ allowed: await inspectWith("proxy"), statsOnly: await inspectWith("stats") }));
+} finally {
+  await sandbox.close();
+}
