@@ -33,6 +33,7 @@ export const CHART_VALUES = {
   "fleetstat-hub": z.strictObject({
     publicUrl: url,
     offlineAfter: duration,
+    tls: z.strictObject({ existingSecret: text, plainHttp: z.boolean() }),
     tokens: z.strictObject({ existingSecret: text }),
     publish: z.strictObject({ enabled: z.boolean(), profileNamespace: text }),
     crds: z.strictObject({ install: z.boolean() }),
@@ -54,7 +55,7 @@ export const CHART_VALUES = {
   "fleetstat-agent": z.strictObject({
     clusterName: text.max(253).regex(/^$|^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$/),
     clusterLabels: z.record(text, z.union([text, z.int(), z.boolean()])),
-    hub: z.strictObject({ url }),
+    hub: z.strictObject({ url, caPin: text.regex(/^$|^sha256:[0-9a-f]{64}$/), caSecret: text, plainHttp: z.boolean() }),
     joinToken: text,
     existingSecret: text,
     checkinInterval: duration,

@@ -135,7 +135,7 @@ test("both charts install under restricted admission, and run on their service a
     "install",
     "fleetstat-agent",
     chart("agent"),
-    ...sets(`hub.url=${hub.url}`, "clusterName=edge", "existingSecret=tokens"),
+    ...sets(`hub.url=${hub.url}`, "hub.plainHttp=true", "clusterName=edge", "existingSecret=tokens"),
   );
   await startAgent();
   await hub.until("edge", ({ connected }) => connected);
@@ -148,6 +148,44 @@ test("both charts install under restricted admission, and run on their service a
   expect(await plane.kubectl(["get", "pvc,crd", "-n", namespace, "-o", "name"])).toMatch(
     /persistentvolumeclaim\/fleetstat-hub\n.*fleetclusters/,
   );
+});
+
+test("with their defaults, the charts talk TLS under the pin in the join command", async ({ sandbox, plane }) => {
+  const env = helmEnv(sandbox, plane);
+  const hub = new TestHub(sandbox, sandbox.folder("data"), await freePort(), []);
+  await sandbox.run(
+    "helm",
+    [
+      "install",
+      "fleetstat-hub",
+      chart("hub"),
+      "-n",
+      "secure",
+      "--create-namespace",
+      ...sets("crds.install=false", "publish.enabled=false"),
+    ],
+    { env },
+  );
+  await hub.start(
+    await runPod(sandbox, {
+      plane,
+      namespace: "secure",
+      deployment: "fleetstat-hub",
+      args: [`--listen=127.0.0.1:${hub.port}`],
+      volumes: { data: hub.dataDir },
+    }),
+  );
+  const cli = (...args) =>
+    hub.cli(...args, `--hub=https://127.0.0.1:${hub.port}`, `--ca-file=${join(hub.dataDir, "ca.crt")}`);
+  const { stderr } = await cli("create", "token", "--role=join", "--name=secure");
+  await sandbox.run("sh", ["-c", `${stderr.slice(stderr.indexOf("helm upgrade")).trim()} --namespace secure`], { env });
+  await runPod(sandbox, {
+    plane,
+    namespace: "secure",
+    deployment: "fleetstat-agent",
+    args: ["--probe-listen=127.0.0.1:0", "--initial-delay=0"],
+  });
+  await expect.poll(async () => (await cli("get", "clusters")).stdout, { interval: 500 }).toMatch(/secure +Healthy/);
 });
 
 test("the agent may read what it reports and write its own Secret, and nothing else", async ({ sandbox, plane }) => {
@@ -188,6 +226,16 @@ test("rendering is deterministic, and wrong values are refused by name", async (
     expect(await render(sandbox, name, ...args)).toBe(await render(sandbox, name, ...args));
     await expect(render(sandbox, name, ...args, ...sets("imagee.tag=1"))).rejects.toThrow(/imagee' not allowed/);
   }
+  expect(await render(sandbox, "hub")).toMatch(/--tls=auto[\s\S]*scheme: HTTPS/);
+  expect(await render(sandbox, "hub", ...sets("tls.existingSecret=mine"))).toMatch(
+    /--tls-cert=\/tls\/tls.crt[\s\S]*secretName: "mine"/,
+  );
+  expect(await render(sandbox, "agent", ...AGENT_VALUES, ...sets("hub.caSecret=mine"))).toMatch(
+    /--ca-file=\/hub-ca\/ca.crt[\s\S]*secretName: "mine"/,
+  );
+  await expect(render(sandbox, "agent", ...AGENT_VALUES, ...sets("hub.url=http://hub.invalid"))).rejects.toThrow(
+    /hub.plainHttp=true/,
+  );
   await expect(render(sandbox, "agent")).rejects.toThrow(/hub.url is needed/);
   await expect(render(sandbox, "agent", ...AGENT_VALUES, ...sets("clusterName=NAME"))).rejects.toThrow(
     /clusterName': 'NAME' does not match/,

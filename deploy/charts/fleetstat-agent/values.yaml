@@ -6,6 +6,12 @@ clusterLabels: {}
 hub:
   # Required.
   url: ""
+  # Without one of these two, the hub's certificate must be from a public CA.
+  caPin: ""
+  # A Secret of yours with the key ca.crt.
+  caSecret: ""
+  # Allow an http:// address. The agent's credential then travels unencrypted.
+  plainHttp: false
 
 # Needed only until the agent has enrolled.
 joinToken: ""
@@ -50,7 +56,7 @@ podSecurityContext:
     type: RuntimeDefault
 
 logLevel: info
-# More variables for the container. Every flag can be set as FLEETSTAT_<FLAG>.
+# More variables for the container. Every flag can be set as FLEETSTAT_<FLAG>, and a proxy as HTTPS_PROXY.
 env: []
 podLabels: {}
 podAnnotations: {}

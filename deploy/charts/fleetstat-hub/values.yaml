@@ -3,6 +3,14 @@ publicUrl: ""
 # Silence after which a cluster is Offline.
 offlineAfter: 30s
 
+# The hub serves TLS from a CA of its own, whose pin the join command carries. With ingress.enabled, the Ingress ends TLS
+# instead, and the hub speaks plain HTTP behind it.
+tls:
+  # A kubernetes.io/tls Secret to serve instead, as cert-manager makes. It is reloaded when it changes.
+  existingSecret: ""
+  # No TLS, behind a gateway or mesh of your own that adds it.
+  plainHttp: false
+
 tokens:
   # A Secret of yours with the keys adminToken, joinToken or both, each of 32 random characters or more.
   # Without an adminToken, the hub writes one to /data/admin-token.

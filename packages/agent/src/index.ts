@@ -3,7 +3,7 @@ export { inspectCluster, inspectDump } from "./inspect.ts";
 export type { InputFile } from "./observe/documents.ts";
 export type { KubeletSettings } from "./observe/kubelet-poller.ts";
 export { type CredentialStore, fileStore } from "./report/credentials.ts";
-export { HubEndpoint, type HubRequest } from "./report/hub-endpoint.ts";
+export { HubEndpoint, type HubRequest, hubAddress, type Transport } from "./report/hub-endpoint.ts";
 export { digestOf, Reporter, type StatusSource } from "./report/reporter.ts";
 export { secretStore } from "./report/secret-store.ts";
 export { stayConnected } from "./report/stay-connected.ts";

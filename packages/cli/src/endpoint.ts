@@ -1,11 +1,20 @@
-import { HubEndpoint } from "@fleetstat/agent";
+import { HubEndpoint, hubAddress, type Transport } from "@fleetstat/agent";
 import { messageOf } from "@fleetstat/core";
 import { UsageError } from "./usage.ts";
 
-export function endpointOf({ hub }: { hub: string }): HubEndpoint {
+/** What is wrong with a hub's address is wrong on the command line. */
+function asUsage<Result>(work: () => Result): Result {
   try {
-    return new HubEndpoint(hub);
+    return work();
   } catch (error) {
     throw new UsageError(messageOf(error));
   }
+}
+
+export function addressOf(url: string): string {
+  return asUsage(() => hubAddress(url));
+}
+
+export function endpointOf(url: string, { caFile, caPin, plainHttp }: Transport): HubEndpoint {
+  return asUsage(() => new HubEndpoint(url, { caFile, caPin, plainHttp }));
 }

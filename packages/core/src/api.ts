@@ -11,7 +11,7 @@ import {
   StatusSummarySchema,
   StorageSchema,
 } from "./status.ts";
-import { CountSchema, LabelsSchema } from "./validate.ts";
+import { CountSchema, LabelsSchema, NameSchema } from "./validate.ts";
 
 export const TimeSchema = z.iso.datetime();
 
@@ -28,6 +28,11 @@ export const ClusterSchema = z.object({
   connected: z.boolean().describe("Whether the agent's socket is open now."),
   stale: z.boolean().describe("Whether the figures are the last known ones rather than current."),
   enrolled: TimeSchema,
+  revoked: TimeSchema.optional().describe("When its credential was revoked."),
+  conflict: z
+    .object({ reason: z.string(), message: z.string(), since: TimeSchema })
+    .optional()
+    .describe("A recent refusal: a second agent, a clash of name or id, or a report that cannot be stored."),
   lastSeen: TimeSchema.describe("When the hub last heard from the agent."),
   lastReport: TimeSchema.optional().describe("When the status last changed. An unchanged status is not sent."),
   revision: CountSchema.describe("Grows with each stored report, and at no other time."),
@@ -69,6 +74,17 @@ export const PlaceSchema = z.object({ cluster: z.string(), name: z.string(), sta
 
 export const ROLES = ["join", "viewer", "admin"] as const;
 
+const JoinTermsSchema = z.object({
+  name: NameSchema.optional().describe("For a join token: the one name that it can enrol."),
+  labels: LabelsSchema.optional().describe(
+    "For a join token: labels that its clusters get, and that their agents cannot override.",
+  ),
+  replace: z
+    .boolean()
+    .optional()
+    .describe("With `name`: it can take that name from a revoked cluster, or from one with another id."),
+});
+
 export const TokenSchema = z.object({
   id: z.string(),
   role: z.enum(ROLES),
@@ -76,6 +92,7 @@ export const TokenSchema = z.object({
   created: TimeSchema,
   expires: TimeSchema.optional().describe("Absent when it never does."),
   usesLeft: CountSchema.optional().describe("How many more clusters a join token can enrol."),
+  ...JoinTermsSchema.shape,
 });
 
 export const TokenRequestSchema = z.strictObject({
@@ -87,11 +104,15 @@ export const TokenRequestSchema = z.strictObject({
     .optional(),
   ttlMs: CountSchema.max(1e13).optional().describe("0 never expires. A join token lasts 24 hours by default."),
   uses: z.int().min(1).max(1e9).optional().describe("For a join token: how many clusters it can enrol. 1 by default."),
+  ...JoinTermsSchema.shape,
 });
 
 export const IssuedTokenSchema = TokenSchema.extend({
   token: z.string().describe("Shown only this once."),
-  join: z.object({ url: z.string().optional() }).optional().describe("With a join token: how agents reach the hub."),
+  join: z
+    .object({ url: z.string().optional(), caPin: z.string().optional() })
+    .optional()
+    .describe("With a join token: how agents reach the hub."),
 });
 
 export const HubInfoSchema = z.object({

@@ -16,6 +16,7 @@ export const REFUSAL_STATUS = {
   TokenExpired: 401,
   TokenUsedUp: 401,
   Forbidden: 403,
+  Revoked: 403,
   NotFound: 404,
   NameTaken: 409,
   IdentityMismatch: 409,

@@ -22,7 +22,12 @@ type Status = StatusSummary & Partial<ClusterStatus>;
 /** What is wrong with a cluster, worst first. */
 export function clusterProblems(cluster: Omit<Cluster, "status"> & { status?: Status }, now: number): Problem[] {
   const problems: Problem[] = [];
-  if (cluster.health === "Offline") {
+  const { revoked, conflict } = cluster;
+  if (conflict) problems.push({ severity: "Critical", subject: "conflict", message: conflict.message });
+  if (revoked) {
+    const message = `revoked ${formatAge(now - Date.parse(revoked))} ago; to let it back in, create a join token with --name and --replace`;
+    problems.push({ severity: "Critical", subject: "agent", message });
+  } else if (cluster.health === "Offline") {
     const silence = `nothing heard for ${formatAge(now - Date.parse(cluster.lastSeen))}`;
     const message = cluster.status ? `${silence}; the figures are the last known ones` : silence;
     problems.push({ severity: "Critical", subject: "agent", message });

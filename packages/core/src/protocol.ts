@@ -9,6 +9,12 @@ export const PROTOCOL_VERSION = 1;
 export const ENROL_PATH = "agent/enrol";
 export const CONNECT_PATH = "agent/connect";
 
+/** The subject of the CA that a hub makes for itself. */
+export const HUB_CA_NAME = "fleetstat hub CA";
+export const CREDENTIAL = /^fsa_[\w-]{43}$/;
+/** How many of its credentials an agent keeps and presents, newest first. */
+export const MAX_CREDENTIALS = 8;
+
 export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 export const MAX_MESSAGE_DEPTH = 16;
 export const MAX_REPORTS_PER_SECOND = 10;
@@ -19,7 +25,7 @@ const DocumentSchema = z.custom<JsonObject>(isObject, "expected an object");
 export const EnrolmentSchema = z.object({
   name: NameSchema,
   clusterId: TagSchema,
-  credential: z.string().regex(/^fsa_[\w-]{43}$/, "expected fsa_ and 32 random bytes in base64url"),
+  credential: z.string().regex(CREDENTIAL, "expected fsa_ and 32 random bytes in base64url"),
 });
 
 export const HelloSchema = z.object({
@@ -53,11 +59,12 @@ export const HubMessageSchema = z.discriminatedUnion("type", [
     revision: CountSchema,
     /** The digest that came with the stored document. Absent when the hub has none. */
     digest: z.string().optional(),
-    /** The hub pings three times in this period. Either side drops a socket that is silent for the whole of it. */
+    /** The hub pings three times in this period. A socket that is silent for all of it is dead. */
     deadlineMs: z.int().positive(),
   }),
   z.object({ type: z.literal("stored"), revision: CountSchema }),
   z.object({ type: z.literal("outOfStep") }),
+  z.object({ type: z.literal("rotate") }),
   RefusalSchema.extend({ type: z.literal("notStored") }),
   RefusalSchema.extend({ type: z.literal("refused") }),
   z.object({ type: z.literal("ask"), id: CountSchema, question: z.string(), details: z.unknown().optional() }),

@@ -1,2 +1,4 @@
 export { type HubOptions, type ListeningHub, runHub } from "./hub.ts";
 export { customResourceDefinitions } from "./publish/crds.ts";
+
+export { backUpDataDir } from "./store/sqlite.ts";

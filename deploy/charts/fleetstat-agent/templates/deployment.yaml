@@ -1,4 +1,7 @@
 {{- $name := include "fleetstat.name" . -}}
+{{- if and (hasPrefix "http:" .Values.hub.url) (not .Values.hub.plainHttp) }}
+{{- fail "hub.url is not https; set hub.plainHttp=true to send the credential unencrypted" }}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "fleetstat.metadata" (list . "") | nindent 2 }}
@@ -16,6 +19,15 @@ spec:
           args:
             - agent
             - {{ required "hub.url is needed: the address of the hub" .Values.hub.url | print "--hub=" | quote }}
+            {{- with .Values.hub.caPin }}
+            - --ca-pin={{ . }}
+            {{- end }}
+            {{- if .Values.hub.caSecret }}
+            - --ca-file=/hub-ca/ca.crt
+            {{- end }}
+            {{- if .Values.hub.plainHttp }}
+            - --plain-http
+            {{- end }}
             - --name={{ required "clusterName is needed: this cluster's name in the fleet" .Values.clusterName }}
             {{- range $key, $value := .Values.clusterLabels }}
             - {{ print "--label=" $key "=" $value | quote }}
@@ -40,3 +52,14 @@ spec:
             - name: http
               containerPort: 7801
           {{- include "fleetstat.probes" "HTTP" | nindent 10 }}
+      {{- with .Values.hub.caSecret }}
+          volumeMounts:
+            - name: hub-ca
+              mountPath: /hub-ca
+              readOnly: true
+      volumes:
+        - name: hub-ca
+          secret:
+            secretName: {{ quote . }}
+            items: [{ key: ca.crt, path: ca.crt }]
+      {{- end }}

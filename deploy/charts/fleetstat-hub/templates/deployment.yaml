@@ -1,3 +1,7 @@
+{{- $plain := or .Values.tls.plainHttp .Values.ingress.enabled }}
+{{- if and $plain .Values.tls.existingSecret }}
+{{- fail "tls.existingSecret has no use with ingress.enabled or tls.plainHttp; see ingress.tlsSecret" }}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "fleetstat.metadata" (list . "") | nindent 2 }}
@@ -19,7 +23,14 @@ spec:
           args:
             - hub
             - --listen=0.0.0.0:7800
+            {{- if $plain }}
             - --plain-http
+            {{- else if .Values.tls.existingSecret }}
+            - --tls-cert=/tls/tls.crt
+            - --tls-key=/tls/tls.key
+            {{- else }}
+            - --tls=auto
+            {{- end }}
             - --offline-after={{ .Values.offlineAfter }}
             - --log-level={{ .Values.logLevel }}
             {{- with .Values.publicUrl | default (ternary (print "https://" .Values.ingress.host) "" .Values.ingress.enabled) }}
@@ -40,11 +51,21 @@ spec:
           ports:
             - name: http
               containerPort: 7800
-          {{- include "fleetstat.probes" "HTTP" | nindent 10 }}
+          {{- include "fleetstat.probes" (ternary "HTTP" "HTTPS" $plain) | nindent 10 }}
           volumeMounts:
             - name: data
               mountPath: /data
+            {{- if .Values.tls.existingSecret }}
+            - name: tls
+              mountPath: /tls
+              readOnly: true
+            {{- end }}
       volumes:
+        {{- with .Values.tls.existingSecret }}
+        - name: tls
+          secret:
+            secretName: {{ quote . }}
+        {{- end }}
         - name: data
           persistentVolumeClaim:
             claimName: {{ .Values.storage.existingClaim | default (include "fleetstat.name" .) }}

@@ -14,8 +14,8 @@ import {
   SECOND,
   type Welcome,
 } from "@fleetstat/core";
-import WebSocket from "ws";
-import type { HubEndpoint } from "./hub-endpoint.ts";
+import WebSocket, { type ClientOptions } from "ws";
+import type { DialOptions, HubEndpoint } from "./hub-endpoint.ts";
 import type { HubLink } from "./reporter.ts";
 
 const HANDSHAKE_MS = 10 * SECOND;
@@ -28,13 +28,18 @@ export interface ConnectionOptions {
   credentials: readonly string[];
   hello: Hello;
   answer(question: string, details: unknown, signal: AbortSignal): Promise<unknown>;
+  /** Saves a new credential, and resolves to whether it could. */
+  rotate(): Promise<boolean>;
   /** Uses the link until its signal aborts. */
   serve(link: HubLink, signal: AbortSignal): Promise<never>;
 }
 
+/** The connection was ended in order to present a new credential. */
+export class Rotated extends Error {}
+
 /** Holds one connection to the hub, and rejects with the reason why it ended. */
-export function connect(options: ConnectionOptions, signal: AbortSignal): Promise<never> {
-  return new Connection(options).run(signal);
+export async function connect(options: ConnectionOptions, signal: AbortSignal): Promise<never> {
+  return new Connection(options, await options.hub.dialOptions()).run(signal);
 }
 
 class Connection {
@@ -46,12 +51,14 @@ class Connection {
   #onReceipt?: (receipt: Receipt) => void;
   #onEnd?: (reason: unknown) => void;
   #serving?: Promise<void>;
+  #rotating?: Promise<unknown>;
 
-  constructor(options: ConnectionOptions) {
+  constructor(options: ConnectionOptions, dial: DialOptions) {
     const { hub, credentials, hello } = options;
     this.#options = options;
     this.#deadline = this.#endAfter(HANDSHAKE_MS);
     this.#socket = new WebSocket(hub.url(CONNECT_PATH), {
+      ...(dial as ClientOptions),
       headers: { authorization: `Bearer ${credentials.join(",")}` },
       perMessageDeflate: false,
       maxPayload: MAX_HUB_MESSAGE_BYTES,
@@ -70,7 +77,7 @@ class Connection {
     if (signal.aborted) stop();
     else await new Promise((resolve) => this.#life.signal.addEventListener("abort", resolve));
     signal.removeEventListener("abort", stop);
-    await this.#serving;
+    await Promise.all([this.#serving, this.#rotating]);
     throw this.#life.signal.reason;
   }
 
@@ -92,6 +99,9 @@ class Connection {
       case "refused":
         this.#end(new Refusal(message.reason, message.message));
         break;
+      case "rotate":
+        this.#rotating ??= this.#options.rotate().then((saved) => saved && this.#end(new Rotated()));
+        break;
       case "ask":
         this.#options.answer(message.question, message.details, this.#life.signal).then(
           (result) => this.#send({ type: "answer", id: message.id, result }),
@@ -105,7 +115,8 @@ class Connection {
 
   async #serve(welcome: Welcome): Promise<void> {
     clearTimeout(this.#deadline);
-    this.#deadline = this.#endAfter(welcome.deadlineMs);
+    // Sooner than the hub, so that an agent whose hub has hung reaches another before it is counted Offline.
+    this.#deadline = this.#endAfter(Math.round((welcome.deadlineMs * 5) / 6));
     const link: HubLink = { welcome, submit: (report) => this.#submit(report) };
     await this.#options.serve(link, this.#life.signal).catch((error: unknown) => this.#end(error));
   }

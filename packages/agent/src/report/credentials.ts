@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf, messageOf } from "@fleetstat/core";
+import { codeOf, MAX_CREDENTIALS, messageOf } from "@fleetstat/core";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
 
@@ -41,9 +41,12 @@ export async function loadCredentials(store: CredentialStore): Promise<string[]>
   }
 }
 
-/** The agent makes its secret and saves it before the hub hears of it, so that a lost reply cannot lock it out. */
+/**
+ * The agent makes its secret and saves it before the hub hears of it, and keeps the older ones. So no crash, lost reply
+ * or restored backup can lock it out.
+ */
 export async function addCredential(store: CredentialStore, older: readonly string[]): Promise<string[]> {
-  const credentials = [`fsa_${randomBytes(32).toString("base64url")}`, ...older];
+  const credentials = [`fsa_${randomBytes(32).toString("base64url")}`, ...older].slice(0, MAX_CREDENTIALS);
   await store.write(`${JSON.stringify({ format: 1, credentials })}\n`).catch((error: unknown) => {
     throw new Error(`cannot save the credential in ${store.place}: ${messageOf(error)}`, { cause: error });
   });

@@ -1,8 +1,17 @@
 /** The commands that change a hub, or how this machine reaches it. */
 
-import { parseDuration, type Role } from "@fleetstat/core";
+import { type Labels, parseDuration, type Role } from "@fleetstat/core";
 import { type Command, Option } from "commander";
-import { examples, type HubFlags, type OutputFlags, parseCount, parseName, parser, withHubFlags } from "./flags.ts";
+import {
+  examples,
+  type HubFlags,
+  type OutputFlags,
+  parseCount,
+  parseLabels,
+  parseName,
+  parser,
+  withHubFlags,
+} from "./flags.ts";
 import { CLUSTER_NOUN, nounArgument } from "./queries.ts";
 
 export interface CreateTokenFlags extends HubFlags, OutputFlags {
@@ -10,6 +19,13 @@ export interface CreateTokenFlags extends HubFlags, OutputFlags {
   ttl?: number;
   uses?: number;
   description?: string;
+  name?: string;
+  label?: Labels;
+  replace?: boolean;
+}
+
+export interface BackupFlags extends HubFlags {
+  dataDir?: string;
 }
 
 const operator = () => import("../run/operator.ts");
@@ -46,6 +62,13 @@ export function addAdminCommands(program: Command): void {
       parser(parseDuration),
     )
     .option("--uses <count>", "how many clusters a join token can enrol (default: 1)", parseCount)
+    .option("--name <name>", "the one cluster that a join token can enrol", parseName)
+    .option(
+      "--label <key=value>",
+      "a label for its clusters that their agents cannot override; repeatable",
+      parseLabels,
+    )
+    .option("--replace", "with --name: let a rebuilt or revoked cluster take that name again")
     .option("--description <text>", "who or what it is for")
     .addOption(new Option("-o, --output <format>", "print the token with its details").choices(["json", "yaml"]))
     .addHelpText(
@@ -53,6 +76,19 @@ export function addAdminCommands(program: Command): void {
       examples("fleetstat create token --role join --uses 20", "fleetstat create token --role viewer --ttl 90d"),
     )
     .action(async (_what: string, flags: CreateTokenFlags) => (await operator()).createToken(flags));
+
+  withHubFlags(program.command("revoke"))
+    .description("end a cluster's credential at once, and keep its data")
+    .addArgument(nounArgument(CLUSTER_NOUN))
+    .argument("<name>", "the cluster", parseName)
+    .action(async (_what: string, name: string, flags: HubFlags) => (await operator()).revoke(name, flags));
+
+  withHubFlags(program.command("backup"))
+    .description("copy the hub's database while it runs")
+    .argument("<file>", "a new file")
+    .option("--data-dir <dir>", "read this machine's data directory, rather than ask a hub")
+    .addHelpText("after", examples("fleetstat backup fleetstat-$(date +%F).db"))
+    .action(async (file: string, flags: BackupFlags) => (await import("../run/backup.ts")).backup(file, flags));
 
   withHubFlags(program.command("delete"))
     .description("forget a cluster with all its data, or end a token")

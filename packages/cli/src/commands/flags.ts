@@ -1,5 +1,6 @@
 /** Flags and parsers that several commands share. */
 
+import type { Transport } from "@fleetstat/agent";
 import { DAY, type Labels, labelsProblem, messageOf, nameProblem, parseDuration } from "@fleetstat/core";
 import { type Command, InvalidArgumentError, Option } from "commander";
 
@@ -10,7 +11,7 @@ export interface OutputFlags {
   headers?: boolean;
 }
 
-export interface HubFlags {
+export interface HubFlags extends Transport {
   hub?: string;
   token?: string;
 }
@@ -74,8 +75,23 @@ export function timerFlag(name: string, description: string, fallback: string, l
     .argParser(parser(parse));
 }
 
-export function withHubFlags(command: Command): Command {
+const parsePin = parser<string>((text) => {
+  if (!/^sha256:[\da-f]{64}$/i.test(text))
+    throw new Error("Write sha256: and 64 hexadecimal digits, as the hub logs it");
+  return text.toLowerCase();
+});
+
+export function withTransportFlags(command: Command): Command {
   return command
+    .addOption(
+      new Option("--ca-pin <sha256:hex>", "trust the hub by the pin of its CA").argParser(parsePin).conflicts("caFile"),
+    )
+    .option("--ca-file <file>", "trust the hub by these PEM certificates (default: the system's)")
+    .option("--plain-http", "allow an http:// hub beyond loopback");
+}
+
+export function withHubFlags(command: Command): Command {
+  return withTransportFlags(command)
     .option("--hub <url>", "the hub's address (default: the saved login, else http://127.0.0.1:7800)")
     .option("--token <token>", "a viewer or admin token (default: the saved login)");
 }

@@ -1,6 +1,7 @@
 /** The commands that keep running. */
 
-import type { Labels, ListenAddress } from "@fleetstat/core";
+import type { Transport } from "@fleetstat/agent";
+import { DAY, type Labels, type ListenAddress, parseDuration } from "@fleetstat/core";
 
 import type { KubeconfigSource } from "@fleetstat/kube";
 import { type Command, Option } from "commander";
@@ -13,8 +14,10 @@ import {
   parser,
   timerFlag,
   withMeasuringFlags,
+  withTransportFlags,
 } from "./flags.ts";
 
+const DEFAULT_ROTATION_MS = 30 * DAY;
 const LOG_LEVELS = ["debug", "info", "warn", "error"] as const;
 
 export interface LogFlags {
@@ -25,6 +28,7 @@ interface ServingFlags extends LogFlags {
   listen: ListenAddress;
   dataDir?: string;
   offlineAfter: number;
+  rotateAfter: number;
   plainHttp?: boolean;
 }
 
@@ -36,6 +40,10 @@ export interface ReportingFlags extends MeasuringFlags {
 
 export interface HubServiceFlags extends ServingFlags {
   publicUrl?: string;
+  tls?: "auto";
+  tlsCert?: string;
+  tlsKey?: string;
+
   adminToken?: string;
   joinToken?: string;
   publish?: boolean;
@@ -43,7 +51,7 @@ export interface HubServiceFlags extends ServingFlags {
   profileNamespace?: string;
 }
 
-export interface AgentFlags extends LogFlags, ReportingFlags, KubeconfigSource {
+export interface AgentFlags extends Transport, LogFlags, ReportingFlags, KubeconfigSource {
   hub?: string;
   token?: string;
   name?: string;
@@ -75,6 +83,11 @@ function withServingFlags(command: Command, dataDirDefault: string): Command {
     )
     .option("--data-dir <dir>", `holds the database and admin-token (default: ${dataDirDefault})`)
     .addOption(timerFlag("--offline-after", "silence after which a cluster is Offline", "30s", "500ms"))
+    .addOption(
+      new Option("--rotate-after <duration>", "how old an agent's credential may get")
+        .default(DEFAULT_ROTATION_MS, "30d")
+        .argParser(parser((text) => parseDuration(text) || DEFAULT_ROTATION_MS)),
+    )
     .option("--plain-http", "serve without TLS beyond loopback, behind an ingress that adds it");
 }
 
@@ -94,6 +107,14 @@ function logLevelFlag(fallback: LogFlags["logLevel"]): Option {
 export function addServiceCommands(program: Command): void {
   withServingFlags(program.command("hub"), "~/.local/state/fleetstat/hub")
     .description("store the agents' reports and answer operators")
+    .addOption(
+      new Option("--tls <mode>", "serve TLS from a CA of the hub's own")
+        .choices(["auto"])
+        .conflicts(["tlsCert", "tlsKey"]),
+    )
+    .option("--tls-cert <file>", "serve TLS with this PEM chain, reloaded when it changes")
+    .option("--tls-key <file>", "its key")
+
     .option("--public-url <url>", "the address that agents dial, for the join command")
     .option("--admin-token <token>", "an admin token of your own making, valid while it is given")
     .option("--join-token <token>", "the same for a join token, with no limit of time or uses")
@@ -101,7 +122,7 @@ export function addServiceCommands(program: Command): void {
     .option("--kubeconfig <file>", "the cluster to publish to (default: as kubectl, else the pod's own)")
     .option("--profile-namespace <namespace>", "for ClusterProfiles (default: the hub's own, else default)", parseName)
     .addOption(logLevelFlag("info"))
-    .addHelpText("after", examples("fleetstat hub --data-dir /var/lib/fleetstat"))
+    .addHelpText("after", examples("fleetstat hub --data-dir /var/lib/fleetstat --listen 0.0.0.0:7800 --tls auto"))
     .action(async (flags: HubServiceFlags) => (await import("../run/hub.ts")).hub(flags));
 
   const agent = program
@@ -123,7 +144,7 @@ export function addServiceCommands(program: Command): void {
         .conflicts("stateDir"),
     )
     .option("--probe-listen <host:port>", "where to serve /healthz and /readyz (default: nowhere)", parseAddress);
-  withReportingFlags(agent, "15s")
+  withReportingFlags(withTransportFlags(agent), "15s")
     .addOption(logLevelFlag("info"))
     .addHelpText(
       "after",

@@ -36,10 +36,12 @@ export async function label(name: string, changes: string[], flags: HubFlags): P
 }
 
 export async function createToken(flags: CreateTokenFlags): Promise<void> {
-  const { role, ttl: ttlMs, uses, description, output } = flags;
+  const { role, ttl: ttlMs, uses, description, output, name, label: labels, replace } = flags;
   if (!role) throw new UsageError("say what the token is for with --role join, viewer or admin");
-  if (role !== "join" && uses !== undefined) throw new UsageError("--uses is only for a join token");
-  const body: TokenRequest = { role, ttlMs, uses, description };
+  if (role !== "join" && (uses ?? name ?? labels) !== undefined)
+    throw new UsageError("--uses, --name and --label are only for a join token");
+  if (replace && !name) throw new UsageError("--replace needs --name");
+  const body: TokenRequest = { role, ttlMs, uses, description, name, labels, replace };
   const client = await connect(flags);
   const issued = await client.call<IssuedToken>("tokens", { method: "POST", body });
   if (output === "json" || output === "yaml") printData(issued, output);
@@ -52,7 +54,7 @@ export async function createToken(flags: CreateTokenFlags): Promise<void> {
   if (role === "join")
     notice(
       "",
-      "To join a cluster, run this against it, with its name for NAME:",
+      `To join a cluster, run this against it${name ? "" : ", with its name for NAME"}:`,
       "",
       ...joinCommand(issued, agentChart(), client.hub.address),
     );
@@ -63,4 +65,9 @@ export async function remove(what: "cluster" | "token", name: string, flags: Hub
     throw new UsageError("give the token's id, from `fleetstat get tokens`, and not the token itself");
   await (await connect(flags)).call(`${what}s/${encodeURIComponent(name)}`, { method: "DELETE" });
   print(`${what}/${printable(name)} deleted`);
+}
+
+export async function revoke(name: string, flags: HubFlags): Promise<void> {
+  await (await connect(flags)).call(`clusters/${name}/revoke`, { method: "POST" });
+  print(`cluster/${name} revoked`);
 }

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from "node:http";
 import type { HubEndpoint, HubRequest } from "@fleetstat/agent";
 import { type Page, SECOND } from "@fleetstat/core";
 import { readLines, readText } from "@fleetstat/kube";
@@ -17,8 +18,12 @@ export class HubClient {
     this.#token = token;
   }
 
+  open(path: string, request: Omit<HubRequest, "token">): Promise<IncomingMessage> {
+    return this.hub.open(`api/v1/${path}`, { ...request, token: this.#token });
+  }
+
   async call<Answer>(path: string, request: Omit<HubRequest, "token">): Promise<Answer> {
-    const response = await this.hub.open(`api/v1/${path}`, { ...request, token: this.#token });
+    const response = await this.open(path, request);
     try {
       return JSON.parse((await readText(response)) || "null");
     } catch (error) {
@@ -44,7 +49,7 @@ export class HubClient {
 
   /** Yields the names of the clusters that have changed, and first an empty list when the watch has begun. */
   async *changes(signal: AbortSignal): AsyncGenerator<string[]> {
-    const response = await this.hub.open("api/v1/watch", { token: this.#token, timeoutMs: WATCH_FOR_MS, signal });
+    const response = await this.open("watch", { timeoutMs: WATCH_FOR_MS, signal });
     for await (const line of readLines(response))
       if (line.startsWith("data:")) yield JSON.parse(line.slice(5)).clusters;
   }

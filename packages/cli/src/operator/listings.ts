@@ -74,7 +74,7 @@ function clusters({ name, flags, scope }: Request): Listing<Cluster> {
     fetch: async (client) => {
       if (name) return [await client.get<Cluster>(`clusters/${name}`)];
       return (await client.list<Cluster>("clusters", scope)).filter(
-        ({ health }) => !flags.problems || health !== "Healthy",
+        ({ health, conflict }) => !flags.problems || health !== "Healthy" || conflict,
       );
     },
     key: (cluster) => cluster.name,

@@ -11,7 +11,7 @@ import { UsageError } from "../usage.ts";
 
 export async function agent(flags: AgentFlags): Promise<void> {
   if (!flags.hub) throw new UsageError("give the hub's address with --hub");
-  const hub = endpointOf({ ...flags, hub: flags.hub });
+  const hub = endpointOf(flags.hub, flags);
   const client = new KubeClient(flags);
   if (client.inCluster && !flags.name) throw new UsageError("give the cluster's name with --name");
   const name = flags.name ?? nameFromContext(client.context);

@@ -1,7 +1,7 @@
 import { type HubOptions, runHub } from "@fleetstat/hub";
 import { KubeClient } from "@fleetstat/kube";
 import type { HubServiceFlags } from "../commands/services.ts";
-import { endpointOf } from "../endpoint.ts";
+import { addressOf } from "../endpoint.ts";
 import { defaultDataDir } from "../places.ts";
 import { createLog } from "../service/log.ts";
 import { checkExposure } from "../service/serving.ts";
@@ -10,11 +10,16 @@ import { UsageError } from "../usage.ts";
 import { VERSION } from "../version.ts";
 
 export async function hub(flags: HubServiceFlags): Promise<void> {
-  checkExposure(flags);
+  const { tlsCert: certFile, tlsKey: keyFile } = flags;
+  if (!certFile !== !keyFile) throw new UsageError("--tls-cert and --tls-key go together");
+  const tls = certFile && keyFile ? { certFile, keyFile } : flags.tls;
+  if (!tls) checkExposure(flags);
   const client = flags.publish ? new KubeClient({ kubeconfig: flags.kubeconfig }) : undefined;
   const options: HubOptions = {
     listen: flags.listen,
-    publicUrl: flags.publicUrl && endpointOf({ hub: flags.publicUrl }).address,
+    publicUrl: flags.publicUrl && addressOf(flags.publicUrl),
+    tls,
+    rotateAfterMs: flags.rotateAfter,
     dataDir: flags.dataDir ?? defaultDataDir(),
     offlineAfterMs: flags.offlineAfter,
     adminToken: givenToken("--admin-token", flags.adminToken),

@@ -1,4 +1,4 @@
-export { createToken, label, remove } from "../operator/admin.ts";
+export { createToken, label, remove, revoke } from "../operator/admin.ts";
 export { clusterNames } from "../operator/cluster-names.ts";
 export { describe } from "../operator/describe.ts";
 export { get } from "../operator/get.ts";

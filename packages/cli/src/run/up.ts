@@ -27,7 +27,15 @@ export async function up(flags: UpFlags): Promise<void> {
   try {
     await untilStopped((signal) =>
       runHub(
-        { listen: flags.listen, dataDir, offlineAfterMs: flags.offlineAfter, version: VERSION, log, onListening },
+        {
+          listen: flags.listen,
+          dataDir,
+          offlineAfterMs: flags.offlineAfter,
+          rotateAfterMs: flags.rotateAfter,
+          version: VERSION,
+          log,
+          onListening,
+        },
         signal,
       ),
     );
@@ -68,7 +76,7 @@ async function runFleet(
   listening: ListeningHub,
   signal: AbortSignal,
 ): Promise<void> {
-  const hub = new HubEndpoint(listening.url.replace("//0.0.0.0:", "//127.0.0.1:"));
+  const hub = new HubEndpoint(listening.url.replace("//0.0.0.0:", "//127.0.0.1:"), { plainHttp: flags.plainHttp });
   const joinToken = await listening.createToken({
     role: "join",
     uses: clients.size,

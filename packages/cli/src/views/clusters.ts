@@ -17,7 +17,12 @@ export const clusterColumns: Column<Cluster>[] = [
   textColumn("NAME", ({ name }) => name),
   {
     header: "HEALTH",
-    text: ({ health, stale }) => (stale && health !== "Offline" ? `${health}(stale)` : health),
+    text: ({ health, stale, revoked, conflict }) => {
+      const marks = [stale && health !== "Offline" && "stale", revoked && "revoked", conflict && "conflict"].filter(
+        Boolean,
+      );
+      return marks.length > 0 ? `${health}(${marks})` : health;
+    },
     tone: ({ health }) => HEALTH_TONES[health],
     weight: ({ health }) => healthWeight(health),
     fields: { health: ({ health }) => health, stale: ({ stale }) => stale },

@@ -1,6 +1,6 @@
 import { formatAge, type Token } from "@fleetstat/core";
 import type { Column } from "../output/table.ts";
-import { ageColumn, textColumn } from "./cells.ts";
+import { ageColumn, showLabels, textColumn, wide } from "./cells.ts";
 
 function showExpiry({ expires }: Token): string {
   if (expires === undefined) return "never";
@@ -18,5 +18,7 @@ export const tokenColumns: Column<Token>[] = [
     fields: { uses_left: ({ usesLeft }) => usesLeft },
   },
   ageColumn("AGE", ({ created }) => created),
+  textColumn("CLUSTER", ({ name, replace }) => (replace ? `${name}(replace)` : name)),
+  ...wide<Token>(textColumn("LABELS", ({ labels = {} }) => showLabels(labels))),
   textColumn("DESCRIPTION", ({ description }) => description),
 ];

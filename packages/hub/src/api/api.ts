@@ -1,6 +1,7 @@
 import swagger from "@fastify/swagger";
 import { jsonSchemaTransform } from "fastify-type-provider-zod";
 import { authorize } from "./access.ts";
+import { backupRoute } from "./backup-route.ts";
 import { clusterRoutes } from "./cluster-routes.ts";
 import type { ApiContext } from "./context.ts";
 import { entryRoutes } from "./entry-routes.ts";
@@ -13,7 +14,7 @@ const HIDDEN = { schema: { hide: true } };
 
 /** The routes for operators and probes. */
 export async function serveApi(server: Server, context: ApiContext): Promise<void> {
-  const { store, version } = context;
+  const { store, guard, version } = context;
   await server.register(swagger, {
     transform: jsonSchemaTransform,
     openapi: {
@@ -37,8 +38,12 @@ export async function serveApi(server: Server, context: ApiContext): Promise<voi
   await server.register(
     async (api: Server) => {
       api.decorateRequest("caller");
-      api.addHook("onRequest", (request) => authorize(request, store.tokens));
-      for (const routes of [fleetRoutes, clusterRoutes, entryRoutes, tokenRoutes, watchRoute]) routes(api, context);
+      api.addHook("onRequest", async (request) => {
+        await guard.login(request.socket, () => authorize(request, store.tokens));
+        guard.checkBacklog(request.caller.id, request.socket);
+      });
+      for (const routes of [fleetRoutes, clusterRoutes, entryRoutes, tokenRoutes, watchRoute, backupRoute])
+        routes(api, context);
     },
     { prefix: "/api/v1" },
   );

@@ -63,6 +63,19 @@ export function clusterRoutes(api: Server, { store, roster, log }: ApiContext): 
     },
   );
 
+  api.post(
+    "/clusters/:name/revoke",
+    {
+      config: ADMIN_ONLY,
+      schema: { summary: "End a cluster's credential, and keep its data (admin)", params: NameParamsSchema },
+    },
+    async ({ params: { name }, caller }, reply) => {
+      await store.clusters.revoke(name);
+      log.info({ by: caller.id, cluster: name }, "cluster revoked");
+      return reply.code(204).send();
+    },
+  );
+
   api.delete(
     "/clusters/:name",
     {

@@ -3,12 +3,14 @@ import type { Logger } from "pino";
 import type { Roster } from "../fleet/roster.ts";
 import type { AskAgent } from "../ingest/questions.ts";
 import type { Store } from "../store/store.ts";
+import type { Guard } from "./guard.ts";
 
 /** What the routes answer from. */
 export interface ApiContext {
   store: Store;
   roster: Roster;
   ask: AskAgent;
+  guard: Guard;
   version: string;
   join: IssuedToken["join"];
   problems(): Promise<string[]>;

@@ -1,27 +1,36 @@
 import type { Server as HttpServer, IncomingMessage, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { codeOf, type ListenAddress, listenFailure, Refusal, SECOND, validate } from "@fleetstat/core";
-import Fastify, { type FastifyBaseLogger, type FastifyInstance } from "fastify";
+import Fastify, { type FastifyBaseLogger, type FastifyHttpOptions, type FastifyInstance } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { Logger } from "pino";
 import type * as z from "zod";
 import { asRefusal, httpStatusOf } from "../refusal.ts";
+import type { KeyPair } from "../tls.ts";
+import { STRANGER_LIFE_MS } from "./guard.ts";
 
-/** The limits on anything that comes before authentication. */
 const MAX_REQUEST_BYTES = 16 * 1024;
-const REQUEST_WITHIN_MS = 10 * SECOND;
+/** A socket on which nothing has moved for this long has a reader that has stopped reading. */
+const IDLE_MS = 90 * SECOND;
 
 export type Server = FastifyInstance<HttpServer, IncomingMessage, ServerResponse, FastifyBaseLogger, ZodTypeProvider>;
 
 /** An HTTP server whose routes are validated by zod schemas, and whose every error is `{ reason, message }`. */
-export function createServer(log: Logger): Server {
-  const server = Fastify({
+export function createServer(log: Logger, tls: KeyPair | undefined): Server {
+  const limits = {
+    maxHeaderSize: MAX_REQUEST_BYTES,
+    headersTimeout: STRANGER_LIFE_MS,
+    connectionsCheckingInterval: SECOND,
+  };
+  const options: FastifyHttpOptions<HttpServer> = {
     bodyLimit: MAX_REQUEST_BYTES,
-    requestTimeout: REQUEST_WITHIN_MS,
+    requestTimeout: STRANGER_LIFE_MS,
+    connectionTimeout: IDLE_MS,
     forceCloseConnections: true,
     routerOptions: { maxParamLength: 253 },
-    http: { maxHeaderSize: MAX_REQUEST_BYTES, headersTimeout: REQUEST_WITHIN_MS, connectionsCheckingInterval: SECOND },
-  }).withTypeProvider<ZodTypeProvider>();
+    ...(tls ? { https: { ...limits, ...tls } } : { http: limits }),
+  };
+  const server = Fastify(options).withTypeProvider<ZodTypeProvider>();
 
   server.setValidatorCompiler<z.ZodType>(({ schema }) => (input) => {
     try {
@@ -38,6 +47,7 @@ export function createServer(log: Logger): Server {
   server.setErrorHandler((error, _request, reply) => {
     const refusal = asRefusal(fromFastify(error), log);
     if (httpStatusOf(refusal) === 401) reply.header("www-authenticate", "Bearer");
+    if (refusal.reason === "RateLimited") reply.header("retry-after", 10).header("connection", "close");
     return reply.code(httpStatusOf(refusal)).send({ reason: refusal.reason, message: refusal.message });
   });
   return server;

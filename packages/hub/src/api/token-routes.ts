@@ -22,14 +22,23 @@ export function tokenRoutes(api: Server, { store: { tokens }, join, log }: ApiCo
     },
     async ({ body, caller }, reply) => {
       const issued = await tokens.create(body);
-      log.info({ by: caller.id, tokenId: issued.id, role: issued.role }, "token created");
+      log.info(
+        { by: caller.id, tokenId: issued.id, role: issued.role, name: issued.name, replace: issued.replace },
+        "token created",
+      );
       return reply.code(201).send({ ...issued, join: issued.role === "join" ? join : undefined });
     },
   );
 
   api.delete(
     "/tokens/:id",
-    { config: ADMIN_ONLY, schema: { summary: "Delete a token (admin)", params: z.object({ id: z.string() }) } },
+    {
+      config: ADMIN_ONLY,
+      schema: {
+        summary: "Delete a token (admin)",
+        params: z.object({ id: z.string().regex(/^[\w-]{1,64}$/, "expected a token's id") }),
+      },
+    },
     async ({ params: { id }, caller }, reply) => {
       await tokens.delete(id);
       log.info({ by: caller.id, tokenId: id }, "token deleted");

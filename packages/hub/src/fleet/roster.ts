@@ -1,5 +1,6 @@
 import { type Cluster, type Fleet, judgeHealth, type Labels, matches, type Selector } from "@fleetstat/core";
 import { effectiveLabels, noSuchCluster } from "../store/clusters.ts";
+import { currentConflict } from "../store/conflicts.ts";
 import type { ChangeFeed } from "../store/feed.ts";
 import type { StoredCluster } from "../store/tables.ts";
 import { FleetTally, type Tallied, totalOf } from "./tally.ts";
@@ -80,6 +81,8 @@ export class Roster {
       connected: stored.holder !== null,
       stale,
       enrolled: new Date(stored.enrolledAt).toISOString(),
+      revoked: stored.revokedAt === null ? undefined : new Date(stored.revokedAt).toISOString(),
+      conflict: currentConflict(stored, Date.now()),
       lastSeen: new Date(this.lastSeen(member)).toISOString(),
       lastReport: stored.reportedAt === null ? undefined : new Date(stored.reportedAt).toISOString(),
       revision: stored.revision,

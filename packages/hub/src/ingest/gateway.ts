@@ -1,9 +1,18 @@
 import { type IncomingMessage, STATUS_CODES } from "node:http";
 import type { Socket } from "node:net";
-import { CONNECT_PATH, ENROL_PATH, EnrolmentSchema, MAX_MESSAGE_BYTES, Refusal } from "@fleetstat/core";
+import {
+  CONNECT_PATH,
+  CREDENTIAL,
+  ENROL_PATH,
+  EnrolmentSchema,
+  MAX_CREDENTIALS,
+  MAX_MESSAGE_BYTES,
+  Refusal,
+} from "@fleetstat/core";
 import type { Logger } from "pino";
 import { WebSocketServer } from "ws";
 import { bearerOf } from "../api/access.ts";
+import type { Guard } from "../api/guard.ts";
 import type { Server } from "../api/server.ts";
 import { asRefusal, httpStatusOf } from "../refusal.ts";
 import { unknownCredential } from "../store/holdings.ts";
@@ -12,22 +21,28 @@ import { hashSecret } from "../store/tokens.ts";
 import type { Caller } from "./session.ts";
 import type { Switchboard } from "./switchboard.ts";
 
-const MAX_CREDENTIALS = 8;
-
 export interface GatewayOptions {
   store: Store;
   switchboard: Switchboard;
+  guard: Guard;
   offlineAfterMs: number;
   log: Logger;
 }
 
 /** The agents' way in. No socket is upgraded before its credential is known, so a stranger can send only headers. */
-export function serveAgents(server: Server, { store, switchboard, offlineAfterMs, log }: GatewayOptions): void {
-  server.post(`/${ENROL_PATH}`, { schema: { hide: true, body: EnrolmentSchema } }, async ({ body, headers }, reply) => {
-    await store.enrol({ ...body, joinToken: bearerOf(headers), offlineAt: Date.now() + offlineAfterMs });
-    log.info({ cluster: body.name }, "cluster enrolled");
-    return reply.code(204).send();
-  });
+export function serveAgents(server: Server, { store, switchboard, guard, offlineAfterMs, log }: GatewayOptions): void {
+  server.post(
+    `/${ENROL_PATH}`,
+    { schema: { hide: true, body: EnrolmentSchema } },
+    async ({ body, headers, socket }, reply) => {
+      const offlineAt = Date.now() + offlineAfterMs;
+      await guard.login(socket, async () =>
+        switchboard.notingClashes(store.enrol({ ...body, joinToken: bearerOf(headers), offlineAt })),
+      );
+      log.info({ cluster: body.name }, "cluster enrolled");
+      return reply.code(204).send();
+    },
+  );
 
   server.get(`/${CONNECT_PATH}`, { schema: { hide: true } }, () => {
     throw new Refusal(
@@ -38,7 +53,9 @@ export function serveAgents(server: Server, { store, switchboard, offlineAfterMs
 
   const identify = async ({ url, headers }: IncomingMessage): Promise<Caller> => {
     if (url !== `/${CONNECT_PATH}`) throw new Refusal("NotFound", "there is no WebSocket at this path; check --hub");
-    const credentialHashes = bearerOf(headers).split(",", MAX_CREDENTIALS).map(hashSecret);
+    const credentials = bearerOf(headers).split(",", MAX_CREDENTIALS);
+    if (!credentials.every((credential) => CREDENTIAL.test(credential))) throw unknownCredential();
+    const credentialHashes = credentials.map(hashSecret);
     const name = await store.clusters.nameOfCredential(credentialHashes);
     if (!name) throw unknownCredential();
     return { name, credentialHashes };
@@ -52,10 +69,13 @@ export function serveAgents(server: Server, { store, switchboard, offlineAfterMs
   });
   server.server.on("upgrade", (request: IncomingMessage, tcp: Socket, head: Buffer) => {
     tcp.on("error", () => tcp.destroy());
-    identify(request).then(
-      (caller) => upgrader.handleUpgrade(request, tcp, head, (webSocket) => switchboard.accept(webSocket, tcp, caller)),
-      (error: unknown) => turnAway(tcp, asRefusal(error, log)),
-    );
+    guard
+      .login(tcp, () => identify(request))
+      .then(
+        (caller) =>
+          upgrader.handleUpgrade(request, tcp, head, (webSocket) => switchboard.accept(webSocket, tcp, caller)),
+        (error: unknown) => turnAway(tcp, asRefusal(error, log)),
+      );
   });
 }
 

@@ -2,7 +2,6 @@ import type { Socket } from "node:net";
 import {
   type AgentMessage,
   type Hello,
-  MAX_REPORTS_PER_SECOND,
   PROTOCOL_VERSION,
   type Question,
   type Receipt,
@@ -12,13 +11,14 @@ import {
 } from "@fleetstat/core";
 import type { Logger } from "pino";
 import type { WebSocket } from "ws";
+import { RateLimit } from "../rate-limit.ts";
 import { asRefusal } from "../refusal.ts";
 import { type Holding, OutOfStep } from "../store/holdings.ts";
 import type { StoredCluster } from "../store/tables.ts";
 import { AgentSocket, type SocketListener } from "./agent-socket.ts";
 import { type Answer, OpenQuestions } from "./questions.ts";
-import { RateLimit } from "./rate-limit.ts";
 
+const MAX_MESSAGES_PER_SECOND = 100;
 const HELLO_WITHIN_MS = 10 * SECOND;
 
 /** Who opened a socket, as its upgrade request proved. */
@@ -29,6 +29,7 @@ export interface Caller {
 
 export interface SessionHost {
   deadlineMs: number;
+  rotateAfterMs: number;
   log: Logger;
   admit(session: Session, hello: Hello): Promise<StoredCluster>;
   store(holding: Holding, report: Report): Promise<number>;
@@ -44,7 +45,8 @@ export class Session implements SocketListener {
   readonly socket: AgentSocket;
   readonly #host: SessionHost;
   readonly #questions = new OpenQuestions();
-  readonly #reports = new RateLimit(MAX_REPORTS_PER_SECOND, MAX_REPORTS_PER_SECOND);
+  readonly #messages = new RateLimit(MAX_MESSAGES_PER_SECOND, 5 * MAX_MESSAGES_PER_SECOND);
+  #rotateAt = Number.POSITIVE_INFINITY;
   #state: State = { kind: "greeting" };
   #ageMs = 0;
   #silentMs = 0;
@@ -85,11 +87,14 @@ export class Session implements SocketListener {
     } else if (this.#unpingedMs >= deadlineMs / 3) {
       this.#unpingedMs = 0;
       this.socket.ping();
+      if (Date.now() >= this.#rotateAt) this.#askToRotate();
     }
   }
 
   onMessage(message: AgentMessage): void {
     const state = this.#state;
+    if (!this.#messages.take())
+      throw new Refusal("RateLimited", `over the limit of ${MAX_MESSAGES_PER_SECOND} messages a second`);
     if (message.type === "hello" && state.kind === "greeting") {
       this.#greet(message).catch((error: unknown) => this.socket.refuse(asRefusal(error, this.#host.log)));
     } else if (message.type === "answer" && this.holding) {
@@ -121,6 +126,12 @@ export class Session implements SocketListener {
     this.#host.onEnd(this);
   }
 
+  /** Once for each connection: an agent that can save a new credential reconnects to present it. */
+  #askToRotate(): void {
+    this.#rotateAt = Number.POSITIVE_INFINITY;
+    this.socket.send({ type: "rotate" });
+  }
+
   async #greet(hello: Hello): Promise<void> {
     this.#state = { kind: "admitting" };
     if (hello.protocol > PROTOCOL_VERSION) {
@@ -129,10 +140,11 @@ export class Session implements SocketListener {
         `the agent speaks protocol ${hello.protocol} and the hub only ${PROTOCOL_VERSION}; upgrade the hub first`,
       );
     }
-    const { name, epoch, revision, digest } = await this.#host.admit(this, hello);
+    const { name, epoch, revision, digest, credentialAt } = await this.#host.admit(this, hello);
     this.#state = { kind: "idle", holding: { name, epoch } };
     if (!this.socket.open) return this.#host.onEnd(this);
-    const { deadlineMs } = this.#host;
+    const { deadlineMs, rotateAfterMs } = this.#host;
+    this.#rotateAt = credentialAt + rotateAfterMs;
     this.socket.send({
       type: "welcome",
       protocol: PROTOCOL_VERSION,
@@ -146,14 +158,12 @@ export class Session implements SocketListener {
   async #store(holding: Holding, report: Report): Promise<Receipt> {
     const { log } = this.#host;
     try {
-      if (!this.#reports.take())
-        throw new Refusal("RateLimited", `over the limit of ${MAX_REPORTS_PER_SECOND} reports a second`);
       return { type: "stored", revision: await this.#host.store(holding, report) };
     } catch (error) {
       if (error instanceof OutOfStep) return { type: "outOfStep" };
       const refusal = asRefusal(error, log);
       const { reason, message } = refusal;
-      if (reason === "Superseded") this.socket.refuse(refusal);
+      if (reason === "Superseded" || reason === "Revoked") this.socket.refuse(refusal);
       else if (reason !== "RateLimited")
         log.warn({ cluster: holding.name, reason, cause: message }, "report not stored");
       return { type: "notStored", reason, message };

@@ -1,30 +1,40 @@
 import type { Socket } from "node:net";
-import { type Hello, type Report, SECOND } from "@fleetstat/core";
+import { type Hello, MAX_REPORTS_PER_SECOND, Refusal, type Report, SECOND } from "@fleetstat/core";
 import { Bell, every } from "@fleetstat/kube";
 import type { Logger } from "pino";
 import type { WebSocket } from "ws";
 import { RETURN_GRACE_MS } from "../fleet/presence.ts";
 import type { Roster } from "../fleet/roster.ts";
-import { alreadyConnected, type Holding, type Holdings, superseded } from "../store/holdings.ts";
+import { RateLimit } from "../rate-limit.ts";
+import { Clash, noteClash } from "../store/conflicts.ts";
+import { alreadyConnected, type Holding, type Holdings, revoked, superseded } from "../store/holdings.ts";
+import type { Store } from "../store/store.ts";
 import type { StoredCluster } from "../store/tables.ts";
+import type { ClusterWriter } from "../store/writer.ts";
 import { type AskAgent, NOT_CONNECTED } from "./questions.ts";
 import { type Caller, Session, type SessionHost } from "./session.ts";
 
 /** How long a connected agent has to prove that it is alive when another claims its place. */
 const PROBE_MS = 3 * SECOND;
+const MAX_SOCKETS_PER_CLUSTER = 4;
 const GOING_AWAY = 1001;
 
 export interface SwitchboardOptions {
-  holdings: Holdings;
+  store: Pick<Store, "holdings" | "writer">;
   roster: Roster;
   offlineAfterMs: number;
+  rotateAfterMs: number;
   log: Logger;
 }
 
 /** The agents' sockets that this hub process has, kept in step with who the store says holds each cluster. */
 export class Switchboard implements SessionHost {
   readonly deadlineMs: number;
+  readonly rotateAfterMs: number;
   readonly log: Logger;
+  readonly #writer: ClusterWriter;
+  /** By cluster rather than by socket, so that reconnecting is no way round it. */
+  readonly #reportRates = new Map<string, RateLimit>();
   readonly #holdings: Holdings;
   readonly #roster: Roster;
   /** By cluster. There is more than one only while a newcomer is being admitted, or an old socket is closing. */
@@ -34,10 +44,12 @@ export class Switchboard implements SessionHost {
   readonly #ended = new Bell();
   #closing = false;
 
-  constructor({ holdings, roster, offlineAfterMs, log }: SwitchboardOptions) {
+  constructor({ store, roster, offlineAfterMs, rotateAfterMs, log }: SwitchboardOptions) {
     this.deadlineMs = offlineAfterMs;
     this.log = log;
-    this.#holdings = holdings;
+    this.rotateAfterMs = rotateAfterMs;
+    this.#holdings = store.holdings;
+    this.#writer = store.writer;
     this.#roster = roster;
     roster.onChange((name) => this.#dropSuperseded(name));
   }
@@ -48,7 +60,10 @@ export class Switchboard implements SessionHost {
 
   accept(webSocket: WebSocket, tcp: Socket, caller: Caller): void {
     const session = new Session(webSocket, tcp, caller, this);
-    this.#sessions.set(caller.name, [...(this.#sessions.get(caller.name) ?? []), session]);
+    const sessions = [...(this.#sessions.get(caller.name) ?? []), session];
+    this.#sessions.set(caller.name, sessions);
+    const waiting = sessions.filter(({ holding, socket }) => !holding && socket.open);
+    if (waiting.length >= MAX_SOCKETS_PER_CLUSTER) waiting[0]?.socket.drop();
     if (this.#closing) session.socket.drop();
   }
 
@@ -74,10 +89,29 @@ export class Switchboard implements SessionHost {
     await this.#ended.until(() => this.#sessions.size === 0, new AbortController().signal);
   }
 
+  admit(session: Session, hello: Hello): Promise<StoredCluster> {
+    return this.notingClashes(this.#claim(session, hello));
+  }
+
+  /** Lets the operator of the cluster concerned see a refusal too. */
+  notingClashes<Result>(work: Promise<Result>): Promise<Result> {
+    return work.catch(async (error: unknown) => {
+      if (error instanceof Clash) await this.#note(error);
+      throw error;
+    });
+  }
+
+  #note(clash: Clash): Promise<void> {
+    return noteClash(this.#writer, clash, 2 * this.deadlineMs).catch((err: unknown) =>
+      this.log.warn({ err }, "cannot note a conflict"),
+    );
+  }
+
   /** The first agent keeps its place for as long as it answers, so two that share a credential cannot take turns. */
-  async admit({ caller: { name, credentialHashes } }: Session, hello: Hello): Promise<StoredCluster> {
+  async #claim({ caller: { name, credentialHashes } }: Session, hello: Hello): Promise<StoredCluster> {
     const known = this.#roster.get(name)?.stored;
-    const contested = known?.holder && known.instance !== hello.instance && known.clusterId === hello.clusterId;
+    const contested =
+      known?.holder && known.instance !== hello.instance && known.clusterId === hello.clusterId && name === hello.name;
     if (contested && (await this.ask(name, { question: "alive" }, PROBE_MS)).kind === "answered")
       throw alreadyConnected(name);
     const cluster = await this.#holdings.claim(name, { hello, credentialHashes, displacing: known?.epoch });
@@ -85,8 +119,26 @@ export class Switchboard implements SessionHost {
     return cluster;
   }
 
-  store(holding: Holding, report: Report): Promise<number> {
-    return this.#holdings.report(holding, report);
+  async store(holding: Holding, report: Report): Promise<number> {
+    const { name } = holding;
+    const rate = this.#reportRates.get(name) ?? new RateLimit(MAX_REPORTS_PER_SECOND, MAX_REPORTS_PER_SECOND);
+    this.#reportRates.set(name, rate);
+    if (!rate.take()) throw new Refusal("RateLimited", `over the limit of ${MAX_REPORTS_PER_SECOND} reports a second`);
+    try {
+      return await this.#holdings.report(holding, report);
+    } catch (error) {
+      if (error instanceof Refusal && error.reason !== "Superseded") {
+        await this.#note(
+          new Clash(
+            "ReportRefused",
+            error.message,
+            name,
+            `its reports are refused, so its figures are old: ${error.message}`,
+          ),
+        );
+      }
+      throw error;
+    }
   }
 
   onHeard({ caller }: Session): void {
@@ -114,8 +166,10 @@ export class Switchboard implements SessionHost {
 
   #dropSuperseded(name: string): void {
     const stored = this.#roster.get(name)?.stored;
+    if (!stored) this.#reportRates.delete(name);
     for (const { holding, socket } of this.#sessions.get(name) ?? []) {
-      if (holding && !this.#holdings.isHeld(stored, holding)) socket.refuse(superseded());
+      if (holding && !this.#holdings.isHeld(stored, holding))
+        socket.refuse(stored?.revokedAt ? revoked(name) : superseded());
     }
   }
 }

@@ -9,6 +9,11 @@ export function noSuchCluster(name: string): Refusal {
   return new Refusal("NotFound", `there is no cluster named ${JSON.stringify(name)}; see \`fleetstat get clusters\``);
 }
 
+export function existing(cluster: StoredCluster | undefined, name: string): StoredCluster {
+  if (!cluster) throw noSuchCluster(name);
+  return cluster;
+}
+
 export function effectiveLabels({ agent, token, operator }: StoredCluster["labels"]): Labels {
   return { ...agent, ...token, ...operator };
 }
@@ -35,7 +40,9 @@ export class Clusters {
 
   async nameOfCredential(hashes: readonly string[]): Promise<string | undefined> {
     const query = this.#engine.db.selectFrom("clusters").select("name").where("credentialHash", "in", hashes);
-    return (await query.executeTakeFirst())?.name;
+    const [first, second] = await query.execute();
+    // One agent has one cluster's credentials.
+    return second ? undefined : first?.name;
   }
 
   /** A cluster and its whole document, as of one revision. */
@@ -52,11 +59,26 @@ export class Clusters {
   /** Sets the operator's labels. Null removes one, and lets the join token's or the agent's value show again. */
   async label(name: string, changes: Record<string, string | null>): Promise<void> {
     await this.#writer.edit(name, {
-      decide: (cluster) => {
-        if (!cluster) throw noSuchCluster(name);
+      decide: (found) => {
+        const cluster = existing(found, name);
         const labels = { ...cluster.labels, operator: applyPatch(cluster.labels.operator, changes) as Labels };
         checkLabelCount(labels);
         return { cluster: { ...cluster, labels } };
+      },
+    });
+  }
+
+  /** Ends its credential and keeps its data. Whichever hub has its socket sees the epoch move, and closes it. */
+  async revoke(name: string): Promise<void> {
+    await this.#writer.edit(name, {
+      decide: (found) => {
+        const cluster = existing(found, name);
+        if (cluster.revokedAt) return { cluster };
+        const now = Date.now();
+        const seenAt = cluster.holder ? now : cluster.seenAt;
+        return {
+          cluster: { ...cluster, revokedAt: now, holder: null, epoch: cluster.epoch + 1, seenAt, offlineAt: now },
+        };
       },
     });
   }

@@ -14,5 +14,7 @@ export interface Engine {
   ): SelectQueryBuilder<Tables, Table, Row>;
   /** Runs several reads against one moment of the database. */
   snapshot<Result>(read: (db: Database) => Promise<Result>): Promise<Result>;
+  /** Writes a consistent copy to a new file. Absent where the database has its own tools for that. */
+  backUp?(file: string): Promise<void>;
   close(): Promise<void>;
 }

@@ -1,6 +1,8 @@
-import { type Enrolment, Refusal } from "@fleetstat/core";
+import { type Enrolment, type Labels, Refusal } from "@fleetstat/core";
+import { checkLabelCount } from "./clusters.ts";
+import { Clash } from "./conflicts.ts";
 import type { Engine } from "./engine.ts";
-import { alreadyConnected } from "./holdings.ts";
+import { alreadyConnected, revoked } from "./holdings.ts";
 import { type Database, decodeCluster, type StoredCluster, type TokenRow } from "./tables.ts";
 import { checkNotExpired, hashSecret } from "./tokens.ts";
 import { type ClusterWriter, saveClusters } from "./writer.ts";
@@ -13,7 +15,7 @@ export interface EnrolmentRequest extends Enrolment {
 
 /** Binds an agent's credential to a name and a cluster id, for one use of a join token. Doing it twice is harmless. */
 export function enrol(engine: Engine, writer: ClusterWriter, request: EnrolmentRequest): Promise<void> {
-  const { name, clusterId, offlineAt } = request;
+  const { name, clusterId } = request;
   const credentialHash = hashSecret(request.credential);
   return writer.transact(name, async (db) => {
     const token = await engine
@@ -30,41 +32,46 @@ export function enrol(engine: Engine, writer: ClusterWriter, request: EnrolmentR
       .selectAll()
       .where((where) => where.or({ name, clusterId, credentialHash }));
     const known = (await engine.lock(related).execute()).map(decodeCluster);
-    const same = known.find((cluster) => cluster.name === name && cluster.clusterId === clusterId);
-    if (same?.credentialHash === credentialHash) return;
+    const named = known.find((cluster) => cluster.name === name);
+    if (named?.revokedAt && (!token.replaces || named.credentialHash === credentialHash)) throw revoked(name);
+    if (named?.clusterId === clusterId && named.credentialHash === credentialHash) return;
 
-    await spendUse(db, token);
-    const clash = known.find((cluster) => cluster !== same);
-    if (clash) throw clashWith(clash, request);
-    if (same) {
-      // The agent has lost its credential. One that is still connected has not, so this would be somebody else.
-      if (same.holder) throw alreadyConnected(name);
-      return saveClusters(db, [{ ...same, credentialHash }]);
+    await spendUse(db, token, name);
+    const other = known.find((cluster) => cluster !== named);
+    if (other) {
+      const what = other.clusterId === clusterId ? "cluster" : "credential";
+      const advice = `this ${what} is already enrolled as "${other.name}"; use that name, or delete that cluster first`;
+      throw new Clash(
+        "IdentityMismatch",
+        advice,
+        other.name,
+        `an agent tried to enrol this ${what} again, as "${name}"`,
+      );
     }
-    const now = Date.now();
-    const cluster: StoredCluster = {
-      name,
-      clusterId,
-      credentialHash,
-      enrolledAt: now,
-      labels: { agent: {}, token: {}, operator: {} },
-      revision: 0,
-      digest: null,
-      summary: null,
-      entryBytes: 0,
-      reportedAt: null,
-      holder: null,
-      instance: null,
-      epoch: 0,
-      seenAt: now,
-      offlineAt,
-    };
-    await saveClusters(db, [cluster]);
+    if (named && !token.replaces) checkReturning(named, clusterId);
+
+    const before = named ?? newCluster(request);
+    const labels = { ...before.labels, token: { ...before.labels.token, ...(JSON.parse(token.labels) as Labels) } };
+    checkLabelCount(labels);
+    const identity = { clusterId, credentialHash, credentialAt: Date.now(), revokedAt: null, conflict: null };
+    await saveClusters(db, [{ ...before, ...identity, labels, holder: null, epoch: before.epoch + 1 }]);
   });
 }
 
-async function spendUse(db: Database, token: TokenRow): Promise<void> {
+/** An agent that has lost its credential may come back as the same cluster. One that is still connected has not lost it. */
+function checkReturning({ name, clusterId, holder }: StoredCluster, offeredId: string): void {
+  if (clusterId !== offeredId) {
+    const advice = `the name "${name}" belongs to another cluster; choose another, or if this one replaces it, use a token from \`fleetstat create token --role join --name ${name} --replace\``;
+    throw new Clash("NameTaken", advice, name, `another cluster, with id ${offeredId}, tried to enrol under this name`);
+  }
+  if (holder) throw alreadyConnected(name);
+}
+
+async function spendUse(db: Database, token: TokenRow, name: string): Promise<void> {
   checkNotExpired(token);
+  if (token.clusterName && token.clusterName !== name) {
+    throw new Refusal("Forbidden", `the join token is only for a cluster named "${token.clusterName}"`);
+  }
   if (token.usesLeft === null) return;
   if (token.usesLeft === 0) {
     throw new Refusal(
@@ -79,16 +86,26 @@ async function spendUse(db: Database, token: TokenRow): Promise<void> {
     .execute();
 }
 
-function clashWith(known: StoredCluster, { name, clusterId }: Enrolment): Refusal {
-  if (known.name === name) {
-    return new Refusal(
-      "NameTaken",
-      `the name "${name}" belongs to another cluster; choose another --name, or run \`fleetstat delete cluster ${name}\``,
-    );
-  }
-  const what = known.clusterId === clusterId ? "cluster" : "credential";
-  return new Refusal(
-    "IdentityMismatch",
-    `this ${what} is already enrolled as "${known.name}"; use that name, or delete that cluster first`,
-  );
+function newCluster({ name, clusterId, offlineAt }: EnrolmentRequest): StoredCluster {
+  const now = Date.now();
+  return {
+    name,
+    clusterId,
+    credentialHash: "",
+    credentialAt: now,
+    enrolledAt: now,
+    revokedAt: null,
+    conflict: null,
+    labels: { agent: {}, token: {}, operator: {} },
+    revision: 0,
+    digest: null,
+    summary: null,
+    entryBytes: 0,
+    reportedAt: null,
+    holder: null,
+    instance: null,
+    epoch: 0,
+    seenAt: now,
+    offlineAt,
+  };
 }

@@ -1,5 +1,6 @@
 import { type Hello, Refusal, type Report } from "@fleetstat/core";
 import { checkLabelCount } from "./clusters.ts";
+import { Clash } from "./conflicts.ts";
 import { applyReport, splitReport } from "./document.ts";
 import type { StoredCluster } from "./tables.ts";
 import type { ClusterWriter } from "./writer.ts";
@@ -12,6 +13,7 @@ export interface Holding {
 
 export interface Claim {
   hello: Hello;
+  /** Newest first. The stored one must be among them, and the newest then takes its place. */
   credentialHashes: readonly string[];
   /** The epoch of a connected agent that was asked and did not answer, and whose place may be taken. */
   displacing?: number;
@@ -31,7 +33,7 @@ export class Holdings {
     this.holder = holder;
   }
 
-  isHeld(cluster: StoredCluster | undefined, { epoch }: Holding): cluster is StoredCluster {
+  isHeld(cluster: StoredCluster | undefined, { epoch }: Holding): boolean {
     return cluster?.holder === this.holder && cluster.epoch === epoch;
   }
 
@@ -39,15 +41,19 @@ export class Holdings {
     return this.#writer.edit(name, {
       decide: (cluster) => {
         if (!cluster || !credentialHashes.includes(cluster.credentialHash)) throw unknownCredential();
+        if (cluster.revokedAt) throw revoked(name);
         checkIdentity(cluster, hello);
         if (cluster.holder && cluster.instance !== hello.instance && cluster.epoch !== displacing)
           throw alreadyConnected(name);
         const labels = { ...cluster.labels, agent: hello.labels };
         checkLabelCount(labels);
-        const { instance } = hello;
-        return {
-          cluster: { ...cluster, labels, holder: this.holder, instance, epoch: cluster.epoch + 1, seenAt: Date.now() },
-        };
+        const now = Date.now();
+        const [newest = cluster.credentialHash] = credentialHashes;
+        const rotated = newest !== cluster.credentialHash && { credentialHash: newest, credentialAt: now };
+        const holding = { holder: this.holder, instance: hello.instance, epoch: cluster.epoch + 1 };
+        // An overlap that ended in a change of hands was a rolling update.
+        const conflict = cluster.conflict?.shown ? cluster.conflict : null;
+        return { cluster: { ...cluster, ...rotated, ...holding, labels, conflict, seenAt: now } };
       },
     });
   }
@@ -58,7 +64,7 @@ export class Holdings {
     const stored = await this.#writer.edit(holding.name, {
       wanted: split.wanted,
       decide: (cluster, bodies) => {
-        if (!this.isHeld(cluster, holding)) throw superseded();
+        if (!cluster || !this.isHeld(cluster, holding)) throw superseded();
         if (report.type === "patch" && (report.base !== cluster.revision || !cluster.summary)) throw new OutOfStep();
         const { entries, ...document } = applyReport(cluster, bodies, split);
         const now = Date.now();
@@ -66,6 +72,7 @@ export class Holdings {
           cluster: {
             ...cluster,
             ...document,
+            conflict: cluster.conflict?.reason === "ReportRefused" ? null : cluster.conflict,
             revision: cluster.revision + 1,
             digest: report.digest,
             reportedAt: now,
@@ -83,7 +90,7 @@ export class Holdings {
     await this.#writer
       .edit(holding.name, {
         decide: (cluster) => {
-          if (!this.isHeld(cluster, holding)) throw superseded();
+          if (!cluster || !this.isHeld(cluster, holding)) throw superseded();
           return { cluster: { ...cluster, ...times, holder: null } };
         },
       })
@@ -94,15 +101,25 @@ export class Holdings {
 }
 
 function checkIdentity(cluster: StoredCluster, { name, clusterId }: Hello): void {
-  if (name !== cluster.name) {
-    throw new Refusal("IdentityMismatch", `this credential belongs to the cluster "${cluster.name}", not "${name}"`);
-  }
-  if (clusterId !== cluster.clusterId) {
-    throw new Refusal(
-      "IdentityMismatch",
-      `this credential belongs to the cluster with id ${cluster.clusterId}, and the agent is reading ${clusterId}`,
-    );
-  }
+  if (name === cluster.name && clusterId === cluster.clusterId) return;
+  const [ours, theirs] =
+    name === cluster.name
+      ? [`id ${cluster.clusterId}`, `id ${clusterId}`]
+      : [`name "${cluster.name}"`, `name "${name}"`];
+  const message = `this credential belongs to the cluster with the ${ours}, not the ${theirs}`;
+  throw new Clash(
+    "IdentityMismatch",
+    message,
+    cluster.name,
+    `its credential was used by an agent with the ${theirs}, and refused`,
+  );
+}
+
+export function revoked(name: string): Refusal {
+  return new Refusal(
+    "Revoked",
+    `the cluster "${name}" was revoked; it needs a token from \`fleetstat create token --role join --name ${name} --replace\``,
+  );
 }
 
 export function unknownCredential(): Refusal {
@@ -113,7 +130,9 @@ export function unknownCredential(): Refusal {
 }
 
 export function alreadyConnected(name: string): Refusal {
-  return new Refusal("AlreadyConnected", `another agent is connected as "${name}"`);
+  const account =
+    "a second agent claims to be this cluster, and is kept out; is the cluster a clone, or its credential stolen?";
+  return new Clash("AlreadyConnected", `another agent is connected as "${name}"`, name, account);
 }
 
 export function superseded(): Refusal {

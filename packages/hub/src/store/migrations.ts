@@ -12,7 +12,10 @@ const migrations = (key: string): string[][] => [
       name ${key} primary key,
       "clusterId" text not null unique,
       "credentialHash" text not null unique,
+      "credentialAt" bigint not null,
       "enrolledAt" bigint not null,
+      "revokedAt" bigint,
+      conflict text,
       labels text not null,
       revision bigint not null,
       digest text,
@@ -34,28 +37,36 @@ const migrations = (key: string): string[][] => [
       description text,
       "createdAt" bigint not null,
       "expiresAt" bigint,
-      "usesLeft" integer
+      "usesLeft" integer,
+      "clusterName" text,
+      labels text not null,
+      replaces integer not null
     )`,
     `create table hubs (id text primary key, "aliveAt" bigint not null)`,
+    "create table settings (name text primary key, value text not null)",
   ],
 ];
 
 /** Brings the schema up to date, in one transaction. */
-export async function migrate({ db, keyType, place }: Engine): Promise<void> {
+export async function migrate({ db, keyType }: Engine): Promise<void> {
   await db.transaction().execute(async (transaction) => {
     const all = migrations(keyType);
     const version = await schemaVersion(transaction);
-    if (version > all.length) {
-      throw new Error(
-        `the database ${place} has schema version ${version}, and this fleetstat knows only ${all.length}; run a newer one`,
-      );
-    }
+    checkSchemaVersion(version);
     for (const [index, statements] of all.entries()) {
       if (index < version) continue;
       for (const statement of statements) await sql.raw(statement).execute(transaction);
       await sql`insert into migrations (version) values (${index + 1})`.execute(transaction);
     }
   });
+}
+
+export function checkSchemaVersion(version: number): void {
+  const known = migrations("").length;
+  if (version > known)
+    throw new Error(
+      `a newer fleetstat wrote the database (schema version ${version}; this one knows ${known}), so it was left as it is`,
+    );
 }
 
 async function schemaVersion(db: Database): Promise<number> {

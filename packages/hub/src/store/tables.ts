@@ -6,7 +6,10 @@ export interface StoredCluster {
   name: string;
   clusterId: string;
   credentialHash: string;
+  credentialAt: number;
   enrolledAt: number;
+  revokedAt: number | null;
+  conflict: StoredConflict | null;
   /** Each source's labels are kept apart, because the operator's win over the token's, and those over the agent's. */
   labels: { agent: Labels; token: Labels; operator: Labels };
 
@@ -29,7 +32,19 @@ export interface StoredCluster {
   offlineAt: number;
 }
 
-export type ClusterRow = Omit<StoredCluster, "labels" | "summary"> & { labels: string; summary: string | null };
+export interface StoredConflict {
+  reason: string;
+  message: string;
+  since: number;
+  lastAt: number;
+  shown: boolean;
+}
+
+export type ClusterRow = Omit<StoredCluster, "labels" | "summary" | "conflict"> & {
+  labels: string;
+  summary: string | null;
+  conflict: string | null;
+};
 
 export interface EntryRow {
   /** Cluster, kind and name, with a space between them: a cluster's entries are one range of the key. */
@@ -48,6 +63,10 @@ export interface TokenRow {
   createdAt: number;
   expiresAt: number | null;
   usesLeft: number | null;
+  clusterName: string | null;
+  /** As JSON. */
+  labels: string;
+  replaces: 0 | 1;
 }
 
 export interface HubRow {
@@ -60,12 +79,18 @@ export interface Tables {
   entries: EntryRow;
   tokens: TokenRow;
   hubs: HubRow;
+  settings: { name: string; value: string };
 }
 
 export type Database = Kysely<Tables>;
 
 export function decodeCluster(row: ClusterRow): StoredCluster {
-  return { ...row, labels: JSON.parse(row.labels), summary: row.summary === null ? null : JSON.parse(row.summary) };
+  return {
+    ...row,
+    labels: JSON.parse(row.labels),
+    summary: JSON.parse(row.summary ?? "null"),
+    conflict: JSON.parse(row.conflict ?? "null"),
+  };
 }
 
 export function encodeCluster(cluster: StoredCluster): ClusterRow {
@@ -73,6 +98,7 @@ export function encodeCluster(cluster: StoredCluster): ClusterRow {
     ...cluster,
     labels: JSON.stringify(cluster.labels),
     summary: cluster.summary && JSON.stringify(cluster.summary),
+    conflict: cluster.conflict && JSON.stringify(cluster.conflict),
   };
 }
 

@@ -11,7 +11,17 @@ export function newSecret(): string {
   return `fst_${randomBytes(32).toString("base64url")}`;
 }
 
-function describe({ id, role, description, createdAt, expiresAt, usesLeft }: TokenRow): Token {
+function describe({
+  id,
+  role,
+  description,
+  createdAt,
+  expiresAt,
+  usesLeft,
+  clusterName,
+  labels,
+  replaces,
+}: TokenRow): Token {
   return {
     id,
     role,
@@ -19,6 +29,9 @@ function describe({ id, role, description, createdAt, expiresAt, usesLeft }: Tok
     created: new Date(createdAt).toISOString(),
     expires: expiresAt === null ? undefined : new Date(expiresAt).toISOString(),
     usesLeft: usesLeft ?? undefined,
+    name: clusterName ?? undefined,
+    labels: labels === "{}" ? undefined : JSON.parse(labels),
+    replace: replaces === 1 || undefined,
   };
 }
 
@@ -37,9 +50,14 @@ export class Tokens {
     this.#db = db;
   }
 
-  async create({ role, description, ttlMs, uses }: TokenRequest, secret = newSecret()): Promise<IssuedToken> {
+  async create(
+    { role, description, ttlMs, uses, name, labels, replace }: TokenRequest,
+    secret = newSecret(),
+  ): Promise<IssuedToken> {
     const join = role === "join";
-    if (!join && uses !== undefined) throw new Refusal("Invalid", "only a join token has a number of uses");
+    if (!join && (uses ?? name ?? labels) !== undefined)
+      throw new Refusal("Invalid", "only a join token has uses, a name or labels");
+    if (replace && !name) throw new Refusal("Invalid", "a token that replaces a cluster needs that cluster's name");
     const createdAt = Date.now();
     const lifeMs = ttlMs ?? (join ? DAY : 0);
     const row: TokenRow = {
@@ -50,6 +68,9 @@ export class Tokens {
       createdAt,
       expiresAt: lifeMs === 0 ? null : createdAt + lifeMs,
       usesLeft: join ? (uses ?? 1) : null,
+      clusterName: name ?? null,
+      labels: JSON.stringify(labels ?? {}),
+      replaces: replace ? 1 : 0,
     };
     await this.#db.insertInto("tokens").values(row).execute();
     return { ...describe(row), token: secret };
@@ -78,6 +99,9 @@ export class Tokens {
       createdAt: Date.now(),
       expiresAt: null,
       usesLeft: null,
+      clusterName: null,
+      labels: "{}",
+      replaces: 0,
     };
     await this.#db
       .insertInto("tokens")

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { messageOf } from "@fleetstat/core";
 import type { Engine } from "./engine.ts";
 import { type EntryChanges, readEntries, type Wanted, writeEntries } from "./entries.ts";
 import type { ChangeFeed, ChangeListener } from "./feed.ts";
@@ -40,6 +41,8 @@ export class ClusterWriter implements ChangeFeed {
   readonly #listeners: ChangeListener[] = [];
   #queue: QueuedEdit[] = [];
   #turns: Promise<unknown> = Promise.resolve();
+  /** Why the last batch could not be committed. Absent when it was. */
+  fault?: string;
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -89,8 +92,10 @@ export class ClusterWriter implements ChangeFeed {
       const batch = this.#takeBatch();
       try {
         const outcomes = await this.#engine.db.transaction().execute((db) => this.#apply(db, batch));
+        this.fault = undefined;
         for (const settle of outcomes) settle();
       } catch (error) {
+        this.fault = messageOf(error);
         for (const edit of batch) edit.reject(error);
       }
     });

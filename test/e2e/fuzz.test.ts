@@ -1,0 +1,210 @@
+import { once } from "node:events";
+import { request } from "node:http";
+import { deflateRawSync } from "node:zlib";
+import {
+  ClusterDetailSchema,
+  FleetSchema,
+  formatQuantity,
+  matches,
+  parseQuantity,
+  parseSelector,
+  QuantityError,
+} from "@fleetstat/core";
+import { expect } from "vitest";
+import { inParallel } from "../harness/control-plane.ts";
+import { claim, node, pod, quota } from "../harness/objects.ts";
+import { enrol, RawAgent } from "../harness/raw-agent.ts";
+import { Dice, SEED } from "../harness/seeded.ts";
+import { statusOf } from "../harness/simulated-agent.ts";
+import { test } from "../harness/testing.ts";
+
+/** For each of the four targets. `FUZZ=100000 npm test -- fuzz` is the long run. */
+const INPUTS = Number(process.env.FUZZ ?? 2000);
+const OPTIONS = { timeout: 240_000 + INPUTS * 20 };
+
+const SCRAPS = [
+  ..."0123456789.+-eEkKMGiPmn,=!()<> \t\n\0/\\\"'%{}[]:",
+  "in",
+  "notin",
+  "Ei",
+  "e99999999999",
+  "é",
+  "\ud800",
+  "\u001b[2J",
+  "__proto__",
+  "constructor",
+  "../",
+  "9".repeat(70),
+];
+const ODD_VALUES = [
+  null,
+  true,
+  0,
+  -1,
+  1.5,
+  1e308,
+  2 ** 53,
+  "",
+  "1e64",
+  "-1",
+  "\0",
+  [],
+  {},
+  [[]],
+  { constructor: 1 },
+  "x".repeat(900),
+];
+
+const scraps = (dice) => dice.list(0, 8, () => dice.pick(SCRAPS)).join("");
+
+function mangleText(dice, text) {
+  const at = dice.int(0, text.length);
+  return text.slice(0, at) + scraps(dice) + text.slice(at + dice.int(0, 4));
+}
+
+/** Changes one place in a JSON value. */
+function mangle(dice, value) {
+  const keys = value && typeof value === "object" ? Object.keys(value) : [];
+  if (keys.length === 0 || dice.chance(8))
+    return typeof value === "string" && dice.chance(50) ? mangleText(dice, value) : dice.pick(ODD_VALUES);
+  const key = dice.pick(keys.flatMap((each) => (typeof value[each] === "object" ? [each, each, each] : each)));
+  const change = dice.chance(10) ? { [scraps(dice)]: value[key] } : { [key]: mangle(dice, value[key]) };
+  return Object.assign(Array.isArray(value) ? [...value] : { ...value }, change);
+}
+
+const statusFor = (id) =>
+  statusOf(
+    [node("a"), pod("ns/p", { node: "a" }), claim("ns/c", "1Gi"), quota("ns/q", { pods: "2" }, { pods: "1" })],
+    id,
+  );
+
+/** Resolves to a check that a bystander's data is as it was, and that the hub is well. */
+async function withNeighbour(hub) {
+  const agent = await RawAgent.connect(hub, "neighbour");
+  await agent.say({ type: "status", digest: "d", status: statusFor("neighbour") });
+  const { lastSeen: _, ...before } = await hub.cluster("neighbour");
+  return async () => {
+    const { lastSeen: _later, ...after } = await hub.cluster("neighbour");
+    expect(after).toEqual(before);
+    expect(hub.program.stderr).not.toContain('"level":"error"');
+    FleetSchema.parse(await hub.api("fleet"));
+  };
+}
+
+test("the quantity parser gives a value that survives a round trip, or its own error", OPTIONS, () => {
+  const dice = new Dice();
+  let accepted = 0;
+  for (let input = 0; input < INPUTS; input++) {
+    let value;
+    try {
+      value = parseQuantity(dice.chance(50) ? scraps(dice) : mangleText(dice, dice.pick(["1.5Gi", "250m", "1e3"])));
+    } catch (error) {
+      expect(error).toBeInstanceOf(QuantityError);
+      continue;
+    }
+    const text = formatQuantity(value, "exponent");
+    if (text.length <= 64) expect(parseQuantity(text)).toBe(value);
+    accepted++;
+  }
+  expect(accepted).toBeGreaterThan(0);
+});
+
+test("the selector parser gives a selector that can be matched, or its own error", OPTIONS, () => {
+  const dice = new Dice();
+  const outcomes = new Set();
+  for (let input = 0; input < INPUTS; input++) {
+    try {
+      outcomes.add(
+        matches(parseSelector(mangleText(dice, dice.pick(["", "a=b,!c", "a in (b,c)", "n>1"]))), { a: "b", n: "2" }),
+      );
+    } catch (error) {
+      outcomes.add(error.message.split(":")[0]);
+    }
+  }
+  expect(outcomes).toEqual(new Set([true, false, "bad label selector"]));
+});
+
+test("the socket answers every message, and stores only valid documents", OPTIONS, async ({ hub }) => {
+  const checkNeighbour = await withNeighbour(hub);
+  const replies = new Set();
+  // Many clusters, so that the limit on each one's reports does not shield the store.
+  const names = Array.from({ length: 100 }, (_, index) => `c${index}`);
+  const fuzz = async (name) => {
+    const [dice, status, credential] = [
+      new Dice(SEED * 1000 + names.indexOf(name)),
+      statusFor(name),
+      await enrol(hub, name),
+    ];
+    let [agent, base] = [undefined, 0];
+    for (let input = 0; input < INPUTS / names.length; input++) {
+      agent ??= await RawAgent.connect(hub, name, credential);
+      const text = JSON.stringify(
+        mangle(
+          dice,
+          dice.pick([
+            { type: "status", digest: "d", status },
+            { type: "patch", digest: "d", base, patch: status },
+          ]),
+        ),
+      );
+      const reply = await agent.say(
+        dice.pick([text, text, text, deflateRawSync(text), mangleText(dice, text), Buffer.from(text)]),
+      );
+      replies.add(reply.type);
+      base = reply.revision ?? base;
+      if (reply.type === "refused") agent = undefined;
+    }
+    ClusterDetailSchema.parse(await hub.cluster(name));
+  };
+  await inParallel(names, fuzz, names.length);
+  expect(replies).toEqual(new Set(["stored", "outOfStep", "notStored", "refused"]));
+  await checkNeighbour();
+});
+
+test("the API answers every request, and never with a server error", OPTIONS, async ({ hub }) => {
+  const checkNeighbour = await withNeighbour(hub);
+  await enrol(hub, "target");
+  const dice = new Dice();
+  const [admin, join] = [hub.adminToken, await hub.token({ role: "join", uses: 1e6 })];
+  const queries = {
+    labelSelector: "a=b",
+    cluster: "neighbour",
+    limit: "5",
+    continue: "WzAsImEiXQ",
+    over: "80",
+    by: "zone",
+    kubeletOlderThan: "1.33",
+    name: "a",
+  };
+  const templates = [
+    ...["fleet", "fleet/groups", "clusters", "clusters/target", "nodes", "nodes/groups", "volumes", "quotas"].map(
+      (path) => ["GET", `/api/v1/${path}`],
+    ),
+    ["PATCH", "/api/v1/clusters/target/labels", { env: "prod", old: null }],
+    ["POST", "/api/v1/tokens", { role: "join", ttlMs: 1, uses: 1, name: "a", labels: { a: "b" }, description: "d" }],
+    ["DELETE", "/api/v1/tokens/none"],
+    ["POST", "/agent/enrol", { name: "new", clusterId: "new", credential: `fsa_${"a".repeat(43)}` }],
+  ];
+  const escaped = (text) => encodeURI(text.toWellFormed());
+  const requests = Array.from({ length: INPUTS }, () => {
+    const [method, path, body] = dice.pick(templates);
+    const query = dice
+      .list(0, 2, () => dice.pick(Object.entries(queries)))
+      .map(([key, value]) => `${key}=${escaped(dice.chance(60) ? mangleText(dice, value) : value)}`);
+    const text = body && JSON.stringify(mangle(dice, body));
+    const headers = {
+      authorization: `Bearer ${path.startsWith("/agent") ? join : admin}`,
+      ...(body && { "content-type": "application/json" }),
+    };
+    const target = `${path}${dice.chance(15) ? escaped(scraps(dice)) + dice.pick(["", "%"]) : ""}?${query.join("&")}`;
+    return { method, path: target, headers, body: text && dice.chance(15) ? mangleText(dice, text) : text };
+  });
+  const statuses = new Set();
+  await inParallel(requests, async ({ body, ...options }) => {
+    const [response] = await once(request({ host: "127.0.0.1", port: hub.port, ...options }).end(body), "response");
+    expect(response.statusCode, `${options.method} ${options.path} ${body}`).toBeLessThan(500);
+    statuses.add(response.resume().statusCode);
+  });
+  expect([...statuses]).toEqual(expect.arrayContaining([200, 400, 404]));
+  await checkNeighbour();
+});

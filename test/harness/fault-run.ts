@@ -1,0 +1,178 @@
+/** Real agents on changing clusters, behind a relay that misbehaves, while processes are killed at random. */
+
+import { deepStrictEqual, ok } from "node:assert";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import { addAmounts, type ClusterStatus, type Fleet, readAmounts, writeAmounts } from "@fleetstat/core";
+import { startFleetstat, type TestHub } from "./fleetstat.ts";
+import { claim, type KubeObject, node, pod } from "./objects.ts";
+import { Relay } from "./relay.ts";
+import { ReplayServer } from "./replay-server.ts";
+import { type Program, type Sandbox, until } from "./sandbox.ts";
+import type { Dice } from "./seeded.ts";
+import { statusOf } from "./simulated-agent.ts";
+
+/** Short deadlines make rounds quick, and credentials rotate in the midst of the faults. */
+export const FAULT_RUN_FLAGS = ["--offline-after=1s", "--rotate-after=5s"];
+const CLUSTERS = 3;
+
+class ChangingCluster {
+  readonly name: string;
+  readonly #server: ReplayServer;
+  readonly #objects = new Map<string, KubeObject>();
+  readonly #start: () => Program;
+  #agent: Program;
+  #acknowledgedBefore = 0;
+
+  constructor(name: string, server: ReplayServer, start: () => Program) {
+    this.name = name;
+    this.#server = server;
+    this.#start = start;
+    this.#put(node("first"));
+    this.#agent = start();
+  }
+
+  change(dice: Dice): void {
+    const nodeName = `n${dice.int(1, 5)}`;
+    const item = dice.pick([
+      node(nodeName, {
+        conditions: { Ready: dice.pick(["True", "True", "False"]) },
+        resources: { cpu: `${dice.int(1, 64)}` },
+      }),
+      pod(`ns${dice.int(1, 3)}/p${dice.int(1, 8)}`, { node: nodeName, requests: { cpu: `${dice.int(1, 4000)}m` } }),
+      claim(`ns1/c${dice.int(1, 3)}`, `${dice.int(1, 9)}Gi`),
+    ]);
+    if (dice.chance(75)) this.#put(item);
+    else if (this.#objects.delete(keyOf(item))) this.#server.delete(item);
+  }
+
+  /** What its agent computes, apart from the agent's own description. */
+  get expected(): ClusterStatus {
+    return statusOf([...this.#objects.values()], this.#server.id);
+  }
+
+  /** The highest revision that a hub has told any of its agents is stored. */
+  get acknowledged(): number {
+    const revisions = [...this.#agent.stderr.matchAll(/"revision":(\d+)/g)].map(([, revision]) => Number(revision));
+    return Math.max(this.#acknowledgedBefore, ...revisions);
+  }
+
+  async killAgent(): Promise<void> {
+    await this.#agent.stop("SIGKILL");
+    this.#acknowledgedBefore = this.acknowledged;
+    this.#agent = this.#start();
+  }
+
+  async converge(hub: TestHub): Promise<void> {
+    const { expected } = this;
+    await this.#agent.until(async () => {
+      const { status, connected } = await hub.cluster(this.name).catch(() => ({ status: undefined, connected: false }));
+      return connected && isDeepStrictEqual({ ...status, agent: expected.agent }, expected);
+    });
+  }
+
+  #put(item: KubeObject): void {
+    this.#objects.set(keyOf(item), item);
+    this.#server.put(item);
+  }
+}
+
+const keyOf = ({ kind, metadata }: KubeObject): string => `${kind} ${metadata.namespace} ${metadata.name}`;
+
+export interface FaultRun {
+  sandbox: Sandbox;
+  hubs: [TestHub, ...TestHub[]];
+  dice: Dice;
+  rounds: number;
+  /** More faults to choose from, by name. */
+  faults?: Record<string, () => Promise<unknown>>;
+}
+
+/** Throws at the first broken promise, and otherwise resolves to how often each fault was tried. */
+export async function runFaults({
+  sandbox,
+  hubs,
+  dice,
+  rounds,
+  faults: more,
+}: FaultRun): Promise<Record<string, number>> {
+  const relay = await Relay.start(sandbox, ...hubs.map(({ port }) => port));
+  const clusters: ChangingCluster[] = [];
+  for (let index = 0; index < CLUSTERS; index++) {
+    const [name, server] = [`c${index}`, await ReplayServer.start(sandbox)];
+    const flags = [
+      `--hub=${relay.url}`,
+      `--token=${await hubs[0].token()}`,
+      `--name=${name}`,
+      `--kubeconfig=${server.kubeconfig}`,
+    ];
+    const args = ["agent", ...flags, "--initial-delay=0", "--checkin-interval=100ms", "--kubelet=off"];
+    clusters.push(new ChangingCluster(name, server, () => startFleetstat(sandbox, args)));
+  }
+
+  const killHub = async (): Promise<void> => {
+    const hub = dice.pick(hubs);
+    // Agents are kept away until the check, so that none can make a loss good by reporting again.
+    relay.mode = "refuse";
+    await hub.restart("SIGKILL");
+    for (const { name, acknowledged } of clusters.filter((cluster) => cluster.acknowledged > 0)) {
+      const { revision } = await hub.cluster(name);
+      ok(revision >= acknowledged, `${name}: revision ${acknowledged} was acknowledged, and the hub has ${revision}`);
+    }
+    relay.mode = "forward";
+  };
+  const faults = Object.entries({
+    cut: () => relay.cut(),
+    stall: () => relay.stall(),
+    "half-close": () => relay.halfClose(dice.pick(["client", "server"] as const)),
+    "kill an agent": () => dice.pick(clusters).killAgent(),
+    "kill a hub": killHub,
+    ...more,
+  });
+
+  const tried: Record<string, number> = {};
+  for (let round = 0; round < rounds; round++) {
+    // Each fault comes first in its turn, so that even a short run has them all.
+    for (const [name, fault] of [
+      ...faults.slice(round % faults.length).slice(0, 1),
+      ...dice.list(0, 1, () => dice.pick(faults)),
+    ]) {
+      for (let change = 0; change < 9; change++) dice.pick(clusters).change(dice);
+      await sleep(dice.int(0, 150));
+      await fault();
+      tried[name] = (tried[name] ?? 0) + 1;
+    }
+    for (const cluster of clusters) cluster.change(dice);
+    for (const hub of hubs) {
+      for (const cluster of clusters) await cluster.converge(hub);
+      await checkTotal(
+        hub,
+        clusters.map(({ expected }) => expected),
+      );
+    }
+  }
+  return tried;
+}
+
+async function checkTotal(hub: TestHub, statuses: ClusterStatus[]): Promise<void> {
+  const recount = (figure: "capacity" | "requested" | "available"): object =>
+    writeAmounts(
+      statuses.reduce(
+        (sum, { resources }) => addAmounts(sum, readAmounts(resources[figure])),
+        new Map<string, bigint>(),
+      ),
+    );
+  const expected = [
+    statuses.reduce((sum, { nodeSummary }) => sum + nodeSummary.ready, 0),
+    recount("capacity"),
+    recount("requested"),
+    recount("available"),
+  ];
+  let actual: unknown;
+  // A replica hears of another's commit a moment after it.
+  await until(async () => {
+    const { nodeSummary, resources } = await hub.api<Fleet>("fleet");
+    actual = [nodeSummary.ready, resources.capacity, resources.requested, resources.available];
+    return isDeepStrictEqual(actual, expected);
+  }, 30_000).catch(() => deepStrictEqual(actual, expected));
+}
