@@ -37,6 +37,8 @@ export const CHART_VALUES = {
     tokens: z.strictObject({ existingSecret: text }),
     publish: z.strictObject({ enabled: z.boolean(), profileNamespace: text }),
     crds: z.strictObject({ install: z.boolean() }),
+    replicas: z.int().min(0),
+    database: z.strictObject({ existingSecret: text, key: text.min(1) }),
     storage: z.strictObject({ size: text.min(1), className: text, existingClaim: text }),
     service: z.strictObject({
       type: z.enum(["ClusterIP", "NodePort", "LoadBalancer"]),

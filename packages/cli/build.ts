@@ -45,7 +45,7 @@ await build({
   minifyWhitespace: true,
   minifySyntax: true,
   legalComments: "linked",
-  external: ["better-sqlite3"],
+  external: ["better-sqlite3", "pg-native"],
   // Bundled CommonJS libraries still `require` Node.js's own modules.
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',

@@ -221,11 +221,22 @@ test("the agent may read what it reports and write its own Secret, and nothing e
   expect(await render(sandbox, "agent", ...AGENT_VALUES, ...sets("kubelet.route=off"))).not.toContain("nodes/");
 });
 
-test("rendering is deterministic, and wrong values are refused by name", async ({ sandbox }) => {
+test("rendering is deterministic, and wrong values are refused by name", async ({ sandbox, plane }) => {
   for (const [name, ...args] of [["hub"], ["agent", ...AGENT_VALUES, ...sets("joinToken=t")]]) {
     expect(await render(sandbox, name, ...args)).toBe(await render(sandbox, name, ...args));
     await expect(render(sandbox, name, ...args, ...sets("imagee.tag=1"))).rejects.toThrow(/imagee' not allowed/);
   }
+  await expect(render(sandbox, "hub", ...sets("replicas=2"))).rejects.toThrow(/several replicas need PostgreSQL/);
+  const replicated = await render(
+    sandbox,
+    "hub",
+    ...sets("replicas=3", "database.existingSecret=db", "crds.install=false"),
+    "-n",
+    "default",
+  );
+  expect(replicated).toMatch(/FLEETSTAT_DATABASE_URL[\s\S]*name: "db"/);
+  const kinds = await plane.kubectl(["apply", "--dry-run=server", "-f", "-"], replicated);
+  expect([kinds.includes("poddisruptionbudget"), kinds.includes("persistentvolumeclaim")]).toEqual([true, false]);
   expect(await render(sandbox, "hub")).toMatch(/--tls=auto[\s\S]*scheme: HTTPS/);
   expect(await render(sandbox, "hub", ...sets("tls.existingSecret=mine"))).toMatch(
     /--tls-cert=\/tls\/tls.crt[\s\S]*secretName: "mine"/,

@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { FAULT_RUN_FLAGS, runFaults } from "../harness/fault-run.ts";
 import { TestHub } from "../harness/fleetstat.ts";
+import { Postgres, startReplicas } from "../harness/postgres.ts";
 import { Dice, SEED } from "../harness/seeded.ts";
 import { test } from "../harness/testing.ts";
 
@@ -22,3 +24,23 @@ test.concurrent.for([...Array(FLEETS).keys()])(
     expect(Object.keys(tried)).toHaveLength(5);
   },
 );
+
+test.concurrent("three replicas lose nothing through the same, nor when PostgreSQL crashes or a replica stalls", {
+  timeout: ROUNDS * 30_000,
+}, async ({ expect, sandbox }) => {
+  const postgres = await Postgres.start(sandbox);
+  const hubs = await startReplicas(sandbox, await postgres.database(), 3, FAULT_RUN_FLAGS);
+  const dice = new Dice();
+  const faults = {
+    "crash PostgreSQL": () => postgres.crash().then(() => postgres.start()),
+    "stall a replica": async () => {
+      const { program } = dice.pick(hubs);
+      program.signal("SIGSTOP");
+      await sleep(1500);
+      program.signal("SIGCONT");
+    },
+  };
+  const tried = await runFaults({ sandbox, hubs, dice, rounds: ROUNDS / FLEETS, faults });
+  if (FLEETS > 1) console.log(tried);
+  expect(Object.keys(tried)).toHaveLength(7);
+});

@@ -1,6 +1,7 @@
 import { test as base } from "vitest";
 import { ControlPlane } from "./control-plane.ts";
 import { TestHub } from "./fleetstat.ts";
+import { Postgres } from "./postgres.ts";
 import { Sandbox } from "./sandbox.ts";
 
 interface Fixtures {
@@ -10,6 +11,8 @@ interface Fixtures {
   hub: TestHub;
   /** Shared by the tests of a file. */
   plane: ControlPlane;
+  /** Shared by the tests of a file. */
+  postgres: Postgres;
 }
 
 async function withSandbox(use: (sandbox: Sandbox) => Promise<void>): Promise<void> {
@@ -23,4 +26,6 @@ export const test = base.extend<Fixtures>({
   hub: async ({ sandbox }, use) => use(await TestHub.start(sandbox)),
   // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
   plane: [({}, use) => withSandbox(async (sandbox) => use(await ControlPlane.start(sandbox))), { scope: "file" }],
+  // biome-ignore lint/correctness/noEmptyPattern: as above
+  postgres: [({}, use) => withSandbox(async (sandbox) => use(await Postgres.start(sandbox))), { scope: "file" }],
 });

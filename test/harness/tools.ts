@@ -8,6 +8,7 @@ import { join } from "node:path";
 const TOOLSETS = {
   kubernetes: ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd=3.4.16"],
   helm: ["kubernetes-helm=4.2.0"],
+  postgres: ["postgresql=18"],
   nodeLts: ["nodejs=26"],
 };
 
@@ -18,6 +19,8 @@ const TOOLSET_OF = {
   "kube-scheduler": "kubernetes",
   kubectl: "kubernetes",
   helm: "helm",
+  initdb: "postgres",
+  postgres: "postgres",
   node: "nodeLts",
 } satisfies Record<string, keyof typeof TOOLSETS>;
 

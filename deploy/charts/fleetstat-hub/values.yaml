@@ -26,6 +26,14 @@ crds:
   # They are upgraded with the chart, and stay when it is uninstalled.
   install: true
 
+# More than one needs a database.
+replicas: 1
+
+database:
+  # A Secret of yours with a postgres:// URL. Empty means SQLite, on the storage below.
+  existingSecret: ""
+  key: url
+
 storage:
   size: 5Gi
   # Empty means the cluster's default. SQLite needs a block volume or a local disk, not NFS.

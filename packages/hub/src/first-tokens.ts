@@ -2,7 +2,8 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Logger } from "pino";
 import writeFileAtomic from "write-file-atomic";
-import { newSecret, type Tokens } from "./store/tokens.ts";
+import type { Engine } from "./store/engine.ts";
+import { newSecret, Tokens } from "./store/tokens.ts";
 
 export interface FirstTokens {
   dataDir: string;
@@ -12,11 +13,12 @@ export interface FirstTokens {
   log: Logger;
 }
 
-/** Makes sure that somebody can get in. */
-export async function ensureFirstTokens(
-  tokens: Tokens,
-  { dataDir, adminToken, joinToken, log }: FirstTokens,
-): Promise<void> {
+/** Makes sure that somebody can get in. Of replicas that start together, the first makes the admin token. */
+export function ensureFirstTokens(engine: Engine, options: FirstTokens): Promise<void> {
+  return engine.exclusively((db) => ensure(new Tokens(db), options));
+}
+
+async function ensure(tokens: Tokens, { dataDir, adminToken, joinToken, log }: FirstTokens): Promise<void> {
   await tokens.configure("admin", adminToken);
   await tokens.configure("join", joinToken);
   if ((await tokens.list()).some(({ role }) => role === "admin")) return;

@@ -8,13 +8,14 @@ const MAX_BACKOFF_MS = 10 * SECOND;
 
 export interface RetryOptions {
   signal: AbortSignal;
+  maxBackoffMs?: number;
   /** Sees each failure. Throwing ends the retries with that error. */
   onFailure(error: Error, retryInMs: number): void;
 }
 
 /** Full jitter, drawn after the cap so that clients stay spread out however long the outage has lasted. */
-export function backoffMs(failures: number, random: () => number = Math.random): number {
-  return Math.round(random() * Math.min(FIRST_BACKOFF_MS * 2 ** (failures - 1), MAX_BACKOFF_MS));
+export function backoffMs(failures: number, capMs = MAX_BACKOFF_MS, random: () => number = Math.random): number {
+  return Math.round(random() * Math.min(FIRST_BACKOFF_MS * 2 ** (failures - 1), capMs));
 }
 
 /**
@@ -23,7 +24,7 @@ export function backoffMs(failures: number, random: () => number = Math.random):
  */
 export function retryForever<Result>(
   attempt: (recovered: () => void) => Promise<Result>,
-  { signal, onFailure }: RetryOptions,
+  { signal, onFailure, maxBackoffMs = MAX_BACKOFF_MS }: RetryOptions,
 ): Promise<Result> {
   let failures = 0;
   const recovered = (): void => {
@@ -43,7 +44,7 @@ export function retryForever<Result>(
       signal,
       onFailedAttempt: async ({ error }) => {
         signal.throwIfAborted();
-        const retryInMs = backoffMs(++failures) + (error instanceof ApiError ? error.retryAfterMs : 0);
+        const retryInMs = backoffMs(++failures, maxBackoffMs) + (error instanceof ApiError ? error.retryAfterMs : 0);
         onFailure(error, retryInMs);
         await sleep(retryInMs, undefined, { signal });
       },

@@ -128,6 +128,6 @@ test.concurrent.for(["a token file", "an exec plugin"])(
 );
 
 test("after a long outage, retries are spread over the whole of the cap", () => {
-  expect([0, 0.25, 1].map((draw) => backoffMs(5000, () => draw))).toEqual([0, 2500, 10_000]);
-  expect(backoffMs(1, () => 1)).toBe(500);
+  expect([0, 0.25, 1].map((draw) => backoffMs(5000, undefined, () => draw))).toEqual([0, 2500, 10_000]);
+  expect(backoffMs(1, undefined, () => 1)).toBe(500);
 });

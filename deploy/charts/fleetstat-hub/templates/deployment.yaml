@@ -1,3 +1,7 @@
+{{- $database := .Values.database.existingSecret }}
+{{- if and (gt (int .Values.replicas) 1) (not $database) }}
+{{- fail "several replicas need PostgreSQL: set database.existingSecret" }}
+{{- end }}
 {{- $plain := or .Values.tls.plainHttp .Values.ingress.enabled }}
 {{- if and $plain .Values.tls.existingSecret }}
 {{- fail "tls.existingSecret has no use with ingress.enabled or tls.plainHttp; see ingress.tlsSecret" }}
@@ -6,10 +10,15 @@ apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "fleetstat.metadata" (list . "") | nindent 2 }}
 spec:
-  replicas: 1
-  # One SQLite file has one hub.
+  replicas: {{ .Values.replicas }}
   strategy:
+    {{- if $database }}
+    type: RollingUpdate
+    rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
+    {{- else }}
+    # One SQLite file has one hub.
     type: Recreate
+    {{- end }}
   selector:
     matchLabels: {{- include "fleetstat.selector" . | nindent 6 }}
   template:
@@ -17,6 +26,14 @@ spec:
     spec:
       {{- include "fleetstat.podSpec" . | nindent 6 }}
       automountServiceAccountToken: {{ .Values.publish.enabled }}
+      {{- if $database }}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {{- include "fleetstat.selector" . | nindent 14 }}
+      {{- end }}
       containers:
         - name: hub
           {{- include "fleetstat.container" . | nindent 10 }}
@@ -43,6 +60,9 @@ spec:
           env:
             - name: FLEETSTAT_DATA_DIR
               value: /data
+            {{- with $database }}
+            {{- include "fleetstat.secretEnv" (list "FLEETSTAT_DATABASE_URL" . $.Values.database.key false) | nindent 12 }}
+            {{- end }}
             {{- with .Values.tokens.existingSecret }}
             {{- include "fleetstat.secretEnv" (list "FLEETSTAT_ADMIN_TOKEN" . "adminToken" true) | nindent 12 }}
             {{- include "fleetstat.secretEnv" (list "FLEETSTAT_JOIN_TOKEN" . "joinToken" true) | nindent 12 }}
@@ -67,5 +87,9 @@ spec:
             secretName: {{ quote . }}
         {{- end }}
         - name: data
+          {{- if $database }}
+          emptyDir: {}
+          {{- else }}
           persistentVolumeClaim:
             claimName: {{ .Values.storage.existingClaim | default (include "fleetstat.name" .) }}
+          {{- end }}

@@ -38,7 +38,12 @@ export interface ReportingFlags extends MeasuringFlags {
   checkinInterval: number;
 }
 
-export interface HubServiceFlags extends ServingFlags {
+export interface MigrateFlags {
+  dataDir?: string;
+  databaseUrl?: string;
+}
+
+export interface HubServiceFlags extends ServingFlags, MigrateFlags {
   publicUrl?: string;
   tls?: "auto";
   tlsCert?: string;
@@ -107,6 +112,7 @@ function logLevelFlag(fallback: LogFlags["logLevel"]): Option {
 export function addServiceCommands(program: Command): void {
   withServingFlags(program.command("hub"), "~/.local/state/fleetstat/hub")
     .description("store the agents' reports and answer operators")
+    .option("--database-url <url>", "store in PostgreSQL, which several replicas can share")
     .addOption(
       new Option("--tls <mode>", "serve TLS from a CA of the hub's own")
         .choices(["auto"])
@@ -124,6 +130,17 @@ export function addServiceCommands(program: Command): void {
     .addOption(logLevelFlag("info"))
     .addHelpText("after", examples("fleetstat hub --data-dir /var/lib/fleetstat --listen 0.0.0.0:7800 --tls auto"))
     .action(async (flags: HubServiceFlags) => (await import("../run/hub.ts")).hub(flags));
+
+  program
+    .command("migrate")
+    .description("copy a stopped hub's SQLite database into an empty PostgreSQL one")
+    .option("--data-dir <dir>", "the hub's (default: ~/.local/state/fleetstat/hub)")
+    .option("--database-url <url>", "where to copy it")
+    .addHelpText(
+      "after",
+      examples("FLEETSTAT_DATABASE_URL=postgres://... fleetstat migrate --data-dir /var/lib/fleetstat"),
+    )
+    .action(async (flags: MigrateFlags) => (await import("../run/hub.ts")).migrate(flags));
 
   const agent = program
     .command("agent")

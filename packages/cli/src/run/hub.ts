@@ -20,6 +20,7 @@ export async function hub(flags: HubServiceFlags): Promise<void> {
     publicUrl: flags.publicUrl && addressOf(flags.publicUrl),
     tls,
     rotateAfterMs: flags.rotateAfter,
+    databaseUrl: flags.databaseUrl?.trim(),
     dataDir: flags.dataDir ?? defaultDataDir(),
     offlineAfterMs: flags.offlineAfter,
     adminToken: givenToken("--admin-token", flags.adminToken),
@@ -39,3 +40,5 @@ function givenToken(flag: string, text: string | undefined): string | undefined 
     `${flag} needs at least 32 random characters with no space; make one with \`openssl rand -hex 32\``,
   );
 }
+
+export { migrate } from "../service/migrate.ts";

@@ -1,4 +1,5 @@
 import swagger from "@fastify/swagger";
+import { Refusal } from "@fleetstat/core";
 import { jsonSchemaTransform } from "fastify-type-provider-zod";
 import { authorize } from "./access.ts";
 import { backupRoute } from "./backup-route.ts";
@@ -30,8 +31,8 @@ export async function serveApi(server: Server, context: ApiContext): Promise<voi
   });
   server.get("/api/openapi.json", HIDDEN, () => server.swagger());
   server.get("/healthz", HIDDEN, () => "ok\n");
-  server.get("/readyz", HIDDEN, async () => {
-    await store.engine.db.selectFrom("hubs").select("id").limit(1).execute();
+  server.get("/readyz", HIDDEN, () => {
+    if (!context.isReady()) throw new Refusal("Unavailable", "the hub is stopping, or cannot use its database");
     return "ok\n";
   });
 

@@ -13,6 +13,7 @@ export interface ApiContext {
   guard: Guard;
   version: string;
   join: IssuedToken["join"];
+  isReady(): boolean;
   problems(): Promise<string[]>;
   log: Logger;
 }

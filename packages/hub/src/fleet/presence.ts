@@ -1,38 +1,57 @@
+/** Which hubs are alive, and what becomes of the clusters that a dead one held. */
+
 import { MINUTE } from "@fleetstat/core";
-import { noSuchCluster } from "../store/clusters.ts";
+import { existing } from "../store/clusters.ts";
 import type { Store } from "../store/store.ts";
+import type { StoredCluster } from "../store/tables.ts";
 import type { Roster } from "./roster.ts";
 
 /** How long agents get to come back after an outage that was the hub's. */
 export const RETURN_GRACE_MS = 2 * MINUTE;
 
-/** Notes that this hub is alive, so that the next one knows when the outage began. */
-export async function markAlive({ engine: { db }, holdings }: Store): Promise<void> {
-  const aliveAt = Date.now();
+export async function markAlive({ engine: { db }, holdings }: Store, problems: readonly string[]): Promise<void> {
+  const row = { aliveAt: Date.now(), problems: JSON.stringify(problems) };
   await db
     .insertInto("hubs")
-    .values({ id: holdings.holder, aliveAt })
-    .onConflict((conflict) => conflict.column("id").doUpdateSet({ aliveAt }))
+    .values({ id: holdings.holder, ...row })
+    .onConflict((conflict) => conflict.column("id").doUpdateSet(row))
     .execute();
 }
 
-/** Takes over from the hub that ran before. A cluster that was not Offline when that one ended is not blamed for the gap. */
-export async function succeedEarlierHub(store: Store, roster: Roster): Promise<void> {
-  const { db } = store.engine;
-  const earlier = await db.selectFrom("hubs").select("aliveAt").orderBy("aliveAt", "desc").executeTakeFirst();
-  const endedAt = earlier?.aliveAt ?? 0;
-  const offlineAt = Date.now() + RETURN_GRACE_MS;
-  const excused = roster.select().filter(({ stored }) => stored.holder !== null);
-  await Promise.all(
-    excused.map(({ name }) =>
-      store.writer.edit(name, {
-        decide: (cluster) => {
-          if (!cluster) throw noSuchCluster(name);
-          return { cluster: { ...cluster, holder: null, seenAt: Math.max(cluster.seenAt, endedAt), offlineAt } };
-        },
-      }),
-    ),
-  );
-  await db.deleteFrom("hubs").execute();
-  await markAlive(store);
+/** `timesFor` says when a holder was last alive and when its clusters turn Offline, or nothing if it is still alive. */
+export async function releaseOrphans(
+  { writer }: Store,
+  roster: Roster,
+  timesFor: (holder: string) => Pick<StoredCluster, "seenAt" | "offlineAt"> | undefined,
+): Promise<void> {
+  const release = async ({ name, holder, epoch }: StoredCluster): Promise<unknown> => {
+    const times = holder === null ? undefined : timesFor(holder);
+    if (!times) return;
+    return writer.edit(name, {
+      decide: (found) => {
+        const cluster = existing(found, name);
+        if (cluster.holder !== holder || cluster.epoch !== epoch) return { cluster };
+        return {
+          cluster: {
+            ...cluster,
+            holder: null,
+            seenAt: Math.max(cluster.seenAt, times.seenAt),
+            offlineAt: times.offlineAt,
+          },
+        };
+      },
+    });
+  };
+  await Promise.all(roster.select().map(({ stored }) => release(stored)));
+}
+
+/** Gives more time to the clusters whose time ran out, or is about to, while no hub could have let them in. */
+export async function excuseAwaited({ engine: { db } }: Store, outageBeganAt: number): Promise<void> {
+  await db
+    .updateTable("clusters")
+    .set({ offlineAt: Date.now() + RETURN_GRACE_MS })
+    .where("holder", "is", null)
+    .where("revokedAt", "is", null)
+    .where("offlineAt", ">", outageBeganAt)
+    .execute();
 }

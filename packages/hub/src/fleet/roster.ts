@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Cluster, type Fleet, judgeHealth, type Labels, matches, type Selector } from "@fleetstat/core";
 import { effectiveLabels, noSuchCluster } from "../store/clusters.ts";
 import { currentConflict } from "../store/conflicts.ts";
@@ -26,8 +27,12 @@ export class Roster {
   readonly #uncounted = new Map<string, Member | undefined>();
   readonly #listeners = new Set<(name: string) => void>();
 
+  #clockHeldAt = Number.POSITIVE_INFINITY;
+
   constructor(feed: ChangeFeed) {
-    feed.subscribe((name, stored) => this.#put(name, stored, Date.now()));
+    feed.subscribe((name, stored) => {
+      if (!isDeepStrictEqual(stored, this.#members.get(name)?.stored)) this.#put(name, stored, Date.now());
+    });
   }
 
   /** Calls `listener` with the name of each cluster that changes or goes. Returns the way to stop. */
@@ -59,16 +64,26 @@ export class Roster {
   }
 
   heard(name: string, at: number): void {
-    if (this.#members.has(name)) this.#heardAt.set(name, at);
+    if (this.#members.get(name)?.stored.holder) this.#heardAt.set(name, at);
   }
 
   lastSeen({ name, stored }: Member): number {
     return Math.max(stored.seenAt, this.#heardAt.get(name) ?? 0);
   }
 
+  /** While the database is away no agent can come back, so none is blamed for staying away. */
+  holdClock(): void {
+    this.#clockHeldAt = Math.min(this.#clockHeldAt, Date.now());
+  }
+
+  releaseClock(): void {
+    this.#clockHeldAt = Number.POSITIVE_INFINITY;
+  }
+
   /** Turns Offline the clusters whose time is up. */
   advance(now: number): void {
-    for (const { name, stored } of this.#awaited) if (stored.offlineAt <= now) this.#put(name, stored, now);
+    for (const { name, stored } of this.#awaited)
+      if (stored.offlineAt <= Math.min(now, this.#clockHeldAt)) this.#put(name, stored, now);
     this.#count();
   }
 
@@ -97,7 +112,7 @@ export class Roster {
     if (!before || !stored) this.#sortedNames = undefined;
     if (!stored?.holder) this.#heardAt.delete(name);
     if (stored) {
-      const member = judge(stored, now);
+      const member = judge(stored, Math.min(now, this.#clockHeldAt));
       this.#members.set(name, member);
       if (!stored.holder && member.health !== "Offline") this.#awaited.add(member);
     } else {

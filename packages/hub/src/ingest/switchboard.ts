@@ -1,4 +1,5 @@
 import type { Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Hello, MAX_REPORTS_PER_SECOND, Refusal, type Report, SECOND } from "@fleetstat/core";
 import { Bell, every } from "@fleetstat/kube";
 import type { Logger } from "pino";
@@ -9,7 +10,7 @@ import { RateLimit } from "../rate-limit.ts";
 import { Clash, noteClash } from "../store/conflicts.ts";
 import { alreadyConnected, type Holding, type Holdings, revoked, superseded } from "../store/holdings.ts";
 import type { Store } from "../store/store.ts";
-import type { StoredCluster } from "../store/tables.ts";
+import { inBatches, type StoredCluster } from "../store/tables.ts";
 import type { ClusterWriter } from "../store/writer.ts";
 import { type AskAgent, NOT_CONNECTED } from "./questions.ts";
 import { type Caller, Session, type SessionHost } from "./session.ts";
@@ -17,11 +18,14 @@ import { type Caller, Session, type SessionHost } from "./session.ts";
 /** How long a connected agent has to prove that it is alive when another claims its place. */
 const PROBE_MS = 3 * SECOND;
 const MAX_SOCKETS_PER_CLUSTER = 4;
+const MAX_DRAIN_MS = 15 * SECOND;
 const GOING_AWAY = 1001;
 
 export interface SwitchboardOptions {
   store: Pick<Store, "holdings" | "writer">;
   roster: Roster;
+  /** Reaches an agent on any replica. */
+  askAnywhere: AskAgent;
   offlineAfterMs: number;
   rotateAfterMs: number;
   log: Logger;
@@ -37,20 +41,22 @@ export class Switchboard implements SessionHost {
   readonly #reportRates = new Map<string, RateLimit>();
   readonly #holdings: Holdings;
   readonly #roster: Roster;
+  readonly #askAnywhere: AskAgent;
   /** By cluster. There is more than one only while a newcomer is being admitted, or an old socket is closing. */
   readonly #sessions = new Map<string, Session[]>();
   /** Holdings whose sockets are gone, and whose release the store has not taken yet. */
-  readonly #unreleased = new Map<Holding, number>();
+  readonly #unreleased = new Map<string, { epoch: number; seenAt: number }>();
   readonly #ended = new Bell();
   #closing = false;
 
-  constructor({ store, roster, offlineAfterMs, rotateAfterMs, log }: SwitchboardOptions) {
+  constructor({ store, roster, askAnywhere, offlineAfterMs, rotateAfterMs, log }: SwitchboardOptions) {
     this.deadlineMs = offlineAfterMs;
     this.log = log;
     this.rotateAfterMs = rotateAfterMs;
     this.#holdings = store.holdings;
     this.#writer = store.writer;
     this.#roster = roster;
+    this.#askAnywhere = askAnywhere;
     roster.onChange((name) => this.#dropSuperseded(name));
   }
 
@@ -64,7 +70,7 @@ export class Switchboard implements SessionHost {
     this.#sessions.set(caller.name, sessions);
     const waiting = sessions.filter(({ holding, socket }) => !holding && socket.open);
     if (waiting.length >= MAX_SOCKETS_PER_CLUSTER) waiting[0]?.socket.drop();
-    if (this.#closing) session.socket.drop();
+    if (this.#closing) session.socket.refuse(new Refusal("Unavailable", "this hub is stopping"));
   }
 
   readonly ask: AskAgent = async (name, question, timeoutMs) => {
@@ -78,14 +84,25 @@ export class Switchboard implements SessionHost {
     return every(tickMs, signal, () => {
       for (const sessions of this.#sessions.values()) for (const session of sessions) session.tick(tickMs);
       // The agent could not have come back while the store was away.
-      for (const [holding, seenAt] of this.#unreleased) this.#release(holding, seenAt, Date.now() + RETURN_GRACE_MS);
+      for (const [name, { epoch, seenAt }] of this.#unreleased)
+        this.#release({ name, epoch }, seenAt, Date.now() + RETURN_GRACE_MS);
     });
   }
 
+  dropAll(): void {
+    for (const { socket } of [...this.#sessions.values()].flat()) socket.drop();
+  }
+
   /** Closes every socket and releases none: the next hub then knows which agents were connected. */
-  async close(): Promise<void> {
+  async close(gapMs: number): Promise<void> {
     this.#closing = true;
-    for (const session of [...this.#sessions.values()].flat()) session.socket.close(GOING_AWAY, "the hub is stopping");
+    const sessions = [...this.#sessions.values()].flat();
+    // A few at a time, so that the other replicas are not rushed.
+    const atOnce = gapMs > 0 ? Math.ceil((sessions.length * gapMs) / MAX_DRAIN_MS) : sessions.length;
+    for (const some of inBatches(sessions, atOnce)) {
+      for (const { socket } of some) socket.close(GOING_AWAY, "the hub is stopping");
+      await sleep(gapMs);
+    }
     await this.#ended.until(() => this.#sessions.size === 0, new AbortController().signal);
   }
 
@@ -112,9 +129,17 @@ export class Switchboard implements SessionHost {
     const known = this.#roster.get(name)?.stored;
     const contested =
       known?.holder && known.instance !== hello.instance && known.clusterId === hello.clusterId && name === hello.name;
-    if (contested && (await this.ask(name, { question: "alive" }, PROBE_MS)).kind === "answered")
+    if (contested && (await this.#askAnywhere(name, { question: "alive" }, PROBE_MS)).kind === "answered")
       throw alreadyConnected(name);
-    const cluster = await this.#holdings.claim(name, { hello, credentialHashes, displacing: known?.epoch });
+    const cluster = await this.#holdings
+      .claim(name, { hello, credentialHashes, displacing: known?.epoch })
+      .catch((error: unknown) => {
+        // A commit whose reply was lost would leave a holding that no socket has.
+        if (known && !(error instanceof Refusal))
+          this.#unreleased.set(name, { epoch: known.epoch + 1, seenAt: Date.now() });
+        throw error;
+      });
+    this.#unreleased.delete(name);
     this.log.info({ cluster: name }, "agent connected");
     return cluster;
   }
@@ -160,8 +185,11 @@ export class Switchboard implements SessionHost {
   }
 
   #release(holding: Holding, seenAt: number, offlineAt: number): void {
-    this.#unreleased.delete(holding);
-    this.#holdings.release(holding, { seenAt, offlineAt }).catch(() => this.#unreleased.set(holding, seenAt));
+    const { name, epoch } = holding;
+    this.#unreleased.delete(name);
+    this.#holdings.release(holding, { seenAt, offlineAt }).catch(() => {
+      if (epoch >= (this.#unreleased.get(name)?.epoch ?? 0)) this.#unreleased.set(name, { epoch, seenAt });
+    });
   }
 
   #dropSuperseded(name: string): void {

@@ -30,7 +30,8 @@ export function enrol(engine: Engine, writer: ClusterWriter, request: EnrolmentR
     const related = db
       .selectFrom("clusters")
       .selectAll()
-      .where((where) => where.or({ name, clusterId, credentialHash }));
+      .where((where) => where.or({ name, clusterId, credentialHash }))
+      .orderBy("name");
     const known = (await engine.lock(related).execute()).map(decodeCluster);
     const named = known.find((cluster) => cluster.name === name);
     if (named?.revokedAt && (!token.replaces || named.credentialHash === credentialHash)) throw revoked(name);

@@ -45,11 +45,12 @@ const migrations = (key: string): string[][] => [
     `create table hubs (id text primary key, "aliveAt" bigint not null)`,
     "create table settings (name text primary key, value text not null)",
   ],
+  [`alter table hubs add column problems text not null default '[]'`],
 ];
 
-/** Brings the schema up to date, in one transaction. */
-export async function migrate({ db, keyType }: Engine): Promise<void> {
-  await db.transaction().execute(async (transaction) => {
+/** Brings the schema up to date, in one transaction. Of hubs that start together, one does the work. */
+export async function migrate({ exclusively, keyType }: Engine): Promise<void> {
+  await exclusively(async (transaction) => {
     const all = migrations(keyType);
     const version = await schemaVersion(transaction);
     checkSchemaVersion(version);

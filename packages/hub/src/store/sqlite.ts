@@ -42,6 +42,7 @@ export function openSqlite(dataDir: string): Engine {
     // There is one connection, so a transaction has the database to itself.
     lock: (query) => query,
     snapshot: (read) => db.transaction().execute(read),
+    exclusively: (work) => db.transaction().execute(work),
     backUp: (target) => copyDatabase(database, target),
     close: async () => {
       await db.destroy();

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { Clusters } from "./clusters.ts";
 import type { Engine } from "./engine.ts";
 import { type EnrolmentRequest, enrol } from "./enrolment.ts";
@@ -18,7 +17,7 @@ export interface Store {
   close(): Promise<void>;
 }
 
-export async function openStore(engine: Engine): Promise<Store> {
+export async function openStore(engine: Engine, hubId: string): Promise<Store> {
   try {
     await migrate(engine);
   } catch (error) {
@@ -30,7 +29,7 @@ export async function openStore(engine: Engine): Promise<Store> {
     engine,
     writer,
     clusters: new Clusters(engine, writer),
-    holdings: new Holdings(writer, randomUUID()),
+    holdings: new Holdings(writer, hubId),
     tokens: new Tokens(engine.db),
     enrol: (request) => enrol(engine, writer, request),
     close: async () => {

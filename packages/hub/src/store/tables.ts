@@ -72,6 +72,8 @@ export interface TokenRow {
 export interface HubRow {
   id: string;
   aliveAt: number;
+  /** A JSON list. */
+  problems: string;
 }
 
 export interface Tables {
@@ -81,6 +83,11 @@ export interface Tables {
   hubs: HubRow;
   settings: { name: string; value: string };
 }
+
+export const TABLE_NAMES = Object.keys({ clusters: 0, entries: 0, tokens: 0, hubs: 0, settings: 0 } satisfies Record<
+  keyof Tables,
+  0
+>) as (keyof Tables)[];
 
 export type Database = Kysely<Tables>;
 

@@ -62,14 +62,17 @@ export class ClusterWriter implements ChangeFeed {
   /** For a change that involves other tables too: `work` has a transaction to itself. */
   transact(name: string, work: (db: Database) => Promise<void>): Promise<void> {
     return this.#inTurn(async () => {
-      await this.#engine.db.transaction().execute(work);
-      await this.#announce([name]);
+      await this.#engine.exclusively(async (db) => {
+        await work(db);
+        await this.#engine.announce?.(db, [name]);
+      });
+      await this.#reread([name]);
     });
   }
 
   /** Reads clusters from the database and puts them on the feed. */
   reload(names: readonly string[]): Promise<void> {
-    return this.#inTurn(() => this.#announce(names));
+    return this.#inTurn(() => this.#reread(names));
   }
 
   /** Resolves when all that was asked for so far has ended. */
@@ -143,10 +146,15 @@ export class ClusterWriter implements ChangeFeed {
       db,
       changes.flatMap(({ entries }) => entries ?? []),
     );
+    if (changes.length > 0)
+      await this.#engine.announce?.(
+        db,
+        changes.map(({ cluster }) => cluster.name),
+      );
     return outcomes;
   }
 
-  async #announce(names: readonly string[]): Promise<void> {
+  async #reread(names: readonly string[]): Promise<void> {
     for (const some of inBatches(names)) {
       const found = byName(await selectClusters(this.#engine.db, some).execute());
       for (const name of some) this.#tell(name, found.get(name));

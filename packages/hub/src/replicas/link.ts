@@ -1,0 +1,73 @@
+import { type Question, SECOND } from "@fleetstat/core";
+import pg from "pg";
+import type { Answer } from "../ingest/questions.ts";
+import { CHANNEL, NOTIFY, NotificationReader, notifications } from "../store/notifications.ts";
+import { LOCKS } from "../store/postgres.ts";
+
+/** A connection that has been idle this long is a stalled replica's. Ending it frees the lead. */
+const STALLED_AFTER_MS = 10 * SECOND;
+
+export type PeerMessage =
+  | { kind: "changed"; names: readonly string[] }
+  | { kind: "heard"; names: readonly string[] }
+  | { kind: "ask"; to: string; id: number; name: string; question: Question; timeoutMs: number }
+  | { kind: "answer"; to: string; id: number; answer: Answer };
+
+/** A replica's own connection to PostgreSQL: it carries messages, and holds the lead if this replica has it. */
+export class PeerLink {
+  /** Rejects when the connection ends. */
+  readonly lost: Promise<never>;
+  readonly #client: pg.Client;
+  readonly #self: string;
+  #outbox: PeerMessage[] = [];
+  /** A connection takes one query at a time. */
+  #turns: Promise<unknown> = Promise.resolve();
+
+  constructor(config: pg.ClientConfig, self: string, onMessage: (sender: string, message: PeerMessage) => void) {
+    const client = new pg.Client({ ...config, query_timeout: STALLED_AFTER_MS / 2 });
+    const reader = new NotificationReader();
+    this.#client = client;
+    this.#self = self;
+    this.lost = new Promise((_, reject) => {
+      client.on("error", reject).on("end", () => reject(new Error("the connection to PostgreSQL ended")));
+      client.on("notification", ({ payload = "" }) => {
+        try {
+          const { sender = self, messages } = reader.read(payload) ?? {};
+          if (sender !== self) for (const message of messages as PeerMessage[]) onMessage(sender, message);
+        } catch (error) {
+          reject(error);
+        }
+      });
+    });
+    // Whoever opens the link hears of its loss through whatever they are waiting for.
+    this.lost.catch(() => {});
+  }
+
+  async open(): Promise<void> {
+    await this.#client.connect();
+    await this.#query(`set idle_session_timeout = ${STALLED_AFTER_MS}; listen ${CHANNEL}`);
+  }
+
+  /** Whether this replica leads. It also keeps the connection from being idle. */
+  async tryToLead(): Promise<boolean> {
+    const { rows } = await this.#query("select pg_try_advisory_lock($1) as leads", [LOCKS.leader]);
+    return rows[0].leads;
+  }
+
+  /** Messages of one moment travel together. One that is lost is made good by a timeout or the next. */
+  send(message: PeerMessage): void {
+    if (this.#outbox.push(message) > 1) return;
+    setImmediate(() => this.#query(NOTIFY, [notifications(this.#self, this.#outbox.splice(0))]).catch(() => {}));
+  }
+
+  close(): void {
+    // Not a polite goodbye, which would wait for a server that may be gone.
+    this.#client.connection.stream.destroy();
+  }
+
+  #query(text: string, values?: unknown[]): Promise<pg.QueryResult> {
+    const result = this.#turns.then(() => this.#client.query(text, values));
+    this.#turns = result.catch(() => {});
+    return result;
+  }
+}

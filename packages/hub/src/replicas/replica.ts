@@ -1,0 +1,171 @@
+import { once } from "node:events";
+import { MINUTE, SECOND } from "@fleetstat/core";
+import { Bell, every, retryForever, runTogether, type Task } from "@fleetstat/kube";
+import type pg from "pg";
+import type { Coordination, LocalHub } from "../coordination.ts";
+import { excuseAwaited, markAlive } from "../fleet/presence.ts";
+import { type AskAgent, NOT_CONNECTED, OpenQuestions } from "../ingest/questions.ts";
+import { PeerLink, type PeerMessage } from "./link.ts";
+import { MISSED_BEATS, Reaper } from "./reaper.ts";
+
+/** Notifications are lost only with a connection. This catches what even that would miss, such as an edit by hand. */
+const REREAD_PERIOD_MS = 5 * MINUTE;
+
+/** One of any number of hubs on a PostgreSQL database, which does all of their coordinating. */
+export class Replica implements Coordination {
+  readonly drainGapMs = 10;
+  ready = false;
+  readonly #hub: LocalHub;
+  readonly #config: pg.ClientConfig;
+  readonly #id: string;
+  readonly #beatMs: number;
+  readonly #questions = new OpenQuestions();
+  /** Clusters that another replica has changed, and that this one has not read again yet. */
+  readonly #outdated = new Set<string>();
+  readonly #bell = new Bell();
+  #link?: PeerLink;
+  #leads = false;
+  #sharedAt = 0;
+
+  static async join(hub: LocalHub, config: pg.ClientConfig): Promise<Replica> {
+    const replica = new Replica(hub, config);
+    await replica.#catchUp();
+    return replica;
+  }
+
+  private constructor(hub: LocalHub, config: pg.ClientConfig) {
+    this.#hub = hub;
+    this.#config = config;
+    this.#id = hub.store.holdings.holder;
+    this.#beatMs = Math.min(SECOND, hub.offlineAfterMs / (2 * MISSED_BEATS));
+  }
+
+  readonly ask: AskAgent = async (name, question, timeoutMs) => {
+    const to = this.#hub.roster.get(name)?.stored.holder;
+    if (to === this.#id) return this.#hub.ask(name, question, timeoutMs);
+    const link = this.#link;
+    return to && link
+      ? this.#questions.ask(timeoutMs, (id) => link.send({ kind: "ask", to, id, name, question, timeoutMs }))
+      : NOT_CONNECTED;
+  };
+
+  async problems(): Promise<string[]> {
+    const others = await this.#hub.store.engine.db
+      .selectFrom("hubs")
+      .select("problems")
+      .where("id", "!=", this.#id)
+      .execute();
+    return [...new Set([...this.#hub.problems(), ...others.flatMap(({ problems }): string[] => JSON.parse(problems))])];
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    const { roster, offlineAfterMs, log, shed } = this.#hub;
+    let shedding: NodeJS.Timeout | undefined;
+    const takePart = async (recovered: () => void): Promise<void> => {
+      const link = new PeerLink(this.#config, this.#id, (sender, message) => this.#receive(link, sender, message));
+      try {
+        // Listening first, so that nothing falls between the reading and the notifications.
+        await link.open();
+        await this.#catchUp();
+        if (shedding) log.info("PostgreSQL is back");
+        clearTimeout(shedding);
+        shedding = undefined;
+        recovered();
+        await this.#serve(link, signal);
+      } finally {
+        link.close();
+      }
+    };
+    const onFailure = (err: Error, retryInMs: number): void => {
+      log.warn({ err, retryInMs }, "cannot use PostgreSQL");
+      roster.holdClock();
+      // If only this replica is cut off, the others will soon take it for dead, and its agents had better be with them.
+      shedding ??= setTimeout(shed, offlineAfterMs / 2);
+    };
+    await retryForever(takePart, { signal, onFailure, maxBackoffMs: SECOND }).finally(() => clearTimeout(shedding));
+  }
+
+  async #catchUp(): Promise<void> {
+    const { store, roster } = this.#hub;
+    const newest = await store.engine.db
+      .selectFrom("hubs")
+      .select("aliveAt")
+      .orderBy("aliveAt", "desc")
+      .executeTakeFirst();
+    if (newest && Date.now() - newest.aliveAt > MISSED_BEATS * this.#beatMs) await excuseAwaited(store, newest.aliveAt);
+    await markAlive(store, []);
+    await store.writer.reload(await this.#everyName());
+    roster.releaseClock();
+  }
+
+  async #everyName(): Promise<string[]> {
+    const { store, roster } = this.#hub;
+    return [...new Set([...roster.select().map(({ name }) => name), ...(await store.clusters.names())])];
+  }
+
+  async #serve(link: PeerLink, signal: AbortSignal): Promise<void> {
+    const { store, log, duties } = this.#hub;
+    const reaper = new Reaper(this.#hub, Date.now());
+    let rereadAt = performance.now() + REREAD_PERIOD_MS;
+    const beat = async (): Promise<void> => {
+      this.#leads = await link.tryToLead();
+      await markAlive(store, this.#hub.problems());
+      this.#shareHeard(link);
+      if (performance.now() > rereadAt) {
+        rereadAt += REREAD_PERIOD_MS;
+        for (const name of await this.#everyName()) this.#outdated.add(name);
+      }
+      this.#bell.ring();
+    };
+    const follow: Task = async (scope) => {
+      for (;;) {
+        await this.#bell.until(() => this.#outdated.size > 0, scope);
+        const names = [...this.#outdated];
+        this.#outdated.clear();
+        await store.writer.reload(names);
+      }
+    };
+    const lead: Task = async (scope) => {
+      await this.#bell.until(() => this.#leads, scope);
+      log.info("this replica leads");
+      await runTogether(scope, [duties, (life) => every(this.#beatMs, life, () => reaper.beat())]);
+    };
+    [this.#link, this.ready] = [link, true];
+    try {
+      await runTogether(signal, [
+        (scope) => Promise.race([link.lost, once(scope, "abort")]),
+        (scope) => every(this.#beatMs, scope, beat),
+        follow,
+        lead,
+      ]);
+    } finally {
+      [this.#link, this.ready, this.#leads] = [undefined, false, false];
+    }
+  }
+
+  /** Pings are not stored, so the others are told who was heard. */
+  #shareHeard(link: PeerLink): void {
+    const { roster } = this.#hub;
+    const held = roster
+      .select()
+      .filter((member) => member.stored.holder === this.#id && roster.lastSeen(member) > this.#sharedAt);
+    this.#sharedAt = Date.now();
+    if (held.length > 0) link.send({ kind: "heard", names: held.map(({ name }) => name) });
+  }
+
+  #receive(link: PeerLink, sender: string, message: PeerMessage): void {
+    if (message.kind === "changed") {
+      for (const name of message.names) this.#outdated.add(name);
+      this.#bell.ring();
+    } else if (message.kind === "heard") {
+      for (const name of message.names) this.#hub.roster.heard(name, Date.now());
+    } else if (message.kind === "answer" && message.to === this.#id) {
+      this.#questions.settle(message.id, message.answer);
+    } else if (message.kind === "ask" && message.to === this.#id) {
+      const { id, name, question, timeoutMs } = message;
+      void this.#hub
+        .ask(name, question, timeoutMs)
+        .then((answer) => link.send({ kind: "answer", to: sender, id, answer }));
+    }
+  }
+}
