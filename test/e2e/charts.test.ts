@@ -205,6 +205,7 @@ test("the agent may read what it reports and write its own Secret, and nothing e
   };
   const everyones = await rightsOf("nobody");
   expect((await rightsOf("fleetstat-agent")).filter((right) => !everyones.includes(right)).sort()).toEqual([
+    "limitranges [] [] [list]",
     "namespaces [] [kube-system] [get]",
     "nodes [] [] [list watch]",
     "nodes/stats [] [] [get]",

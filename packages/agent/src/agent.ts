@@ -1,6 +1,7 @@
 import { type Labels, type ListenAddress, SECOND } from "@fleetstat/core";
 import { type KubeClient, retryForever, runTogether } from "@fleetstat/kube";
 import type { Logger } from "pino";
+import { answerFit } from "./fit/answer.ts";
 import { explainFailure, fetchClusterId, isAccessDenied } from "./observe/identity.ts";
 import type { KubeletSettings } from "./observe/kubelet-poller.ts";
 import { POLLS_KEPT } from "./observe/measurements.ts";
@@ -68,10 +69,11 @@ async function observeAndReport(options: AgentOptions, onSynced: () => void, sig
       readAlarms: (before) => computeAlarms(observer.glance(), { fullAtPercent, before }),
     },
   });
-  const answer = async (question: string, _details: unknown, life: AbortSignal): Promise<unknown> => {
+  const answer = async (question: string, details: unknown, life: AbortSignal): Promise<unknown> => {
     if (question === "checkIn") return reporter.checkInNow(life);
+    if (question === "fit") return answerFit(observer, client, details, life);
     if (question === "alive") return true;
-    throw new Error(`agent ${version} is too old for this question`);
+    throw new Error(`its agent, version ${version}, is too old for this question`);
   };
 
   await runTogether(signal, [

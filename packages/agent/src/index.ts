@@ -1,6 +1,6 @@
 export { type AgentOptions, runAgent } from "./agent.ts";
 export { inspectCluster, inspectDump } from "./inspect.ts";
-export type { InputFile } from "./observe/documents.ts";
+
 export type { KubeletSettings } from "./observe/kubelet-poller.ts";
 export { type CredentialStore, fileStore } from "./report/credentials.ts";
 export { HubEndpoint, type HubRequest, hubAddress, type Transport } from "./report/hub-endpoint.ts";

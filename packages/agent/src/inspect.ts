@@ -1,8 +1,8 @@
-import type { ClusterStatus } from "@fleetstat/core";
+import type { ClusterStatus, InputFile } from "@fleetstat/core";
 import type { KubeClient } from "@fleetstat/kube";
 import type { Logger } from "pino";
 import type { Caches } from "./observe/caches.ts";
-import type { InputFile } from "./observe/documents.ts";
+
 import { observeDump } from "./observe/dump.ts";
 import { explainFailure, fetchClusterId } from "./observe/identity.ts";
 import type { KubeletSettings } from "./observe/kubelet-poller.ts";

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
-import type { InputFile } from "@fleetstat/agent";
-import { codeOf, messageOf } from "@fleetstat/core";
+
+import { codeOf, type InputFile, messageOf } from "@fleetstat/core";
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 const CAUSES: Record<string, string> = {

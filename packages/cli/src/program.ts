@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { addAdminCommands } from "./commands/admin.ts";
 import { addCompletionCommand } from "./commands/completion.ts";
 import { readFlagsFromEnvironment } from "./commands/environment.ts";
+import { addFitCommand } from "./commands/fit.ts";
 import { addQueryCommands } from "./commands/queries.ts";
 import { addServiceCommands } from "./commands/services.ts";
 import { VERSION } from "./version.ts";
@@ -14,6 +15,7 @@ export function createProgram(name = "fleetstat"): Command {
     .showHelpAfterError("(add --help for usage)")
     .addHelpText("after", "\nEvery flag can also be set as FLEETSTAT_<FLAG>: --data-dir is FLEETSTAT_DATA_DIR.");
   addQueryCommands(program.commandsGroup("Reading the fleet:"));
+  addFitCommand(program);
   addAdminCommands(program.commandsGroup("Managing the hub:"));
   addServiceCommands(program.commandsGroup("Running fleetstat:"));
   program

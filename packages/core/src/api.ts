@@ -39,7 +39,40 @@ export const ClusterSchema = z.object({
   status: StatusSummarySchema.optional().describe("Absent until the first report."),
 });
 
-export const ClusterDetailSchema = ClusterSchema.extend({ status: ClusterStatusSchema.optional() });
+export const DaysSchema = z
+  .number()
+  .optional()
+  .describe("Days until full at the recent rate. Absent when it is not growing, or history is too short to tell.");
+
+const ForecastSchema = z
+  .object({ cpu: DaysSchema, memory: DaysSchema, volumes: z.record(z.string(), z.number()) })
+  .describe("When requests will reach what is allocatable, and each growing volume its size.");
+
+export const ClusterDetailSchema = ClusterSchema.extend({
+  status: ClusterStatusSchema.optional(),
+  forecast: ForecastSchema.optional(),
+});
+
+export const FleetEventSchema = z.object({
+  id: z.string(),
+  time: TimeSchema,
+  cluster: z.string(),
+  type: z
+    .string()
+    .describe(
+      "Joined, HealthChanged, ConditionChanged, NodesNotReady, NodesRecovered, VersionChanged, Conflict or Revoked.",
+    ),
+  severity: z.enum(["Normal", "Warning"]),
+  message: z.string(),
+});
+
+const HistoryPointSchema = z.object({
+  time: TimeSchema.describe("The start of its step."),
+  clusters: CountSchema.describe("How many clusters have a sample in it. A stale one has none."),
+  ...ResourcesSchema.pick({ capacity: true, allocatable: true, requested: true, used: true }).required().shape,
+});
+
+export const HistorySchema = z.object({ stepSeconds: z.number(), items: z.array(HistoryPointSchema) });
 
 export const TotalsSchema = z.object({
   nodeSummary: NodeCountsSchema,
@@ -152,3 +185,8 @@ export type IssuedToken = z.infer<typeof IssuedTokenSchema>;
 export type Refresh = z.infer<typeof RefreshSchema>;
 
 export type HubInfo = z.infer<typeof HubInfoSchema>;
+
+export type Forecast = z.infer<typeof ForecastSchema>;
+export type FleetEvent = z.infer<typeof FleetEventSchema>;
+export type History = z.infer<typeof HistorySchema>;
+export type HistoryPoint = z.infer<typeof HistoryPointSchema>;

@@ -1,7 +1,8 @@
 import { toUnits } from "./amounts.ts";
-import type { Cluster } from "./api.ts";
+import type { ClusterDetail, Forecast } from "./api.ts";
 import { plural, showAmount, showPercent, showShare, showSome } from "./display.ts";
 import { formatAge } from "./duration.ts";
+import { showDays } from "./forecast.ts";
 import { isCutOff, MOST_NODES_NOT_READY, NODE_CONDITIONS } from "./health.ts";
 import { compareText } from "./json.ts";
 import type { ClusterStatus, NodeStatus, StatusSummary, VolumeStatus } from "./status.ts";
@@ -20,7 +21,7 @@ export interface Problem {
 type Status = StatusSummary & Partial<ClusterStatus>;
 
 /** What is wrong with a cluster, worst first. */
-export function clusterProblems(cluster: Omit<Cluster, "status"> & { status?: Status }, now: number): Problem[] {
+export function clusterProblems(cluster: Omit<ClusterDetail, "status"> & { status?: Status }, now: number): Problem[] {
   const problems: Problem[] = [];
   const { revoked, conflict } = cluster;
   if (conflict) problems.push({ severity: "Critical", subject: "conflict", message: conflict.message });
@@ -34,7 +35,11 @@ export function clusterProblems(cluster: Omit<Cluster, "status"> & { status?: St
   } else if (!cluster.status) {
     problems.push({ severity: "Notice", subject: "agent", message: "enrolled, and has not reported yet" });
   }
-  return worstFirst([...problems, ...(cluster.status ? statusProblems(cluster.status) : [])]);
+  return worstFirst([
+    ...problems,
+    ...(cluster.status ? statusProblems(cluster.status) : []),
+    ...forecastProblems(cluster.forecast),
+  ]);
 }
 
 export function statusProblems(status: Status): Problem[] {
@@ -151,6 +156,22 @@ function roomProblems({ quotas = {}, volumes = {}, ephemeralVolumes = {} }: Stat
       .map(({ subject, message }): Problem => ({ severity: "Warning", subject, message })),
     ...notices,
   ];
+}
+
+function forecastProblems({ cpu, memory, volumes }: Forecast = { volumes: {} }): Problem[] {
+  const estimates = [
+    ["cpu", cpu],
+    ["memory", memory],
+    ...Object.entries(volumes).map(([name, days]) => [`volume/${name}`, days] as const),
+  ] as const;
+  return estimates
+    .flatMap(([subject, days]) => (days === undefined || days > 30 ? [] : [{ subject, days }]))
+    .sort((a, b) => a.days - b.days)
+    .map(({ subject, days }) => ({
+      severity: days <= 7 ? "Warning" : "Notice",
+      subject,
+      message: `full in ${showDays(days)} at the recent rate`,
+    }));
 }
 
 function pendingProblems({ resources: { pending } }: Status): Problem[] {

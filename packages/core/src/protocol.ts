@@ -4,6 +4,7 @@ import * as z from "zod";
 import { Refusal } from "./errors.ts";
 import { isObject, type JsonObject } from "./json.ts";
 import { CountSchema, LabelsSchema, NameSchema } from "./validate.ts";
+import type { Workload } from "./workload.ts";
 
 export const PROTOCOL_VERSION = 1;
 export const ENROL_PATH = "agent/enrol";
@@ -79,7 +80,7 @@ export type Welcome = Extract<HubMessage, { type: "welcome" }>;
 export type Receipt = Extract<HubMessage, { type: "stored" | "outOfStep" | "notStored" }>;
 
 /** What a hub can ask of an agent. */
-export type Question = { question: "checkIn" | "alive" };
+export type Question = { question: "checkIn" | "alive" } | { question: "fit"; details: Workload };
 
 /** Parses a message's text, within the limits that keep later recursion and key lookups safe. */
 export function parseMessage(text: string): unknown {

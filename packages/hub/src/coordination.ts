@@ -1,7 +1,7 @@
 import { MINUTE } from "@fleetstat/core";
 import { every, runTogether, type Task } from "@fleetstat/kube";
 import type { Logger } from "pino";
-import { markAlive, RETURN_GRACE_MS, releaseOrphans } from "./fleet/presence.ts";
+import { excuseAwaited, markAlive, RETURN_GRACE_MS, releaseOrphans } from "./fleet/presence.ts";
 import type { Roster } from "./fleet/roster.ts";
 import type { AskAgent } from "./ingest/questions.ts";
 import type { Store } from "./store/store.ts";
@@ -36,6 +36,7 @@ export interface Coordination {
 export async function alone({ store, roster, log, ask, problems, duties }: LocalHub): Promise<Coordination> {
   const { db } = store.engine;
   const earlier = await db.selectFrom("hubs").select("aliveAt").orderBy("aliveAt", "desc").executeTakeFirst();
+  await excuseAwaited(store);
   await store.writer.reload(await store.clusters.names());
   await releaseOrphans(store, roster, () => ({
     seenAt: earlier?.aliveAt ?? 0,

@@ -8,6 +8,7 @@ import { createServer, listen } from "./api/server.ts";
 import type { Coordination } from "./coordination.ts";
 import { ensureFirstTokens, type FirstTokens } from "./first-tokens.ts";
 import { Roster } from "./fleet/roster.ts";
+import { keepHouse } from "./housekeeping.ts";
 import { serveAgents } from "./ingest/gateway.ts";
 import type { AskAgent } from "./ingest/questions.ts";
 import { Switchboard } from "./ingest/switchboard.ts";
@@ -60,7 +61,8 @@ async function serve({ store, coordinate }: Storage, options: HubOptions, signal
       ...(store.writer.fault ? [`cannot store reports: ${store.writer.fault}`] : []),
       ...(publisher?.problems ?? []),
     ],
-    duties: async (scope) => publisher?.run(scope),
+    duties: (scope) =>
+      runTogether(scope, [(life) => keepHouse(store, roster, log, life), async (life) => publisher?.run(life)]),
   });
 
   const server = createServer(log, tls?.pair);

@@ -2,6 +2,9 @@
 - apiGroups: [""]
   resources: [nodes, pods, resourcequotas, persistentvolumeclaims, services, replicationcontrollers]
   verbs: [list, watch]
+- apiGroups: [""]
+  resources: [limitranges]
+  verbs: [list]
 {{- if ne .Values.kubelet.route "off" }}
 - apiGroups: [""]
   resources: [{{ ternary "nodes/proxy" "nodes/stats" (eq .Values.kubelet.route "proxy") }}]

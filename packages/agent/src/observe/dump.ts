@@ -1,7 +1,7 @@
-import { isObject, messageOf, validate } from "@fleetstat/core";
+import { type FoundObject, type InputFile, isObject, messageOf, readObjects, validate } from "@fleetstat/core";
 import { keyOf } from "@fleetstat/kube";
 import * as z from "zod";
-import { type FoundObject, type InputFile, readObjects } from "./documents.ts";
+
 import { NamespacedField, TextField } from "./fields.ts";
 import type { Observation } from "./observation.ts";
 import { auditQuotas } from "./quota-audit.ts";

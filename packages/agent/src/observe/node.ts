@@ -64,6 +64,8 @@ export interface NodeRecord {
   leaving: boolean;
   /** Whether it counts towards `available`. */
   usable: boolean;
+  labels: Labels;
+  taints: z.infer<typeof TaintSchema>[];
   roles: string[];
   pool?: string;
   zone?: string;
@@ -111,6 +113,8 @@ export function toNodeRecord(object: unknown, previous?: NodeRecord): NodeRecord
     cordoned,
     leaving,
     usable: ready && !leaving && !reserved,
+    labels,
+    taints,
     roles: rolesOf(labels),
     pool: firstLabel(POOL_LABELS),
     zone: firstLabel(ZONE_LABELS),

@@ -3,10 +3,16 @@
 import { type Amounts, addAmounts, NO_AMOUNTS, raiseAmounts } from "@fleetstat/core";
 import * as z from "zod";
 import { AmountsField, TextField } from "./fields.ts";
+import { PortsField } from "./pod-placement.ts";
 
 const RequirementsField = z.object({ requests: AmountsField, limits: AmountsField }).nullish();
 
-export const ContainerSchema = z.object({ name: TextField, restartPolicy: TextField, resources: RequirementsField });
+export const ContainerSchema = z.object({
+  name: TextField,
+  restartPolicy: TextField,
+  ports: PortsField,
+  resources: RequirementsField,
+});
 
 export const ResourceSpecSchema = z.object({
   containers: z.array(ContainerSchema),

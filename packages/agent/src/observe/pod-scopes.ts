@@ -1,21 +1,12 @@
-import type { Amounts } from "@fleetstat/core";
+import { type Amounts, PodAffinitySchema } from "@fleetstat/core";
 import * as z from "zod";
 import { TextField } from "./fields.ts";
 import type { ResourceSpec } from "./pod-resources.ts";
 
-const TermSchema = z.object({ namespaces: z.array(z.string()).nullish(), namespaceSelector: z.unknown().optional() });
-
-const PodAffinityField = z
-  .object({
-    requiredDuringSchedulingIgnoredDuringExecution: z.array(TermSchema).nullish(),
-    preferredDuringSchedulingIgnoredDuringExecution: z.array(z.object({ podAffinityTerm: TermSchema })).nullish(),
-  })
-  .nullish();
-
 export const ScopeSpecSchema = z.object({
   activeDeadlineSeconds: z.number().nullish(),
   priorityClassName: TextField,
-  affinity: z.object({ podAffinity: PodAffinityField, podAntiAffinity: PodAffinityField }).nullish(),
+  affinity: z.object({ podAffinity: PodAffinitySchema, podAntiAffinity: PodAffinitySchema }).nullish(),
 });
 
 /** What decides which of its namespace's quotas count a pod. */

@@ -1,7 +1,8 @@
 import { type Amounts, NANO, SECOND, validate } from "@fleetstat/core";
 import * as z from "zod";
-import { NamespacedField, QuantityField, TextField } from "./fields.ts";
+import { NamespacedField, QuantityField, TextField, TextMapField } from "./fields.ts";
 import { Interner } from "./interner.ts";
+import { type Placement, packLabels, placementOf } from "./pod-placement.ts";
 import { isUnlimited, podResources, ResourceSpecSchema, ResourceStatusSchema } from "./pod-resources.ts";
 import { type PodScopes, ScopeSpecSchema, scopesOf } from "./pod-scopes.ts";
 
@@ -12,18 +13,25 @@ const VolumeSchema = z.object({
   gitRepo: z.object({}).nullish(),
 });
 
+export const PodSpecSchema = ResourceSpecSchema.extend({
+  ...ScopeSpecSchema.shape,
+  nodeName: TextField,
+  volumes: z.array(VolumeSchema).nullish(),
+});
+export type PodSpec = z.infer<typeof PodSpecSchema>;
+
 const PodSchema = z.object({
-  metadata: NamespacedField.extend({ deletionTimestamp: TextField, deletionGracePeriodSeconds: z.number().nullish() }),
-  spec: ResourceSpecSchema.extend({
-    ...ScopeSpecSchema.shape,
-    nodeName: TextField,
-    volumes: z.array(VolumeSchema).nullish(),
+  metadata: NamespacedField.extend({
+    labels: TextMapField,
+    deletionTimestamp: TextField,
+    deletionGracePeriodSeconds: z.number().nullish(),
   }),
+  spec: PodSpecSchema,
   status: ResourceStatusSchema.extend({ phase: TextField }).nullish(),
 });
 
 /** What replicas of a pod have in common. Equal shapes are one object. */
-export interface PodShape {
+export interface PodShape extends Placement {
   namespace: string;
   /** With `pods` as 1, the slot that the pod takes. */
   requests: Amounts;
@@ -37,6 +45,8 @@ export interface PodShape {
 
 export interface PodRecord {
   shape: PodShape;
+  /** As JSON, for anti-affinity. */
+  labels: string;
   /** Absent until the pod is scheduled. */
   node?: string;
   /** Succeeded or Failed: it holds no resources. */
@@ -46,30 +56,38 @@ export interface PodRecord {
 }
 
 const shapes = new Interner<PodShape>();
-const nodeNames = new Interner<string>();
+const texts = new Interner<string>();
 
 export function toPodRecord(object: unknown): PodRecord {
   const { metadata, spec, status } = validate(PodSchema, object, "pod");
-  const { nodeName } = spec;
   const { deletionTimestamp, deletionGracePeriodSeconds: grace } = metadata;
+  const shape = shapeOf(metadata.namespace, spec, status ?? undefined);
+  const shared = (text: string): string => texts.get(text, () => text);
+  return {
+    shape: shapes.get(JSON.stringify(shape, writeMaps), () => shape),
+    labels: shared(packLabels(metadata.labels)),
+    node: spec.nodeName ? shared(spec.nodeName) : undefined,
+    finished: status?.phase === "Succeeded" || status?.phase === "Failed",
+    releasedAt:
+      deletionTimestamp && typeof grace === "number" ? Date.parse(deletionTimestamp) + grace * SECOND : undefined,
+  };
+}
+
+export function shapeOf(namespace: string, spec: PodSpec, status?: z.infer<typeof ResourceStatusSchema>): PodShape {
   const ephemeralVolumes = (spec.volumes ?? [])
     .filter(({ emptyDir, configMap, gitRepo }) => (emptyDir ? !emptyDir.medium : configMap || gitRepo))
     .map(({ name, emptyDir }) => ({ name, limitBytes: Number((emptyDir?.sizeLimit ?? 0n) / NANO) || undefined }));
-  const shape: PodShape = {
-    namespace: metadata.namespace,
-    requests: podResources("requests", spec, status ?? {}).set("pods", NANO),
-    limits: podResources("limits", spec, status ?? {}),
+  const { hostPorts, antiAffinity } = placementOf(spec);
+  return {
+    namespace,
+    requests: podResources("requests", spec, status).set("pods", NANO),
+    limits: podResources("limits", spec, status),
     unlimitedCpu: isUnlimited("cpu", spec),
     unlimitedMemory: isUnlimited("memory", spec),
     scopes: scopesOf(spec),
     ephemeralVolumes: ephemeralVolumes.length > 0 ? ephemeralVolumes : undefined,
-  };
-  return {
-    shape: shapes.get(JSON.stringify(shape, writeMaps), () => shape),
-    node: nodeName ? nodeNames.get(nodeName, () => nodeName) : undefined,
-    finished: status?.phase === "Succeeded" || status?.phase === "Failed",
-    releasedAt:
-      deletionTimestamp && typeof grace === "number" ? Date.parse(deletionTimestamp) + grace * SECOND : undefined,
+    hostPorts,
+    antiAffinity,
   };
 }
 

@@ -61,7 +61,11 @@ export function podIsInScope(scopes: readonly Requirement[], { scopes: pod }: Pi
   });
 }
 
-function claimCharge(key: string, scopes: readonly Requirement[], claim: ClaimRecord): bigint {
+export function claimCharge(
+  key: string,
+  scopes: readonly Requirement[],
+  claim: Pick<ClaimRecord, "storageClass" | "attributesClasses" | "chargedNanos">,
+): bigint {
   const classes = claim.attributesClasses.length > 0 ? claim.attributesClasses : [undefined];
   const inScope = scopes.every(
     (scope) => scope.key === "VolumeAttributesClass" && classes.some((name) => meets(scope, name)),

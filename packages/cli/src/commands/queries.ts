@@ -1,6 +1,6 @@
 /** The commands that read. */
 
-import { parseSelector, versionNumbers } from "@fleetstat/core";
+import { parseDuration, parseSelector, versionNumbers } from "@fleetstat/core";
 import type { KubeconfigSource } from "@fleetstat/kube";
 import { Argument, type Command } from "commander";
 import {
@@ -25,6 +25,8 @@ const LISTS = {
   namespaces: ["namespace", "ns"],
   quotas: ["quota", "resourcequota", "resourcequotas"],
   volumes: ["volume", "pvc"],
+  events: ["event", "ev"],
+  history: [],
   tokens: ["token"],
 };
 
@@ -42,6 +44,8 @@ export interface GetFlags extends HubFlags, OutputFlags {
   kubeletOlderThan?: string;
   over?: number;
   ephemeral?: boolean;
+  since?: string;
+  volume?: string;
 }
 
 export interface InspectFlags extends MeasuringFlags, OutputFlags, KubeconfigSource {
@@ -66,7 +70,7 @@ export const CLUSTER_NOUN = { cluster: ["clusters", "fc"] };
 
 export function addQueryCommands(program: Command): void {
   withHubFlags(withOutputFlags(program.command("get")))
-    .description(`list ${Object.keys(LISTS).join(", ")}`)
+    .description("list the fleet, or its clusters, nodes, volumes and more")
     .addArgument(nounArgument(LISTS))
     .argument("[name]", "only the one of this name")
     .option("-l, --selector <selector>", "only clusters whose labels match, as in kubectl", checked(parseSelector))
@@ -81,6 +85,12 @@ export function addQueryCommands(program: Command): void {
     .option("--problems", "only clusters or nodes that are unwell")
     .option("--over <percent>", "only quotas or volumes that are at least this full", parsePercent)
     .option("--ephemeral", "list ephemeral volumes instead of claims")
+    .option(
+      "--since <duration>",
+      "how far back events or history go (default: all events, 24h of history)",
+      checked(parseDuration),
+    )
+    .option("--volume <namespace/claim>", "the history of this volume")
     .option("--not-ready", "only nodes that are not ready")
     .option(
       "--kubelet-older-than <version>",
@@ -94,6 +104,8 @@ export function addQueryCommands(program: Command): void {
         "fleetstat get clusters -l 'env in (prod,staging)' --sort-by cpu",
         "fleetstat get nodes --not-ready",
         "fleetstat get volumes --over 80",
+        "fleetstat get events --since 2h -w",
+        "fleetstat get history edge-1 --since 14d",
         "fleetstat get nodes --kubelet-older-than 1.33 -o csv",
       ),
     )

@@ -20,13 +20,23 @@ export async function get(what: ListName, name: string | undefined, flags: GetFl
   };
   const show = printer(listing, flags);
   const rows = await fetch();
-  if (rows.length === 0 && name && !flags.watch)
+  if (rows.length === 0 && name && what !== "events" && !flags.watch)
     throw new Error(`none of the ${what} is named ${JSON.stringify(name)}`);
   if (rows.length === 0 && (!flags.output || flags.output === "wide")) notice(`No ${what} found.`);
   else show(rows);
   if (what === "fleet")
     for (const problem of (await client.get<HubInfo>("hub")).problems) notice(`Warning: the hub ${problem}`);
-  if (flags.watch) await watch({ client, rows, fetch, key: listing.key, show });
+  if (flags.watch) {
+    const { key, fetchRecent } = listing;
+    await watch({
+      client,
+      rows,
+      fetch: fetchRecent ? () => fetchRecent(client) : fetch,
+      key,
+      show,
+      tellGone: !fetchRecent,
+    });
+  }
 }
 
 export async function refresh(client: HubClient, query: Query): Promise<void> {

@@ -4,11 +4,15 @@ import {
   type Cluster,
   type Collection,
   type Fleet,
+  type FleetEvent,
   type FleetGroup,
+  type History,
+  MINUTE,
   NODE_GROUPINGS,
   type NodeGroup,
   nameProblem,
   type Placed,
+  parseDuration,
   type Token,
 } from "@fleetstat/core";
 import type { OutputFlags } from "../commands/flags.ts";
@@ -17,7 +21,9 @@ import type { Column } from "../output/table.ts";
 import { UsageError } from "../usage.ts";
 import { clusterColumn } from "../views/cells.ts";
 import { clusterColumns } from "../views/clusters.ts";
+import { eventColumns } from "../views/events.ts";
 import { fleetGroupColumns, nodeGroupColumns, renderFleet } from "../views/fleet.ts";
+import { renderHistory } from "../views/history.ts";
 import { namespaceColumns } from "../views/namespaces.ts";
 import { nodeColumns } from "../views/nodes.ts";
 import { quotaColumns } from "../views/quotas.ts";
@@ -34,6 +40,8 @@ export interface Listing<Row> {
   render?(rows: Row[], flags: OutputFlags): string[];
   /** JSON and YAML then show the one row itself, rather than `{ items }`. */
   single?: boolean;
+  /** Rows only ever come, so a watch need not fetch the old ones again, nor say that they have gone. */
+  fetchRecent?(client: HubClient): Promise<Row[]>;
 }
 
 interface Request {
@@ -49,6 +57,8 @@ const TAKEN_BY: Partial<Record<keyof GetFlags, ListName[]>> = {
   notReady: ["nodes"],
   over: ["quotas", "volumes"],
   ephemeral: ["volumes"],
+  since: ["events", "history"],
+  volume: ["history"],
   kubeletOlderThan: ["nodes"],
 };
 
@@ -106,6 +116,37 @@ function nodes({ name, flags, scope }: Request): Listing<Placed<"nodes">> | List
   return { fetch, key: ({ group = "" }: NodeGroup) => group, columns: nodeGroupColumns(by) };
 }
 
+function events({ name, flags, scope }: Request): Listing<FleetEvent> {
+  const since = (duration: string | undefined) => async (client: HubClient) =>
+    (await client.list<FleetEvent>("events", { ...scope, cluster: name ?? flags.cluster, since: duration })).reverse();
+  let fetchedAt = Date.now();
+  const oldest = flags.since ? fetchedAt - parseDuration(flags.since) : 0;
+  return {
+    fetch: since(flags.since),
+    key: ({ id }) => id,
+    columns: eventColumns,
+    fetchRecent: async (client) => {
+      // An event about nodes can still grow for a minute.
+      const started = Date.now();
+      const recent = await since(`${Math.min(started - fetchedAt + MINUTE, started - oldest)}ms`)(client);
+      fetchedAt = started;
+      return recent;
+    },
+  };
+}
+
+function history({ name, flags: { cluster, since, volume }, scope }: Request): Listing<History> {
+  return {
+    fetch: async (client) => [
+      await client.get<History>("history", { ...scope, cluster: name ?? cluster, since, volume }),
+    ],
+    key: () => "history",
+    columns: [],
+    render: (rows, flags) => rows.flatMap((row) => renderHistory(row, flags)),
+    single: true,
+  };
+}
+
 function tokens({ name, flags }: Request): Listing<Token> {
   if (flags.selector || flags.cluster || flags.watch) throw new UsageError("tokens take no -l, --cluster or --watch");
   return {
@@ -127,6 +168,8 @@ const LISTINGS: Record<ListName, (request: Request) => Listing<unknown>> = {
       ? entries("ephemeralVolumes", ephemeralVolumeColumns, query)
       : entries("volumes", volumeColumns, query);
   },
+  events,
+  history,
   tokens,
 };
 

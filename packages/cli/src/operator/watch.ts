@@ -11,6 +11,7 @@ export interface Watch<Row> {
   fetch(): Promise<Row[]>;
   key(row: Row): string;
   show(rows: Row[]): void;
+  tellGone: boolean;
 }
 
 /** A ping is not a change. */
@@ -18,7 +19,7 @@ const fingerprint = (row: unknown): string =>
   JSON.stringify(row, (key, value: unknown) => (key === "lastSeen" ? undefined : value));
 
 /** Shows each row again when it changes, until interrupted. It outlasts a restart of the hub. */
-export function watch<Row>({ client, rows, fetch, key, show }: Watch<Row>): Promise<void> {
+export function watch<Row>({ client, rows, fetch, key, show, tellGone }: Watch<Row>): Promise<void> {
   const index = (all: Row[]): Map<string, string> => new Map(all.map((row) => [key(row), fingerprint(row)]));
   let shown = index(rows);
   let lost = false;
@@ -28,7 +29,7 @@ export function watch<Row>({ client, rows, fetch, key, show }: Watch<Row>): Prom
     const now = index(current);
     const changed = current.filter((row) => shown.get(key(row)) !== now.get(key(row)));
     if (changed.length > 0) show(changed);
-    for (const gone of shown.keys()) if (!now.has(gone)) notice(`No longer listed: ${gone}`);
+    for (const gone of shown.keys()) if (tellGone && !now.has(gone)) notice(`No longer listed: ${gone}`);
     shown = now;
   };
 

@@ -5,12 +5,15 @@ import {
   type ClusterStatus,
   clusterProblems,
   compareText,
+  type Forecast,
   formatAge,
   nodeSeverity,
+  own,
   type Problem,
   percentOf,
   reportedHealth,
   SECOND,
+  showDays,
   showStorage,
   statusProblems,
   toUnits,
@@ -34,19 +37,23 @@ const SEVERITY_TONES: Record<Problem["severity"], Tone> = { Critical: "red", War
 type Fact = [label: string, value: string, tone?: Tone];
 
 export function renderDescription(cluster: ClusterDetail, flags: OutputFlags): string[] {
-  const { name, labels, health, stale, connected, lastSeen, lastReport, revision, status } = cluster;
+  const { name, labels, health, stale, connected, lastSeen, lastReport, revision, status, forecast } = cluster;
+  const outlook = (["cpu", "memory"] as const).flatMap((name) =>
+    forecast?.[name] === undefined ? [] : [`${name} in ${showDays(forecast[name])}`],
+  );
   const facts: Fact[] = [
     ["Name", name],
     ["Health", stale ? `${health}; the figures are stale` : health, HEALTH_TONES[health]],
     ["Labels", showLabels(labels)],
     ...(status ? statusFacts(status) : []),
+    ["Runs out", outlook.join(", ") || "no estimate"],
     [
       "Agent",
       `${status ? `${status.agent.version}, ` : ""}${connected ? "connected" : "not connected"}, last heard ${ageOf(lastSeen)} ago`,
     ],
     ["Last change", lastReport ? `${ageOf(lastReport)} ago (revision ${revision})` : "no report yet"],
   ];
-  return renderReport(facts, clusterProblems(cluster, Date.now()), status, flags);
+  return renderReport(facts, clusterProblems(cluster, Date.now()), status, flags, forecast);
 }
 
 export function renderInspection(status: ClusterStatus, flags: OutputFlags): string[] {
@@ -84,6 +91,7 @@ function renderReport(
   problems: Problem[],
   status: ClusterStatus | undefined,
   flags: OutputFlags,
+  forecast?: Forecast,
 ): string[] {
   const most = flags.output === "wide" ? Number.POSITIVE_INFINITY : SECTION_ROWS;
   const section = <Row>(title: string, rows: readonly Row[], render: (shown: Row[]) => string[]): string[] => {
@@ -119,7 +127,11 @@ function renderReport(
       namespaceColumns,
       named(status.namespaces).sort((a, b) => cpuOf(b) - cpuOf(a)),
     ),
-    ...table("Volumes, fullest first", volumeColumns, fullestFirst(status.volumes)),
+    ...table(
+      "Volumes, fullest first",
+      volumeColumns,
+      fullestFirst(status.volumes).map((volume) => ({ ...volume, daysUntilFull: own(forecast?.volumes, volume.name) })),
+    ),
     ...table("Quotas, fullest first", quotaColumns, fullestFirst(status.quotas)),
     ...section("Conditions", conditions, (shown) =>
       align(shown.map(([type, { status: state, reason }]) => [[type], [state], [reason]])),

@@ -1,8 +1,14 @@
-import { type EphemeralVolumeStatus, showVolumeNote, type VolumeStatus, volumePercents } from "@fleetstat/core";
+import {
+  type EphemeralVolumeStatus,
+  showDays,
+  showVolumeNote,
+  type VolumeStatus,
+  volumePercents,
+} from "@fleetstat/core";
 import type { Column } from "../output/table.ts";
 import { amountColumn, fullnessColumn, NONE, percentColumn, textColumn, wide } from "./cells.ts";
 
-export type NamedVolume = VolumeStatus & { name: string };
+export type NamedVolume = VolumeStatus & { name: string; daysUntilFull?: number };
 export type NamedEphemeralVolume = EphemeralVolumeStatus & { name: string };
 
 export const volumeColumns: Column<NamedVolume>[] = [
@@ -12,6 +18,12 @@ export const volumeColumns: Column<NamedVolume>[] = [
   amountColumn("CAPACITY", "storage", ({ capacity }) => capacity),
   amountColumn("REQUESTED", "storage", ({ requested }) => requested),
   percentColumn("INODES", (volume) => volumePercents(volume).inodes),
+  {
+    header: "FULL IN",
+    text: ({ daysUntilFull }) => (daysUntilFull === undefined ? NONE : showDays(daysUntilFull)),
+    weight: ({ daysUntilFull }) => (daysUntilFull === undefined ? undefined : -daysUntilFull),
+    fields: { days_until_full: ({ daysUntilFull }) => daysUntilFull },
+  },
   ...wide<NamedVolume>(
     amountColumn("AVAILABLE", "storage", ({ available }) => available),
     textColumn("CLASS", ({ storageClass }) => storageClass),

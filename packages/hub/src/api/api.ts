@@ -7,6 +7,7 @@ import { clusterRoutes } from "./cluster-routes.ts";
 import type { ApiContext } from "./context.ts";
 import { entryRoutes } from "./entry-routes.ts";
 import { fleetRoutes } from "./fleet-routes.ts";
+import { planningRoutes } from "./planning-routes.ts";
 import type { Server } from "./server.ts";
 import { tokenRoutes } from "./token-routes.ts";
 import { watchRoute } from "./watch-route.ts";
@@ -43,7 +44,15 @@ export async function serveApi(server: Server, context: ApiContext): Promise<voi
         await guard.login(request.socket, () => authorize(request, store.tokens));
         guard.checkBacklog(request.caller.id, request.socket);
       });
-      for (const routes of [fleetRoutes, clusterRoutes, entryRoutes, tokenRoutes, watchRoute, backupRoute])
+      for (const routes of [
+        fleetRoutes,
+        clusterRoutes,
+        entryRoutes,
+        planningRoutes,
+        tokenRoutes,
+        watchRoute,
+        backupRoute,
+      ])
         routes(api, context);
     },
     { prefix: "/api/v1" },

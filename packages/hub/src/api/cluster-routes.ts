@@ -1,6 +1,7 @@
 import { ClusterDetailSchema, ClusterSchema, labelsProblem, listOf, mapValues, rule } from "@fleetstat/core";
 import * as z from "zod";
 import { judge } from "../fleet/roster.ts";
+import { forecastOf } from "../history/reading.ts";
 import { ADMIN_ONLY } from "./access.ts";
 import type { ApiContext } from "./context.ts";
 import { LimitSchema, membersIn, NameParamsSchema, ScopeSchema } from "./queries.ts";
@@ -41,7 +42,9 @@ export function clusterRoutes(api: Server, { store, roster, log }: ApiContext): 
     },
     async ({ params }) => {
       const { cluster, status } = await store.clusters.read(params.name);
-      return { ...roster.describe(judge(cluster, Date.now())), status };
+      const member = judge(cluster, Date.now());
+      const forecast = status && !member.stale ? await forecastOf(store.engine.db, member.name, status) : undefined;
+      return { ...roster.describe(member), status, forecast };
     },
   );
 

@@ -1,5 +1,6 @@
 import {
   type Collection,
+  DaysSchema,
   ENTRY_SCHEMAS,
   isOlderVersion,
   listOf,
@@ -12,6 +13,7 @@ import {
 } from "@fleetstat/core";
 import * as z from "zod";
 import { type EntryQuery, groupNodes, pageOfEntries } from "../fleet/listing.ts";
+import { withForecasts } from "../history/reading.ts";
 import type { Position } from "../store/scan.ts";
 import type { ApiContext } from "./context.ts";
 import { LimitSchema, membersIn, parsedWith, ScopeSchema } from "./queries.ts";
@@ -32,6 +34,10 @@ const ListSchema = ScopeSchema.extend({
   name: z.string().optional().describe("Only entries of this name."),
   limit: LimitSchema,
   continue: parsedWith(parsePosition).optional(),
+});
+
+const FullnessSchema = ListSchema.extend({
+  over: z.coerce.number().min(0).optional().describe("Only those at least this full, in percent."),
 });
 
 const NodeFilterSchema = z.object({
@@ -105,25 +111,27 @@ export function entryRoutes(api: Server, { store, roster }: ApiContext): void {
     ({ query }) => page(query, { kind: "namespaces" }),
   );
 
-  const FULLEST_FIRST = [
-    ["/quotas", "quotas", "Resource quotas"],
-    ["/volumes", "volumes", "Persistent volume claims"],
-    ["/ephemeral-volumes", "ephemeralVolumes", "Each cluster's largest ephemeral volumes"],
-  ] as const;
-  for (const [path, kind, what] of FULLEST_FIRST) {
-    const querystring = ListSchema.extend({
-      over: z.coerce.number().min(0).optional().describe("Only those at least this full, in percent."),
-    });
-    api.get(
-      path,
-      {
-        schema: {
-          summary: `${what}, fullest first`,
-          querystring,
-          response: { 200: listOf(PlaceSchema.extend(ENTRY_SCHEMAS[kind].shape)) },
-        },
-      },
-      ({ query }) => page(query, { kind, minConcern: query.over }),
-    );
-  }
+  const fullestFirst = <Item extends z.ZodObject>(what: string, item: Item) => ({
+    schema: {
+      summary: `${what}, fullest first`,
+      querystring: FullnessSchema,
+      response: { 200: listOf(PlaceSchema.extend(item.shape)) },
+    },
+  });
+  api.get("/quotas", fullestFirst("Resource quotas", ENTRY_SCHEMAS.quotas), ({ query }) =>
+    page(query, { kind: "quotas", minConcern: query.over }),
+  );
+  api.get(
+    "/volumes",
+    fullestFirst("Persistent volume claims", ENTRY_SCHEMAS.volumes.extend({ daysUntilFull: DaysSchema })),
+    async ({ query }) => {
+      const volumes = await page(query, { kind: "volumes", minConcern: query.over });
+      return { ...volumes, items: await withForecasts(db, volumes.items) };
+    },
+  );
+  api.get(
+    "/ephemeral-volumes",
+    fullestFirst("Each cluster's largest ephemeral volumes", ENTRY_SCHEMAS.ephemeralVolumes),
+    ({ query }) => page(query, { kind: "ephemeralVolumes", minConcern: query.over }),
+  );
 }

@@ -44,8 +44,8 @@ export function createServer(log: Logger, tls: KeyPair | undefined): Server {
   server.setNotFoundHandler(() => {
     throw new Refusal("NotFound", "there is no such route; /api/openapi.json lists them");
   });
-  server.setErrorHandler((error, _request, reply) => {
-    const refusal = asRefusal(fromFastify(error), log);
+  server.setErrorHandler((error, request, reply) => {
+    const refusal = asRefusal(fromFastify(error, request.routeOptions.bodyLimit), log);
     if (httpStatusOf(refusal) === 401) reply.header("www-authenticate", "Bearer");
     if (refusal.reason === "RateLimited") reply.header("retry-after", 10).header("connection", "close");
     return reply.code(httpStatusOf(refusal)).send({ reason: refusal.reason, message: refusal.message });
@@ -63,9 +63,9 @@ export async function listen(server: Server, address: ListenAddress): Promise<Li
   return { host, port: (server.server.address() as AddressInfo).port };
 }
 
-function fromFastify(error: unknown): unknown {
+function fromFastify(error: unknown, bodyLimit: number): unknown {
   if (error instanceof Refusal || !(error instanceof Error && "statusCode" in error)) return error;
   if (codeOf(error) === "FST_ERR_CTP_BODY_TOO_LARGE")
-    return new Refusal("TooLarge", "the request is over the limit of 16 KiB");
+    return new Refusal("TooLarge", `the request is over the limit of ${bodyLimit / 1024} KiB`);
   return Number(error.statusCode) < 500 ? new Refusal("Invalid", `bad request: ${error.message}`) : error;
 }

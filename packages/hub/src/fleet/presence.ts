@@ -45,13 +45,13 @@ export async function releaseOrphans(
   await Promise.all(roster.select().map(({ stored }) => release(stored)));
 }
 
-/** Gives more time to the clusters whose time ran out, or is about to, while no hub could have let them in. */
-export async function excuseAwaited({ engine: { db } }: Store, outageBeganAt: number): Promise<void> {
+/** After an outage of every hub, gives more time to the agents that were away but not yet Offline when it began. */
+export async function excuseAwaited({ engine: { db } }: Store): Promise<void> {
   await db
     .updateTable("clusters")
     .set({ offlineAt: Date.now() + RETURN_GRACE_MS })
     .where("holder", "is", null)
     .where("revokedAt", "is", null)
-    .where("offlineAt", ">", outageBeganAt)
+    .where("health", "!=", "Offline")
     .execute();
 }

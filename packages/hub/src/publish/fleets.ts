@@ -1,12 +1,4 @@
-import {
-  type Condition,
-  type Fleet,
-  MINUTE,
-  plural,
-  type Requirement,
-  requirementProblem,
-  SECOND,
-} from "@fleetstat/core";
+import { type Condition, type Fleet, MINUTE, plural, requirementProblem, SECOND, toSelector } from "@fleetstat/core";
 import type { Roster } from "../fleet/roster.ts";
 import { isBehind, MANAGED_BY, type Published, type PublishedKind, withLazyTime } from "./published.ts";
 import { FleetSpecSchema, type FleetStatus, GROUP, VERSION } from "./schemas.ts";
@@ -39,11 +31,7 @@ export function fleets(roster: Roster): PublishedKind {
 }
 
 function statusOf(roster: Roster, current: Published): FleetStatus {
-  const { matchLabels = {}, matchExpressions = [] } = FleetSpecSchema.parse(current.spec).clusterSelector ?? {};
-  const selector = [
-    ...Object.entries(matchLabels).map(([key, value]): Requirement => ({ key, operator: "In", values: [value] })),
-    ...matchExpressions,
-  ];
+  const selector = toSelector(FleetSpecSchema.parse(current.spec).clusterSelector ?? {});
   const observedGeneration = current.generation;
   const problem = selector.map(requirementProblem).find(Boolean);
   if (problem) {

@@ -92,7 +92,7 @@ export class Replica implements Coordination {
       .select("aliveAt")
       .orderBy("aliveAt", "desc")
       .executeTakeFirst();
-    if (newest && Date.now() - newest.aliveAt > MISSED_BEATS * this.#beatMs) await excuseAwaited(store, newest.aliveAt);
+    if (newest && Date.now() - newest.aliveAt > MISSED_BEATS * this.#beatMs) await excuseAwaited(store);
     await markAlive(store, []);
     await store.writer.reload(await this.#everyName());
     roster.releaseClock();

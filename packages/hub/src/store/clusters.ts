@@ -1,7 +1,7 @@
 import { applyPatch, type ClusterStatus, type Labels, MAX_LABELS, Refusal } from "@fleetstat/core";
 import { assembleDocument } from "./document.ts";
 import type { Engine } from "./engine.ts";
-import { idsUnder, readEntries } from "./entries.ts";
+import { readEntries } from "./entries.ts";
 import { decodeCluster, type StoredCluster } from "./tables.ts";
 import type { ClusterWriter } from "./writer.ts";
 
@@ -87,7 +87,10 @@ export class Clusters {
     return this.#writer.transact(name, async (db) => {
       const { numDeletedRows } = await db.deleteFrom("clusters").where("name", "=", name).executeTakeFirstOrThrow();
       if (numDeletedRows === 0n) throw noSuchCluster(name);
-      await db.deleteFrom("entries").where(idsUnder(name)).execute();
+      await db.deleteFrom("events").where("cluster", "=", name).execute();
+      for (const table of ["entries", "samples", "trends"] as const) {
+        await db.deleteFrom(table).where("id", ">=", name).where("id", "<", `${name}!`).execute();
+      }
     });
   }
 }

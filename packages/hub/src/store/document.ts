@@ -10,6 +10,7 @@ import {
   isObject,
   type JsonObject,
   MAX_MESSAGE_BYTES,
+  type NodeStatus,
   Refusal,
   type Report,
   type StatusSummary,
@@ -19,6 +20,7 @@ import {
 import { type EntryChanges, entryId, splitEntryId, type Wanted } from "./entries.ts";
 import { rankOf } from "./rank.ts";
 import type { StoredCluster } from "./tables.ts";
+import type { Readiness } from "./transitions.ts";
 
 /** Summaries stay in memory, so they have a limit of their own. */
 const MAX_SUMMARY_BYTES = 256 * 1024;
@@ -56,6 +58,7 @@ export interface AppliedReport {
   summary: StatusSummary;
   entryBytes: number;
   entries: EntryChanges;
+  readiness: Readiness;
 }
 
 /** What is stored is the input, not the schemas' output, so that a newer agent's unknown fields are kept. */
@@ -69,6 +72,7 @@ export function applyReport(
   if (cluster.id !== stored.clusterId) throw new Refusal("IdentityMismatch", "the status has another cluster's id");
 
   const entries: EntryChanges = { put: [], remove: [] };
+  const readiness: Readiness = { down: [], back: [] };
   let { entryBytes } = stored;
   const remove = (id: string): void => {
     entries.remove.push(id);
@@ -85,10 +89,15 @@ export function applyReport(
     }
     const { kind, name } = splitEntryId(id);
     const before = bodies.get(id);
-    const entry = applyPatch(report.whole || !before ? undefined : JSON.parse(before), patch);
+    const earlier = before === undefined ? undefined : JSON.parse(before);
+    const entry = applyPatch(report.whole ? undefined : earlier, patch);
     const body = JSON.stringify(entry);
     if (body === before) continue;
     const valid = validate(ENTRY_SCHEMAS[kind], entry, `the status: ${kind}: ${name}`) as Entry<Collection>;
+    if ("ready" in valid && isDown(valid) !== isDown(earlier)) {
+      if (isDown(valid)) readiness.down.push(name);
+      else if (valid.ready) readiness.back.push(name);
+    }
     entries.put.push({ id, kind, rank: rankOf(kind, valid), body });
     entryBytes += sizeOf(id, body) - sizeOf(id, before);
   }
@@ -99,8 +108,11 @@ export function applyReport(
   }
   if (summaryBytes + entryBytes > MAX_MESSAGE_BYTES)
     throw new Refusal("TooLarge", "the stored status would be over the limit of 32 MiB");
-  return { summary: summary as StatusSummary, entryBytes, entries };
+  return { summary: summary as StatusSummary, entryBytes, entries, readiness };
 }
+
+/** One that is joining or leaving is not expected to be ready. */
+const isDown = (node: NodeStatus | undefined): boolean => node?.ready === false && !node.phase;
 
 function sizeOf(id: string, body: string | undefined): number {
   return body === undefined ? 0 : id.length - id.indexOf(" ") + Buffer.byteLength(body);

@@ -2,6 +2,7 @@ import { type Enrolment, type Labels, Refusal } from "@fleetstat/core";
 import { checkLabelCount } from "./clusters.ts";
 import { Clash } from "./conflicts.ts";
 import type { Engine } from "./engine.ts";
+import { recordEvents } from "./events.ts";
 import { alreadyConnected, revoked } from "./holdings.ts";
 import { type Database, decodeCluster, type StoredCluster, type TokenRow } from "./tables.ts";
 import { checkNotExpired, hashSecret } from "./tokens.ts";
@@ -56,6 +57,12 @@ export function enrol(engine: Engine, writer: ClusterWriter, request: EnrolmentR
     checkLabelCount(labels);
     const identity = { clusterId, credentialHash, credentialAt: Date.now(), revokedAt: null, conflict: null };
     await saveClusters(db, [{ ...before, ...identity, labels, holder: null, epoch: before.epoch + 1 }]);
+    const message = !named
+      ? "enrolled"
+      : named.clusterId === clusterId
+        ? "enrolled again, with a new credential"
+        : "replaced by a cluster with another id";
+    await recordEvents(db, [{ cluster: name, type: "Joined", severity: "Normal", message }]);
   });
 }
 
@@ -98,6 +105,7 @@ function newCluster({ name, clusterId, offlineAt }: EnrolmentRequest): StoredClu
     revokedAt: null,
     conflict: null,
     labels: { agent: {}, token: {}, operator: {} },
+    health: "Pending",
     revision: 0,
     digest: null,
     summary: null,

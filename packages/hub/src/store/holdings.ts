@@ -66,7 +66,7 @@ export class Holdings {
       decide: (cluster, bodies) => {
         if (!cluster || !this.isHeld(cluster, holding)) throw superseded();
         if (report.type === "patch" && (report.base !== cluster.revision || !cluster.summary)) throw new OutOfStep();
-        const { entries, ...document } = applyReport(cluster, bodies, split);
+        const { entries, readiness, ...document } = applyReport(cluster, bodies, split);
         const now = Date.now();
         return {
           cluster: {
@@ -79,6 +79,7 @@ export class Holdings {
             seenAt: now,
           },
           entries,
+          readiness,
         };
       },
     });

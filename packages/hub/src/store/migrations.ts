@@ -46,6 +46,29 @@ const migrations = (key: string): string[][] => [
     "create table settings (name text primary key, value text not null)",
   ],
   [`alter table hubs add column problems text not null default '[]'`],
+  [
+    "alter table clusters add column health text",
+    `create table events (
+      id ${key} primary key,
+      at bigint not null,
+      cluster text not null,
+      type text not null,
+      severity text not null,
+      message text not null,
+      nodes text
+    )`,
+    "create index events_by_cluster on events (cluster, id)",
+    `create table samples (
+      id ${key} not null,
+      at bigint not null,
+      tier integer not null,
+      "expiresAt" bigint not null,
+      figures text not null,
+      primary key (id, at)
+    )`,
+    `create index samples_by_expiry on samples ("expiresAt")`,
+    `create table trends (id ${key} primary key, trends text not null, "expiresAt" bigint not null)`,
+  ],
 ];
 
 /** Brings the schema up to date, in one transaction. Of hubs that start together, one does the work. */

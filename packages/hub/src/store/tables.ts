@@ -1,4 +1,4 @@
-import type { Collection, Labels, Role, StatusSummary } from "@fleetstat/core";
+import type { Collection, FleetEvent, Health, Labels, Role, StatusSummary } from "@fleetstat/core";
 import type { Kysely } from "kysely";
 
 /** Times are milliseconds since 1970, by the hub's clock. */
@@ -12,6 +12,9 @@ export interface StoredCluster {
   conflict: StoredConflict | null;
   /** Each source's labels are kept apart, because the operator's win over the token's, and those over the agent's. */
   labels: { agent: Labels; token: Labels; operator: Labels };
+
+  /** The health that the last event told of. Absent in a database from before there were events. */
+  health: Health | null;
 
   revision: number;
   digest: string | null;
@@ -76,18 +79,43 @@ export interface HubRow {
   problems: string;
 }
 
+export interface EventRow extends Omit<FleetEvent, "time"> {
+  at: number;
+  /** As JSON, for an event about nodes. */
+  nodes: string | null;
+}
+
+export interface SampleRow {
+  /** A cluster's name, or the id of a volume's entry. */
+  id: string;
+  at: number;
+  tier: number;
+  expiresAt: number;
+  /** A JSON list of numbers. */
+  figures: string;
+}
+
 export interface Tables {
   clusters: ClusterRow;
   entries: EntryRow;
   tokens: TokenRow;
   hubs: HubRow;
+  events: EventRow;
+  samples: SampleRow;
+  trends: { id: string; trends: string; expiresAt: number };
   settings: { name: string; value: string };
 }
 
-export const TABLE_NAMES = Object.keys({ clusters: 0, entries: 0, tokens: 0, hubs: 0, settings: 0 } satisfies Record<
-  keyof Tables,
-  0
->) as (keyof Tables)[];
+export const TABLE_NAMES = Object.keys({
+  clusters: 0,
+  entries: 0,
+  tokens: 0,
+  hubs: 0,
+  settings: 0,
+  events: 0,
+  samples: 0,
+  trends: 0,
+} satisfies Record<keyof Tables, 0>) as (keyof Tables)[];
 
 export type Database = Kysely<Tables>;
 

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf } from "@fleetstat/core";
 import type { Engine } from "./engine.ts";
 import { type EntryChanges, readEntries, type Wanted, writeEntries } from "./entries.ts";
+import { type Happened, recordEvents } from "./events.ts";
 import type { ChangeFeed, ChangeListener } from "./feed.ts";
 import {
   type ClusterRow,
@@ -11,6 +12,7 @@ import {
   inBatches,
   type StoredCluster,
 } from "./tables.ts";
+import { type Readiness, transitionsOf, withHealth } from "./transitions.ts";
 
 const MAX_BATCH = 256;
 
@@ -24,6 +26,7 @@ export interface Edit {
 export interface Decision {
   cluster: StoredCluster;
   entries?: EntryChanges;
+  readiness?: Readiness;
 }
 
 interface QueuedEdit extends Edit {
@@ -125,14 +128,19 @@ export class ClusterWriter implements ChangeFeed {
     const before = byName(await this.#engine.lock(query).execute());
     const bodies = await readEntries(db, batch);
     const changes: Decision[] = [];
+    const happened: Happened[] = [];
     const outcomes = batch.map((edit) => {
       try {
-        const decision = edit.decide(before.get(edit.name), bodies.get(edit.name) ?? new Map());
-        const changed = decision.cluster !== before.get(edit.name);
-        if (changed) changes.push(decision);
+        const found = before.get(edit.name);
+        const decision = edit.decide(found, bodies.get(edit.name) ?? new Map());
+        if (decision.cluster === found) return () => edit.resolve(found);
+        const cluster = withHealth(decision.cluster);
+        changes.push({ ...decision, cluster });
+        for (const transition of found ? transitionsOf(found, cluster, decision.readiness) : [])
+          happened.push({ cluster: edit.name, ...transition });
         return () => {
-          if (changed) this.#tell(edit.name, decision.cluster);
-          edit.resolve(decision.cluster);
+          this.#tell(edit.name, cluster);
+          edit.resolve(cluster);
         };
       } catch (error) {
         return () => edit.reject(error);
@@ -146,6 +154,7 @@ export class ClusterWriter implements ChangeFeed {
       db,
       changes.flatMap(({ entries }) => entries ?? []),
     );
+    await recordEvents(db, happened);
     if (changes.length > 0)
       await this.#engine.announce?.(
         db,

@@ -1,7 +1,8 @@
 /** Reads Kubernetes objects from files as people save them. */
 
-import { isObject, type JsonObject, messageOf } from "@fleetstat/core";
 import yaml from "js-yaml";
+import { messageOf } from "./errors.ts";
+import { isObject, type JsonObject } from "./json.ts";
 
 export interface InputFile {
   name: string;
@@ -33,10 +34,9 @@ function decode(bytes: Uint8Array): string {
   // PowerShell's `>` writes UTF-16. Without a byte order mark, the zero half of the first character gives it away.
   const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
   const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  const encoding = littleEndian || bigEndian ? "utf-16le" : "utf-8";
-  const ordered = bigEndian ? Buffer.from(bytes.subarray(0, bytes.length & ~1)).swap16() : bytes;
+  const encoding = littleEndian ? "utf-16le" : bigEndian ? "utf-16be" : "utf-8";
   // Files joined with `cat` have a byte order mark at the start of each.
-  return new TextDecoder(encoding).decode(ordered).replaceAll("\uFEFF", "");
+  return new TextDecoder(encoding).decode(bytes).replaceAll("\uFEFF", "");
 }
 
 function parseDocuments(text: string): unknown[] {

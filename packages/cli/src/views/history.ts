@@ -1,0 +1,84 @@
+import { formatAge, type History, type HistoryPoint, SECOND, showAmount, toUnits } from "@fleetstat/core";
+import type { OutputFlags } from "../commands/flags.ts";
+import { align, type Column, renderTable } from "../output/table.ts";
+import { amountColumn, countColumn, requestedColumns, textColumn, usedColumns } from "./cells.ts";
+
+const BARS = "▁▂▃▄▅▆▇█";
+const WIDTH = 60;
+
+const clusterColumns: Column<HistoryPoint>[] = [
+  textColumn("TIME", ({ time }) => time),
+  countColumn("CLUSTERS", ({ clusters }) => clusters),
+  ...requestedColumns<HistoryPoint>((point) => point),
+  ...usedColumns<HistoryPoint>((point) => point),
+];
+
+const volumeColumns: Column<HistoryPoint>[] = [
+  textColumn("TIME", ({ time }) => time),
+  amountColumn("USED", "storage", ({ used }) => used.storage),
+  amountColumn("USABLE", "storage", ({ capacity }) => capacity.storage),
+];
+
+/** Bars from zero to the highest value, with a space where there is no sample. */
+export function sparkline(
+  points: readonly [at: number, value: number][],
+  stepMs: number,
+  first: number,
+  last: number,
+): string {
+  const steps = Math.round((last - first) / stepMs) + 1;
+  const perBar = Math.ceil(steps / WIDTH);
+  const heights: (number | undefined)[] = [];
+  for (const [at, value] of points) {
+    const bar = Math.floor(Math.round((at - first) / stepMs) / perBar);
+    heights[bar] = Math.max(heights[bar] ?? 0, value);
+  }
+  const top = Math.max(...points.map(([, value]) => value)) || 1;
+  return Array.from(heights, (height) =>
+    height === undefined ? " " : BARS[Math.round((height / top) * (BARS.length - 1))],
+  ).join("");
+}
+
+/** Sparklines on a terminal. Elsewhere, and with `-o wide`, a row for each point. */
+export function renderHistory({ items, stepSeconds }: History, flags: OutputFlags): string[] {
+  const [first, last] = [items[0], items.at(-1)];
+  const isVolume = first?.used.storage !== undefined;
+  if (!first || !last || flags.output || !process.stdout.isTTY)
+    return renderTable(isVolume ? volumeColumns : clusterColumns, items, flags);
+
+  const lines = (isVolume ? ["storage"] : ["cpu", "memory", "pods"]).flatMap((resource) =>
+    (isVolume ? (["capacity", "used"] as const) : (["allocatable", "requested", "used"] as const)).flatMap((figure) => {
+      const known = items.filter((point) => point[figure][resource] !== undefined);
+      const points = known.map((point): [number, number] => [
+        Date.parse(point.time),
+        toUnits(point[figure][resource]) ?? 0,
+      ]);
+      const [from, to] = [known[0], known.at(-1)].map((point) => showAmount(resource, point?.[figure][resource]));
+      return known.length === 0
+        ? []
+        : [
+            [
+              `${resource} ${figure}`,
+              from ?? "",
+              sparkline(points, stepSeconds * SECOND, Date.parse(first.time), Date.parse(last.time)),
+              to ?? "",
+            ],
+          ];
+    }),
+  );
+  const counts = items.map(({ clusters }) => clusters);
+  const coverage =
+    Math.min(...counts) === Math.max(...counts)
+      ? []
+      : [
+          "",
+          `From ${Math.min(...counts)} to ${Math.max(...counts)} clusters had a sample at each time; -o wide shows how many.`,
+        ];
+  const header = [
+    "",
+    `${formatAge(Date.now() - Date.parse(first.time))} AGO`,
+    `EVERY ${formatAge(stepSeconds * SECOND)}`,
+    "LATEST",
+  ];
+  return [...align([header, ...lines].map((cells) => cells.map((text) => [text] as const))), ...coverage];
+}

@@ -1,0 +1,138 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { fitTrend, type Trend } from "@fleetstat/core";
+import type { Member } from "../fleet/roster.ts";
+import { idsUnder } from "../store/entries.ts";
+import { type Database, inBatches, type SampleRow } from "../store/tables.ts";
+import {
+  CLUSTER_FIGURES,
+  clusterFigures,
+  type Figures,
+  FORECAST_TIER,
+  TIERS,
+  tierOf,
+  volumeFigures,
+} from "./samples.ts";
+
+const CLUSTERS_AT_ONCE = 25;
+const SERIES_AT_ONCE = 20;
+const DELETED_AT_ONCE = 2000;
+
+/** Which figure of a series each of its trends follows. */
+const CLUSTER_TRENDS = Object.fromEntries(
+  ["cpu", "memory"].map((name) => [
+    name,
+    CLUSTER_FIGURES.findIndex(({ resource, figure }) => resource === name && figure === "requested"),
+  ]),
+);
+const VOLUME_TRENDS = { bytes: 0 };
+
+/** A cluster that is deleted and enrols again starts a new history. */
+const identityOf = ({ name, stored }: Member): string => `${name} ${stored.enrolledAt}`;
+
+export type Trends = Partial<Record<string, Trend>>;
+
+/** Samples the fleet, a few clusters at a time. A series is named by a cluster, or by a volume's entry. */
+export class Recorder {
+  readonly #db: Database;
+  /** The clusters that are known to have a sample in the present period. */
+  #period = { at: 0, sampled: new Set<string>() };
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  /** Gives each cluster whose figures are current its sample for this period, unless it has one. */
+  async record(members: readonly Member[], now: number, signal?: AbortSignal): Promise<void> {
+    if (tierOf(now, this.#period.at) >= 0) this.#period = { at: now, sampled: new Set() };
+    const { sampled } = this.#period;
+
+    const due = members.filter((member) => member.summary && !member.stale && !sampled.has(identityOf(member)));
+    for (const some of inBatches(due, CLUSTERS_AT_ONCE)) {
+      if (signal?.aborted) return;
+      await this.#sample(some, now);
+      for (const member of some) sampled.add(identityOf(member));
+      await nextTurn();
+    }
+  }
+
+  async prune(now: number): Promise<void> {
+    const db = this.#db;
+    await db.deleteFrom("trends").where("expiresAt", "<", now).execute();
+    const expired = db.selectFrom("samples").select(["id", "at"]).where("expiresAt", "<", now).limit(DELETED_AT_ONCE);
+    const deleteSome = db
+      .deleteFrom("samples")
+      .where(({ eb, refTuple }) => eb(refTuple("id", "at"), "in", expired.$asTuple("id", "at")));
+    while ((await deleteSome.executeTakeFirstOrThrow()).numDeletedRows > 0n) await nextTurn();
+  }
+
+  async #sample(members: readonly Member[], at: number): Promise<void> {
+    const db = this.#db;
+    const rows: SampleRow[] = [];
+    const add = (id: string, tier: number, figures: Figures): unknown =>
+      rows.push({ id, at, tier, expiresAt: at + (TIERS[tier]?.keptMs ?? 0), figures: JSON.stringify(figures) });
+    for (const { name, summary } of members) {
+      const last = await db
+        .selectFrom("samples")
+        .select("at")
+        .where("id", "=", name)
+        .orderBy("at", "desc")
+        .limit(1)
+        .executeTakeFirst();
+      const tier = tierOf(at, last?.at ?? 0);
+      if (tier < 0 || !summary) continue;
+      add(name, tier, clusterFigures(summary.resources));
+      const volumes = summary.storage?.claims
+        ? await db.selectFrom("entries").select(["id", "body"]).where(idsUnder(name, "volumes")).execute()
+        : [];
+      for (const { id, body } of volumes) {
+        const figures = volumeFigures(JSON.parse(body));
+        if (figures) add(id, Math.min(tier, FORECAST_TIER), figures);
+      }
+    }
+    for (const some of inBatches(rows)) {
+      await db
+        .insertInto("samples")
+        .values(some)
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+      await nextTurn();
+    }
+    for (const some of inBatches(
+      rows.filter(({ tier }) => tier >= FORECAST_TIER).map(({ id }) => id),
+      SERIES_AT_ONCE,
+    )) {
+      await this.#refit(some, at);
+      await nextTurn();
+    }
+  }
+
+  async #refit(ids: string[], now: number): Promise<void> {
+    const { keptMs, stepMs } = TIERS[FORECAST_TIER];
+    const query = this.#db
+      .selectFrom("samples")
+      .select(["id", "at", "figures"])
+      .where("id", "in", ids)
+      .where("at", ">", now - keptMs)
+      .where("tier", ">=", FORECAST_TIER);
+    const samples = await query.orderBy("at").execute();
+    const rows = ids.map((id) => {
+      const series = samples
+        .filter((sample) => sample.id === id)
+        .map(({ at, figures }) => ({ at, figures: JSON.parse(figures) as Figures }));
+      const trends = Object.entries(id.includes(" ") ? VOLUME_TRENDS : CLUSTER_TRENDS).map(([name, index]) => [
+        name,
+        fitTrend(series.map(({ at, figures }) => ({ at, value: figures[index] ?? 0 }))),
+      ]);
+      return { id, trends: JSON.stringify(Object.fromEntries(trends)), expiresAt: now + 2 * stepMs };
+    });
+    await this.#db
+      .insertInto("trends")
+      .values(rows)
+      .onConflict((conflict) =>
+        conflict
+          .column("id")
+          .doUpdateSet(({ ref }) => ({ trends: ref("excluded.trends"), expiresAt: ref("excluded.expiresAt") })),
+      )
+      .execute();
+  }
+}
