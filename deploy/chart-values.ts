@@ -40,6 +40,8 @@ export const CHART_VALUES = {
     replicas: z.int().min(0),
     database: z.strictObject({ existingSecret: text, key: text.min(1) }),
     storage: z.strictObject({ size: text.min(1), className: text, existingClaim: text }),
+    serviceMonitor: z.strictObject({ enabled: z.boolean(), interval: duration, labels: textMap, tlsConfig: fields }),
+    prometheusRule: z.strictObject({ enabled: z.boolean(), labels: textMap }),
     service: z.strictObject({
       type: z.enum(["ClusterIP", "NodePort", "LoadBalancer"]),
       port: z.int().min(1).max(65535),

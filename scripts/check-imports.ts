@@ -8,6 +8,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   kube: ["core"],
   agent: ["kube", "core"],
   hub: ["kube", "core"],
+  web: ["core"],
   cli: ["agent", "hub", "kube", "core"],
 };
 

@@ -3,7 +3,7 @@
  * `fleetstat version` loads none, and `fleetstat agent` nothing of the hub.
  */
 
-import { readdir, rm } from "node:fs/promises";
+import { cp, readdir, rm } from "node:fs/promises";
 import { basename } from "node:path";
 import { build, type Plugin } from "esbuild";
 
@@ -34,6 +34,7 @@ const withoutGeneratedClients: Plugin = {
 };
 
 await rm("dist", { recursive: true, force: true });
+await cp("../web/dist", "dist/web", { recursive: true });
 await build({
   entryPoints: [{ in: "src/main.ts", out: "fleetstat" }, ...runners],
   outdir: "dist",

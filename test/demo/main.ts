@@ -6,9 +6,11 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "@fleetstat/core";
 import { FLEETSTAT } from "../harness/fleetstat.ts";
+import { recordPast } from "../harness/past.ts";
 import { Sandbox } from "../harness/sandbox.ts";
 import { startSampleClusters } from "./sample-clusters.ts";
 import { type SampleCluster, sampleFleet } from "./sample-fleet.ts";
+import { samplePast } from "./sample-past.ts";
 
 const args = process.argv.slice(2);
 const sandbox = new Sandbox();
@@ -47,6 +49,7 @@ async function run(): Promise<number> {
   const fleet = sampleFleet();
   const { kubeconfig, kubeletRoute, applyLaterChanges } = await startSampleClusters(sandbox, fleet);
   const dataDir = sandbox.path("hub");
+  await recordPast(dataDir, 14, samplePast(fleet));
   console.error(`Their kubeconfig is ${kubeconfig}`);
   const flags = [
     "--all-contexts",

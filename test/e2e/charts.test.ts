@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
+import yaml from "js-yaml";
 import { expect } from "vitest";
 import { ROOT, TestHub } from "../harness/fleetstat.ts";
 import { node, object, pod, quota } from "../harness/objects.ts";
@@ -110,6 +111,9 @@ test("both charts install under restricted admission, and run on their service a
     );
   await plane.kubectl(["wait", "--for=condition=Ready", "fc/edge", "fleet/all"]);
   expect((await hub.api("hub")).problems).toEqual([]);
+
+  expect(await (await hub.fetch("/")).text()).toContain("app.js");
+  expect(await (await fetch(`http://127.0.0.1:${probePort}/metrics`)).text()).toContain("fleetstat_agent_connected 1");
 
   await agent.stop();
   await expect.poll(table, { interval: 500 }).toMatch(/edge +Offline/);
@@ -228,6 +232,25 @@ test("rendering is deterministic, and wrong values are refused by name", async (
     await expect(render(sandbox, name, ...args, ...sets("imagee.tag=1"))).rejects.toThrow(/imagee' not allowed/);
   }
   await expect(render(sandbox, "hub", ...sets("replicas=2"))).rejects.toThrow(/several replicas need PostgreSQL/);
+  const monitoring = sets(
+    "serviceMonitor.enabled=true",
+    "serviceMonitor.labels.release=p",
+    "prometheusRule.enabled=true",
+    "tls.plainHttp=true",
+  );
+  await expect(render(sandbox, "hub", ...monitoring)).rejects.toThrow(/needs tokens.existingSecret/);
+  expect(
+    yaml
+      .loadAll(await render(sandbox, "hub", ...monitoring, ...sets("tokens.existingSecret=t")))
+      .filter(({ apiVersion }) => apiVersion.startsWith("monitoring")),
+  ).toMatchObject([
+    { kind: "PrometheusRule", spec: { groups: [{ name: "fleetstat" }] } },
+    {
+      kind: "ServiceMonitor",
+      metadata: { labels: { release: "p" } },
+      spec: { endpoints: [{ authorization: { credentials: { name: "t" } } }] },
+    },
+  ]);
   const replicated = await render(
     sandbox,
     "hub",

@@ -23,6 +23,11 @@ test.for([
   expect(demo.stdout).toMatch(/prod-eu +Healthy.*\nprod-us +Degraded.*\nstaging +Healthy/);
 
   const [url] = /http:\S+(?= FLEETSTAT_TOKEN)/.exec(demo.stderr);
+  const [, code] = /#code=(\S+)/.exec(demo.stderr);
+  const headers = { "content-type": "application/json", "x-fleetstat-page": "1" };
+  expect((await fetch(`${url}/api/session`, { method: "POST", headers, body: JSON.stringify({ code }) })).status).toBe(
+    204,
+  );
   expect((await demo.stop("SIGINT")).status).toBe(0);
   await expect(fetch(`${url}/healthz`)).rejects.toThrow();
   expect(readdirSync(scratch).filter((name) => name.startsWith("fleetstat-"))).toEqual([]);

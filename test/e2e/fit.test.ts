@@ -315,9 +315,9 @@ test("clusters are ranked, the unanswered are never 0, and a manifest's environm
     "CLUSTER|REPLICAS|FITS|LIMITED BY",
     "large|5|yes|2 nodes short of cpu, 1 node short of memory",
     "small|2|no|1 node short of cpu, 1 node tainted",
-    "gone|<unknown>|<unknown>|unanswered: its agent is not connected",
-    "old|<unknown>|<unknown>|unanswered: its agent is too old",
-    "slow|<unknown>|<unknown>|unanswered: its agent did not answer in time",
+    "gone|<unknown>|unanswered|its agent is not connected",
+    "old|<unknown>|unanswered|its agent is too old",
+    "slow|<unknown>|unanswered|its agent did not answer in time",
   ]);
 
   const refused = await hub.cli("fit", "--cpu=2", "--memory=8Gi", "--replicas=5", "-l", "env=prod", "-o", "json");

@@ -92,6 +92,7 @@ test.for(Object.keys(SOURCES))(
       { env },
     );
     await hub.until("edge");
+    for (const file of ["/", "/app.js", "/app.css"]) expect((await hub.fetch(file)).status).toBe(200);
     expect(await sandbox.run(tool("kubectl"), ["fleetstat", "get", "clusters"], { env })).toMatch(/edge +Healthy/);
 
     const complete = (...words) =>

@@ -3,7 +3,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 
 const TOOLSETS = {
   kubernetes: ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd=3.4.16"],
@@ -44,6 +44,21 @@ export function tool(name: Tool): string {
     writeFileSync(complete, "");
   }
   return join(prefix, "bin", name);
+}
+
+/** A program that comes from the system's packages. A variable of its name in capitals can point to it instead. */
+export function systemTool(name: "chromium" | "promtool"): string {
+  const variable = name.toUpperCase();
+  const found =
+    process.env[variable] ??
+    process.env.PATH?.split(delimiter)
+      .map((folder) => join(folder, name))
+      .find((path) => existsSync(path));
+  if (!found)
+    throw new Error(
+      `${name} is not on the PATH; install Debian's ${name === "promtool" ? "prometheus" : name} package, or set ${variable}`,
+    );
+  return found;
 }
 
 function install(prefix: string, packages: string[]): void {

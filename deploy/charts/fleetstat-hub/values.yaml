@@ -12,7 +12,8 @@ tls:
   plainHttp: false
 
 tokens:
-  # A Secret of yours with the keys adminToken, joinToken or both, each of 32 random characters or more.
+  # A Secret of yours with the keys adminToken, joinToken and viewerToken, or some of them, each of
+  # 32 random characters or more.
   # Without an adminToken, the hub writes one to /data/admin-token.
   existingSecret: ""
 
@@ -39,6 +40,19 @@ storage:
   # Empty means the cluster's default. SQLite needs a block volume or a local disk, not NFS.
   className: ""
   existingClaim: ""
+
+# Both need the Prometheus Operator.
+serviceMonitor:
+  # Scrapes with the viewerToken of tokens.existingSecret.
+  enabled: false
+  interval: 1m
+  labels: {}
+  # How to trust the hub when it serves TLS, as in a ServiceMonitor. For its own CA, put /data/ca.crt in a ConfigMap:
+  # { serverName: localhost, ca: { configMap: { name: fleetstat-ca, key: ca.crt } } }
+  tlsConfig: {}
+prometheusRule:
+  enabled: false
+  labels: {}
 
 service:
   type: ClusterIP

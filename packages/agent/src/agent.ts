@@ -6,10 +6,10 @@ import { explainFailure, fetchClusterId, isAccessDenied } from "./observe/identi
 import type { KubeletSettings } from "./observe/kubelet-poller.ts";
 import { POLLS_KEPT } from "./observe/measurements.ts";
 import { Observer } from "./observe/observer.ts";
-import { serveProbes } from "./probes.ts";
+import { serveProbes, type Vitals } from "./probes.ts";
 import type { CredentialStore } from "./report/credentials.ts";
 import type { HubEndpoint } from "./report/hub-endpoint.ts";
-import { Reporter } from "./report/reporter.ts";
+import { type HubLink, Reporter } from "./report/reporter.ts";
 import { stayConnected } from "./report/stay-connected.ts";
 import { computeAlarms } from "./status/conditions.ts";
 import { computeStatus } from "./status/status.ts";
@@ -33,17 +33,14 @@ export interface AgentOptions {
 /** Observes one cluster and reports it, until the signal aborts. It fails only on a mistake in its set-up. */
 export function runAgent(options: AgentOptions, signal: AbortSignal): Promise<void> {
   const { probeAddress } = options;
-  let ready = false;
-  const onSynced = (): void => {
-    ready = true;
-  };
+  const vitals: Vitals = { synced: false, connected: false, reportsStored: 0 };
   return runTogether(signal, [
-    async (scope) => probeAddress && serveProbes(probeAddress, () => ready, scope),
-    (scope) => observeAndReport(options, onSynced, scope),
+    async (scope) => probeAddress && serveProbes(probeAddress, vitals, scope),
+    (scope) => observeAndReport(options, vitals, scope),
   ]);
 }
 
-async function observeAndReport(options: AgentOptions, onSynced: () => void, signal: AbortSignal): Promise<void> {
+async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: AbortSignal): Promise<void> {
   const { client, kubelets, fullAtPercent, version, log } = options;
   const clusterId = await retryForever(() => fetchClusterId(client, signal), {
     signal,
@@ -76,10 +73,24 @@ async function observeAndReport(options: AgentOptions, onSynced: () => void, sig
     throw new Error(`its agent, version ${version}, is too old for this question`);
   };
 
+  const serve = (link: HubLink, life: AbortSignal): Promise<never> => {
+    vitals.connected = true;
+    const submit: HubLink["submit"] = async (report) => {
+      const receipt = await link.submit(report);
+      if (receipt.type === "stored") vitals.reportsStored++;
+      return receipt;
+    };
+    return reporter.serve({ ...link, submit }, life).finally(() => {
+      vitals.connected = false;
+    });
+  };
+
   await runTogether(signal, [
     (scope) => observer.run(scope),
-    (scope) => observer.synced(scope).then(onSynced),
-    (scope) =>
-      stayConnected({ ...options, clusterId, answer, serve: (link, life) => reporter.serve(link, life) }, scope),
+    async (scope) => {
+      await observer.synced(scope);
+      vitals.synced = true;
+    },
+    (scope) => stayConnected({ ...options, clusterId, answer, serve }, scope),
   ]);
 }

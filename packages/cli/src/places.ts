@@ -24,3 +24,7 @@ export function loginFile(): string {
 export function agentChart(): string {
   return fileURLToPath(new URL("../../../deploy/charts/fleetstat-agent", import.meta.url));
 }
+
+export function dashboardDir(): string {
+  return fileURLToPath(new URL("web", import.meta.url));
+}

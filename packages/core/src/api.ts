@@ -13,6 +13,9 @@ import {
 } from "./status.ts";
 import { CountSchema, LabelsSchema, NameSchema } from "./validate.ts";
 
+/** A browser sends it with its cookie. Another site cannot, because the hub allows no cross-origin request. */
+export const BROWSER_HEADER = "x-fleetstat-page";
+
 export const TimeSchema = z.iso.datetime();
 
 export const HealthSchema = z

@@ -1,7 +1,7 @@
 /** Figures and text as people read them, the same in the terminal, in kubectl and on the page. */
 
 import { isBytes, percentOf, toUnits } from "./amounts.ts";
-import type { Storage } from "./status.ts";
+import type { NodeCounts, Storage } from "./status.ts";
 
 export const UNKNOWN = "<unknown>";
 
@@ -45,6 +45,11 @@ export function showStorage({ claims, measured, shared, requested, used, capacit
     ephemeral && `${showAmount("storage", ephemeral)} in ephemeral volumes`,
   ];
   return parts.filter(Boolean).join("; ");
+}
+
+export function showNodeCounts({ total, ready, notReady, failed, cordoned, virtual }: NodeCounts): string {
+  const rest = Object.entries({ "not ready": notReady, failed, cordoned, virtual }).filter(([, count]) => count > 0);
+  return [`${ready} of ${total} ready`, ...rest.map(([what, count]) => `${count} ${what}`)].join(", ");
 }
 
 export function plural(count: number, noun: string): string {

@@ -31,3 +31,17 @@ export function labelsProblem(labels: Labels): string | undefined {
   if (entries.length > MAX_LABELS) return `${entries.length} labels are over the limit of ${MAX_LABELS}`;
   return entries.map(([key, value]) => labelKeyProblem(key) ?? labelValueProblem(value)).find(Boolean);
 }
+
+export function splitPair(pair: string): [key: string, value: string] {
+  const at = pair.indexOf("=");
+  if (at < 0) throw new Error(`${JSON.stringify(pair)} is not KEY=VALUE`);
+  return [pair.slice(0, at), pair.slice(at + 1)];
+}
+
+/** Reads `env=prod,region=eu` on top of some earlier labels. */
+export function parseLabels(text: string, earlier?: Labels): Labels {
+  const labels = { ...earlier, ...Object.fromEntries(text.split(",").map(splitPair)) };
+  const problem = labelsProblem(labels);
+  if (problem) throw new Error(problem);
+  return labels;
+}

@@ -10,6 +10,7 @@ export interface FirstTokens {
   /** Secrets that are managed outside the hub. Each is valid for as long as the hub is started with it. */
   adminToken?: string;
   joinToken?: string;
+  viewerToken?: string;
   log: Logger;
 }
 
@@ -18,9 +19,13 @@ export function ensureFirstTokens(engine: Engine, options: FirstTokens): Promise
   return engine.exclusively((db) => ensure(new Tokens(db), options));
 }
 
-async function ensure(tokens: Tokens, { dataDir, adminToken, joinToken, log }: FirstTokens): Promise<void> {
+async function ensure(
+  tokens: Tokens,
+  { dataDir, adminToken, joinToken, viewerToken, log }: FirstTokens,
+): Promise<void> {
   await tokens.configure("admin", adminToken);
   await tokens.configure("join", joinToken);
+  await tokens.configure("viewer", viewerToken);
   if ((await tokens.list()).some(({ role }) => role === "admin")) return;
   const file = join(dataDir, "admin-token");
   const secret = newSecret();

@@ -12,6 +12,7 @@ import { keepHouse } from "./housekeeping.ts";
 import { serveAgents } from "./ingest/gateway.ts";
 import type { AskAgent } from "./ingest/questions.ts";
 import { Switchboard } from "./ingest/switchboard.ts";
+import { WorkMetrics } from "./metrics/work.ts";
 import { Publisher, type PublishOptions } from "./publish/publisher.ts";
 import { prepareTls, type TlsOptions } from "./serving-tls.ts";
 import { openStorage, type Storage, type StorageOptions } from "./storage.ts";
@@ -23,6 +24,7 @@ export interface HubOptions extends StorageOptions, FirstTokens, TlsOptions {
   offlineAfterMs: number;
   rotateAfterMs: number;
   version: string;
+  dashboardDir: string;
   /** Runs beside the hub once it is listening. */
   onListening?(hub: ListeningHub, signal: AbortSignal): Promise<unknown>;
 }
@@ -41,15 +43,17 @@ export async function runHub(options: HubOptions, signal: AbortSignal): Promise<
 }
 
 async function serve({ store, coordinate }: Storage, options: HubOptions, signal: AbortSignal): Promise<void> {
-  const { offlineAfterMs, version, log } = options;
+  const { offlineAfterMs, dashboardDir, version, log } = options;
   await ensureFirstTokens(store.engine, options);
   const tls = await prepareTls(store.engine.db, options);
   const caPin = tls?.caPin;
 
+  const metrics = new WorkMetrics();
+  store.writer.onCommit = (seconds) => metrics.commitSeconds.observe(seconds);
   const roster = new Roster(store.writer);
   const ask: AskAgent = (...question) => coordination.ask(...question);
-  const switchboard = new Switchboard({ ...options, store, roster, askAnywhere: ask });
-  const publisher = options.publish && new Publisher({ ...options.publish, roster, log });
+  const switchboard = new Switchboard({ ...options, store, roster, metrics, askAnywhere: ask });
+  const publisher = options.publish && new Publisher({ ...options.publish, roster, metrics, log });
   const coordination: Coordination = await coordinate({
     store,
     roster,
@@ -73,6 +77,8 @@ async function serve({ store, coordinate }: Storage, options: HubOptions, signal
     store,
     roster,
     guard,
+    metrics,
+    dashboardDir,
     ask,
     version,
     join: { url: options.publicUrl, caPin },

@@ -66,6 +66,7 @@ spec:
             {{- with .Values.tokens.existingSecret }}
             {{- include "fleetstat.secretEnv" (list "FLEETSTAT_ADMIN_TOKEN" . "adminToken" true) | nindent 12 }}
             {{- include "fleetstat.secretEnv" (list "FLEETSTAT_JOIN_TOKEN" . "joinToken" true) | nindent 12 }}
+            {{- include "fleetstat.secretEnv" (list "FLEETSTAT_VIEWER_TOKEN" . "viewerToken" true) | nindent 12 }}
             {{- end }}
             {{- with .Values.env }}{{ toYaml . | nindent 12 }}{{ end }}
           ports:

@@ -1,6 +1,6 @@
 /** When something counts as full, and when a measured figure is worth reporting again. */
 
-import { type Condition, compareText, plural, showPercent, showSome } from "@fleetstat/core";
+import { type Condition, fullestFirst, plural, showPercent, showSome } from "@fleetstat/core";
 
 /** Once full, a thing stays so until it is this many points below the line, so that hovering at it raises one alarm. */
 const RELEASE_POINTS = 2;
@@ -26,30 +26,24 @@ export function isWithin(band: number, now: number | undefined, reported: number
   return now === reported || (now !== undefined && reported !== undefined && Math.abs(now - reported) < band);
 }
 
-function fullestFirst(entries: Record<string, Fullness>): [string, Fullness][] {
-  return Object.entries(entries)
-    .filter(([, { percent }]) => percent !== undefined)
-    .sort(([a, first], [b, second]) => (second.percent ?? 0) - (first.percent ?? 0) || compareText(a, b));
-}
-
 export function summarizeFullness(entries: Record<string, Fullness>): {
   total: number;
   full: number;
   fullest: Record<string, number>;
 } {
-  const ranked = fullestFirst(entries);
+  const ranked = fullestFirst(entries).filter(({ percent }) => percent !== undefined);
   return {
     total: Object.keys(entries).length,
-    full: ranked.filter(([, { full }]) => full).length,
-    fullest: Object.fromEntries(ranked.slice(0, FULLEST_LISTED).map(([name, { percent = 0 }]) => [name, percent])),
+    full: ranked.filter(({ full }) => full).length,
+    fullest: Object.fromEntries(ranked.slice(0, FULLEST_LISTED).map(({ name, percent = 0 }) => [name, percent])),
   };
 }
 
 /** Absent when nothing is full. */
 export function fullCondition(noun: string, entries: Record<string, Fullness>): Condition | undefined {
-  const full = fullestFirst(entries).filter(([, entry]) => entry.full);
+  const full = fullestFirst(Object.fromEntries(Object.entries(entries).filter(([, entry]) => entry.full)));
   if (full.length === 0) return undefined;
-  const names = full.map(([name, { percent }]) => `${name} (${showPercent(percent)})`);
+  const names = full.map(({ name, percent }) => `${name} (${showPercent(percent)})`);
   return {
     status: "False",
     reason: "NearlyFull",

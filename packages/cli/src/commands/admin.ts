@@ -7,7 +7,7 @@ import {
   type HubFlags,
   type OutputFlags,
   parseCount,
-  parseLabels,
+  parseLabelFlag,
   parseName,
   parser,
   withHubFlags,
@@ -66,7 +66,7 @@ export function addAdminCommands(program: Command): void {
     .option(
       "--label <key=value>",
       "a label for its clusters that their agents cannot override; repeatable",
-      parseLabels,
+      parseLabelFlag,
     )
     .option("--replace", "with --name: let a rebuilt or revoked cluster take that name again")
     .option("--description <text>", "who or what it is for")

@@ -1,4 +1,4 @@
-import { parseQuantity, parseSelector } from "@fleetstat/core";
+import { parseQuantity, parseSelector, splitPair } from "@fleetstat/core";
 import { type Command, Option } from "commander";
 import {
   checked,
@@ -9,7 +9,6 @@ import {
   parseList,
   parseName,
   parser,
-  splitPair,
   withHubFlags,
   withOutputFlags,
 } from "./flags.ts";

@@ -1,7 +1,7 @@
 /** Flags and parsers that several commands share. */
 
 import type { Transport } from "@fleetstat/agent";
-import { DAY, type Labels, labelsProblem, messageOf, nameProblem, parseDuration } from "@fleetstat/core";
+import { DAY, type Labels, messageOf, nameProblem, parseDuration, parseLabels } from "@fleetstat/core";
 import { type Command, InvalidArgumentError, Option } from "commander";
 
 export const FORMATS = ["wide", "json", "yaml", "csv"] as const;
@@ -50,18 +50,7 @@ export function parseList(text: string, previous: string[] = []): string[] {
   return [...previous, ...text.split(",")];
 }
 
-export function splitPair(pair: string): [key: string, value: string] {
-  const at = pair.indexOf("=");
-  if (at < 0) throw new Error(`${JSON.stringify(pair)} is not KEY=VALUE`);
-  return [pair.slice(0, at), pair.slice(at + 1)];
-}
-
-export const parseLabels = parser<Labels | undefined>((text, previous) => {
-  const labels = { ...previous, ...Object.fromEntries(parseList(text).map(splitPair)) };
-  const problem = labelsProblem(labels);
-  if (problem) throw new Error(problem);
-  return labels;
-});
+export const parseLabelFlag = parser<Labels | undefined>(parseLabels);
 
 /** A flag for a timer, in milliseconds. 0 means the default, unless `least` allows it. */
 export function timerFlag(name: string, description: string, fallback: string, least: string): Option {

@@ -8,7 +8,7 @@ import { type Command, Option } from "commander";
 import {
   examples,
   type MeasuringFlags,
-  parseLabels,
+  parseLabelFlag,
   parseList,
   parseName,
   parser,
@@ -51,6 +51,7 @@ export interface HubServiceFlags extends ServingFlags, MigrateFlags {
 
   adminToken?: string;
   joinToken?: string;
+  viewerToken?: string;
   publish?: boolean;
   kubeconfig?: string;
   profileNamespace?: string;
@@ -124,6 +125,7 @@ export function addServiceCommands(program: Command): void {
     .option("--public-url <url>", "the address that agents dial, for the join command")
     .option("--admin-token <token>", "an admin token of your own making, valid while it is given")
     .option("--join-token <token>", "the same for a join token, with no limit of time or uses")
+    .option("--viewer-token <token>", "the same for a viewer token, such as Prometheus's")
     .option("--publish", "keep FleetCluster, Fleet and ClusterProfile objects in a cluster")
     .option("--kubeconfig <file>", "the cluster to publish to (default: as kubectl, else the pod's own)")
     .option("--profile-namespace <namespace>", "for ClusterProfiles (default: the hub's own, else default)", parseName)
@@ -148,7 +150,7 @@ export function addServiceCommands(program: Command): void {
     .option("--hub <url>", "the hub's address")
     .option("--token <join-token>", "needed only until the agent has enrolled")
     .option("--name <name>", "the cluster's name in the fleet (default: made from the context's)", parseName)
-    .option("--label <key=value>", "a label for the cluster; repeatable", parseLabels)
+    .option("--label <key=value>", "a label for the cluster; repeatable", parseLabelFlag)
     .option("--kubeconfig <file>", "(default: as kubectl, else the pod's service account)")
     .option("--context <name>", "(default: the current one)")
     .option("--state-dir <dir>", "holds the credential (default: ~/.local/state/fleetstat/agents/NAME)")
@@ -160,7 +162,11 @@ export function addServiceCommands(program: Command): void {
         .argParser(parseName)
         .conflicts("stateDir"),
     )
-    .option("--probe-listen <host:port>", "where to serve /healthz and /readyz (default: nowhere)", parseAddress);
+    .option(
+      "--probe-listen <host:port>",
+      "where to serve /healthz, /readyz and /metrics (default: nowhere)",
+      parseAddress,
+    );
   withReportingFlags(withTransportFlags(agent), "15s")
     .addOption(logLevelFlag("info"))
     .addHelpText(

@@ -1,10 +1,10 @@
-import { type Fit, type ManifestWorkload, plural, readWorkload, workloadAsking } from "@fleetstat/core";
+import { type Fit, fitRows, type ManifestWorkload, plural, readWorkload, workloadAsking } from "@fleetstat/core";
 import type { FitFlags } from "../commands/fit.ts";
 import { readInput } from "../input.ts";
 import { notice, print, printData } from "../output/print.ts";
 import { renderTable } from "../output/table.ts";
 import { UsageError } from "../usage.ts";
-import { fitColumns, fitRows } from "../views/fit.ts";
+import { fitColumns } from "../views/fit.ts";
 import { connect } from "./login.ts";
 
 async function wantedBy({ filename, workload, cpu, memory, resource }: FitFlags): Promise<ManifestWorkload> {

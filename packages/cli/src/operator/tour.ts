@@ -33,7 +33,12 @@ export async function showTour(client: HubClient, tokenFile: string): Promise<vo
   print(["", ...renderTable(clusterColumns, clusters), "", ...renderFleet(await client.get<Fleet>("fleet")), ""]);
   // Under `npm start` the command is not on the PATH.
   const fleetstat = process.env.npm_lifecycle_event === "start" ? "npx fleetstat" : "fleetstat";
+  const { code } = await client.call<{ code: string }>("sign-in-codes", { method: "POST" });
   notice(
+    "Open the dashboard. This link signs you in once:",
+    "",
+    `  ${client.hub.address}/#code=${code}`,
+    "",
     "Try this in another terminal. Ctrl-C here stops it all.",
     "",
     `  export FLEETSTAT_HUB=${client.hub.address} FLEETSTAT_TOKEN="$(cat '${tokenFile}')"`,

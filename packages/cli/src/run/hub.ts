@@ -2,7 +2,7 @@ import { type HubOptions, runHub } from "@fleetstat/hub";
 import { KubeClient } from "@fleetstat/kube";
 import type { HubServiceFlags } from "../commands/services.ts";
 import { addressOf } from "../endpoint.ts";
-import { defaultDataDir } from "../places.ts";
+import { dashboardDir, defaultDataDir } from "../places.ts";
 import { createLog } from "../service/log.ts";
 import { checkExposure } from "../service/serving.ts";
 import { untilStopped } from "../service/signals.ts";
@@ -26,6 +26,8 @@ export async function hub(flags: HubServiceFlags): Promise<void> {
     adminToken: givenToken("--admin-token", flags.adminToken),
     joinToken: givenToken("--join-token", flags.joinToken),
     publish: client && { client, profileNamespace: flags.profileNamespace ?? client.namespace ?? "default" },
+    viewerToken: givenToken("--viewer-token", flags.viewerToken),
+    dashboardDir: dashboardDir(),
     version: VERSION,
     log: await createLog(flags),
   };

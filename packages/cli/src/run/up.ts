@@ -10,6 +10,7 @@ import type { UpFlags } from "../commands/services.ts";
 import { HubClient } from "../operator/client.ts";
 import { showTour, untilReported } from "../operator/tour.ts";
 import { notice } from "../output/print.ts";
+import { dashboardDir } from "../places.ts";
 import { nameFromContext } from "../service/cluster-name.ts";
 import { createLog } from "../service/log.ts";
 import { reportingOptions } from "../service/reporting.ts";
@@ -32,6 +33,7 @@ export async function up(flags: UpFlags): Promise<void> {
           dataDir,
           offlineAfterMs: flags.offlineAfter,
           rotateAfterMs: flags.rotateAfter,
+          dashboardDir: dashboardDir(),
           version: VERSION,
           log,
           onListening,

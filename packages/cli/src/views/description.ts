@@ -7,25 +7,27 @@ import {
   compareText,
   type Forecast,
   formatAge,
-  nodeSeverity,
+  fullestFirst,
+  largestFirst,
+  namedEntries,
   own,
   type Problem,
-  percentOf,
   reportedHealth,
   SECOND,
   showDays,
+  showNodeCounts,
   showStorage,
   statusProblems,
-  toUnits,
   UNKNOWN,
+  unwellFirst,
 } from "@fleetstat/core";
 import type { OutputFlags } from "../commands/flags.ts";
 import { paint, type Tone } from "../output/print.ts";
 import { align, type Column, renderTable } from "../output/table.ts";
 import { ageOf, HEALTH_TONES, NONE, showLabels } from "./cells.ts";
-import { showNodeCounts } from "./fleet.ts";
+
 import { namespaceColumns } from "./namespaces.ts";
-import { type NamedNode, nodeColumns } from "./nodes.ts";
+import { nodeColumns } from "./nodes.ts";
 import { quotaColumns } from "./quotas.ts";
 import { resourceColumns, resourceRows } from "./resources.ts";
 import { volumeColumns } from "./volumes.ts";
@@ -67,7 +69,7 @@ export function renderInspection(status: ClusterStatus, flags: OutputFlags): str
 }
 
 export function renderNodesCsv(status: ClusterStatus | undefined, flags: OutputFlags): string[] {
-  return renderTable(nodeColumns, named(status?.nodes ?? {}), flags);
+  return renderTable(nodeColumns, namedEntries(status?.nodes ?? {}), flags);
 }
 
 function statusFacts({ cluster, agent, nodeSummary, storage, conditions }: ClusterStatus): Fact[] {
@@ -112,21 +114,13 @@ function renderReport(
     ),
   ];
   if (!status) return lines;
-  const cpuOf = ({ requested }: { requested: Record<string, string> }): number => toUnits(requested.cpu) ?? 0;
+
   const conditions = Object.entries(status.conditions).sort(([a], [b]) => compareText(a, b));
   return [
     ...lines,
     ...table("Resources", resourceColumns, resourceRows(status.resources)),
-    ...table(
-      "Nodes, unwell and fullest first",
-      nodeColumns,
-      named(status.nodes).sort((a, b) => nodeSeverity(b) - nodeSeverity(a) || loadOf(b) - loadOf(a)),
-    ),
-    ...table(
-      "Namespaces, by CPU requested",
-      namespaceColumns,
-      named(status.namespaces).sort((a, b) => cpuOf(b) - cpuOf(a)),
-    ),
+    ...table("Nodes, unwell and fullest first", nodeColumns, unwellFirst(status.nodes)),
+    ...table("Namespaces, by CPU requested", namespaceColumns, largestFirst(status.namespaces)),
     ...table(
       "Volumes, fullest first",
       volumeColumns,
@@ -137,20 +131,4 @@ function renderReport(
       align(shown.map(([type, { status: state, reason }]) => [[type], [state], [reason]])),
     ),
   ];
-}
-
-function named<Entry>(entries: Record<string, Entry>): (Entry & { name: string })[] {
-  return Object.entries(entries)
-    .map(([name, entry]) => ({ ...entry, name }))
-    .sort((a, b) => compareText(a.name, b.name));
-}
-
-function fullestFirst<Entry extends { percent?: number }>(
-  entries: Record<string, Entry>,
-): (Entry & { name: string })[] {
-  return named(entries).sort((a, b) => (b.percent ?? -1) - (a.percent ?? -1));
-}
-
-function loadOf({ requested, allocatable }: NamedNode): number {
-  return Math.max(...["cpu", "memory"].map((resource) => percentOf(requested[resource], allocatable[resource]) ?? 0));
 }

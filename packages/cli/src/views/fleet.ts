@@ -3,9 +3,9 @@ import {
   type FleetGroup,
   HEALTHS,
   type Health,
-  type NodeCounts,
   type NodeGroup,
   plural,
+  showNodeCounts,
   showStorage,
   type Totals,
 } from "@fleetstat/core";
@@ -15,11 +15,6 @@ import { amountColumn, countColumn, readyColumn, requestedColumns, textColumn } 
 import { type ResourceRow, resourceColumns, resourceRows } from "./resources.ts";
 
 const countOf = ({ clusters }: Fleet, health: Health): number => clusters[health.toLowerCase() as Lowercase<Health>];
-
-export function showNodeCounts({ total, ready, notReady, failed, cordoned, virtual }: NodeCounts): string {
-  const rest = Object.entries({ "not ready": notReady, failed, cordoned, virtual }).filter(([, count]) => count > 0);
-  return [`${ready} of ${total} ready`, ...rest.map(([what, count]) => `${count} ${what}`)].join(", ");
-}
 
 function showHealths(fleet: Fleet): string {
   const present = HEALTHS.filter((health) => countOf(fleet, health) > 0);

@@ -1,14 +1,19 @@
+import { Readable } from "node:stream";
 import swagger from "@fastify/swagger";
-import { Refusal } from "@fleetstat/core";
+import { EXPOSITION_TYPE, Refusal } from "@fleetstat/core";
+import type { FastifyRequest } from "fastify";
 import { jsonSchemaTransform } from "fastify-type-provider-zod";
+import { fleetMetrics } from "../metrics/fleet.ts";
 import { authorize } from "./access.ts";
 import { backupRoute } from "./backup-route.ts";
 import { clusterRoutes } from "./cluster-routes.ts";
 import type { ApiContext } from "./context.ts";
+import { serveDashboard } from "./dashboard.ts";
 import { entryRoutes } from "./entry-routes.ts";
 import { fleetRoutes } from "./fleet-routes.ts";
 import { planningRoutes } from "./planning-routes.ts";
 import type { Server } from "./server.ts";
+import { sessionRoutes } from "./session-routes.ts";
 import { tokenRoutes } from "./token-routes.ts";
 import { watchRoute } from "./watch-route.ts";
 
@@ -16,7 +21,7 @@ const HIDDEN = { schema: { hide: true } };
 
 /** The routes for operators and probes. */
 export async function serveApi(server: Server, context: ApiContext): Promise<void> {
-  const { store, guard, version } = context;
+  const { store, roster, guard, metrics, version } = context;
   await server.register(swagger, {
     transform: jsonSchemaTransform,
     openapi: {
@@ -30,6 +35,8 @@ export async function serveApi(server: Server, context: ApiContext): Promise<voi
       security: [{ token: [] }],
     },
   });
+  serveDashboard(server, context.dashboardDir);
+  sessionRoutes(server, context);
   server.get("/api/openapi.json", HIDDEN, () => server.swagger());
   server.get("/healthz", HIDDEN, () => "ok\n");
   server.get("/readyz", HIDDEN, () => {
@@ -37,13 +44,21 @@ export async function serveApi(server: Server, context: ApiContext): Promise<voi
     return "ok\n";
   });
 
+  server.decorateRequest("caller");
+  const onRequest = async (request: FastifyRequest): Promise<void> => {
+    await guard.login(request.socket, () => authorize(request, store));
+    guard.checkBacklog(request.caller.id, request.socket);
+  };
+  async function* exposition(): AsyncGenerator<string> {
+    yield await metrics.registry.metrics();
+    yield* fleetMetrics(roster);
+  }
+  server.get("/metrics", { ...HIDDEN, onRequest }, (_request, reply) =>
+    reply.type(EXPOSITION_TYPE).send(Readable.from(exposition(), { objectMode: false })),
+  );
   await server.register(
     async (api: Server) => {
-      api.decorateRequest("caller");
-      api.addHook("onRequest", async (request) => {
-        await guard.login(request.socket, () => authorize(request, store.tokens));
-        guard.checkBacklog(request.caller.id, request.socket);
-      });
+      api.addHook("onRequest", onRequest);
       for (const routes of [
         fleetRoutes,
         clusterRoutes,

@@ -17,12 +17,20 @@ export function clusterRoutes(api: Server, { store, roster, log }: ApiContext): 
     {
       schema: {
         summary: "Clusters by name, each with the summary of its status",
-        querystring: ScopeSchema.extend({ limit: LimitSchema, continue: z.string().default("") }),
+        querystring: ScopeSchema.extend({
+          limit: LimitSchema,
+          continue: z.string().default(""),
+          names: z
+            .string()
+            .optional()
+            .describe("Only these, with commas between them. One that does not exist is left out."),
+        }),
         response: { 200: listOf(ClusterSchema) },
       },
     },
     ({ query }) => {
-      const rest = membersIn(roster, query).filter(({ name }) => name > query.continue);
+      const names = query.names && new Set(query.names.split(","));
+      const rest = membersIn(roster, query).filter(({ name }) => name > query.continue && (!names || names.has(name)));
       const page = rest.slice(0, query.limit);
       return {
         items: page.map((member) => roster.describe(member)),

@@ -2,6 +2,7 @@ import type { IssuedToken } from "@fleetstat/core";
 import type { Logger } from "pino";
 import type { Roster } from "../fleet/roster.ts";
 import type { AskAgent } from "../ingest/questions.ts";
+import type { WorkMetrics } from "../metrics/work.ts";
 import type { Store } from "../store/store.ts";
 import type { Guard } from "./guard.ts";
 
@@ -11,6 +12,9 @@ export interface ApiContext {
   roster: Roster;
   ask: AskAgent;
   guard: Guard;
+  metrics: WorkMetrics;
+  /** The folder of the built dashboard. */
+  dashboardDir: string;
   version: string;
   join: IssuedToken["join"];
   isReady(): boolean;

@@ -4,7 +4,18 @@ import { ADMIN_ONLY } from "./access.ts";
 import type { ApiContext } from "./context.ts";
 import type { Server } from "./server.ts";
 
-export function tokenRoutes(api: Server, { store: { tokens }, join, log }: ApiContext): void {
+export function tokenRoutes(api: Server, { store: { tokens, sessions }, join, log }: ApiContext): void {
+  api.post(
+    "/sign-in-codes",
+    {
+      schema: {
+        summary: "A code that signs a browser in as the caller, once and within an hour: open /#code=CODE",
+        response: { 201: z.object({ code: z.string() }) },
+      },
+    },
+    async ({ caller }, reply) => reply.code(201).send({ code: await sessions.create("code", caller.id) }),
+  );
+
   api.get(
     "/tokens",
     {

@@ -35,7 +35,7 @@ export function watchRoute(api: Server, { roster, store }: ApiContext): void {
         await new Promise((resolve) => response.write(event, resolve));
         if (changed.size === 0) await bell.next(life.signal, HEARTBEAT_MS);
         await sleep(COALESCE_MS, undefined, { signal: life.signal });
-        await authorize(request, store.tokens);
+        await authorize(request, store);
       }
     } catch {
       // The reader has gone, or its token has. One that reconnects is told which.

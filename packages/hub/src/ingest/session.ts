@@ -11,6 +11,7 @@ import {
 } from "@fleetstat/core";
 import type { Logger } from "pino";
 import type { WebSocket } from "ws";
+import type { WorkMetrics } from "../metrics/work.ts";
 import { RateLimit } from "../rate-limit.ts";
 import { asRefusal } from "../refusal.ts";
 import { type Holding, OutOfStep } from "../store/holdings.ts";
@@ -30,6 +31,7 @@ export interface Caller {
 export interface SessionHost {
   deadlineMs: number;
   rotateAfterMs: number;
+  metrics: WorkMetrics;
   log: Logger;
   admit(session: Session, hello: Hello): Promise<StoredCluster>;
   store(holding: Holding, report: Report): Promise<number>;
@@ -156,13 +158,16 @@ export class Session implements SocketListener {
 
   /** Never rejects: whatever happens, the agent gets a receipt. */
   async #store(holding: Holding, report: Report): Promise<Receipt> {
-    const { log } = this.#host;
+    const { log, metrics } = this.#host;
     try {
-      return { type: "stored", revision: await this.#host.store(holding, report) };
+      const revision = await this.#host.store(holding, report);
+      metrics.reportsStored.inc();
+      return { type: "stored", revision };
     } catch (error) {
       if (error instanceof OutOfStep) return { type: "outOfStep" };
       const refusal = asRefusal(error, log);
       const { reason, message } = refusal;
+      metrics.reportsRefused.inc({ reason });
       if (reason === "Superseded" || reason === "Revoked") this.socket.refuse(refusal);
       else if (reason !== "RateLimited")
         log.warn({ cluster: holding.name, reason, cause: message }, "report not stored");

@@ -6,6 +6,7 @@ import type { Logger } from "pino";
 import type { WebSocket } from "ws";
 import { RETURN_GRACE_MS } from "../fleet/presence.ts";
 import type { Roster } from "../fleet/roster.ts";
+import type { WorkMetrics } from "../metrics/work.ts";
 import { RateLimit } from "../rate-limit.ts";
 import { Clash, noteClash } from "../store/conflicts.ts";
 import { alreadyConnected, type Holding, type Holdings, revoked, superseded } from "../store/holdings.ts";
@@ -28,6 +29,7 @@ export interface SwitchboardOptions {
   askAnywhere: AskAgent;
   offlineAfterMs: number;
   rotateAfterMs: number;
+  metrics: WorkMetrics;
   log: Logger;
 }
 
@@ -36,6 +38,7 @@ export class Switchboard implements SessionHost {
   readonly deadlineMs: number;
   readonly rotateAfterMs: number;
   readonly log: Logger;
+  readonly metrics: WorkMetrics;
   readonly #writer: ClusterWriter;
   /** By cluster rather than by socket, so that reconnecting is no way round it. */
   readonly #reportRates = new Map<string, RateLimit>();
@@ -49,9 +52,10 @@ export class Switchboard implements SessionHost {
   readonly #ended = new Bell();
   #closing = false;
 
-  constructor({ store, roster, askAnywhere, offlineAfterMs, rotateAfterMs, log }: SwitchboardOptions) {
+  constructor({ store, roster, askAnywhere, offlineAfterMs, rotateAfterMs, metrics, log }: SwitchboardOptions) {
     this.deadlineMs = offlineAfterMs;
     this.log = log;
+    this.metrics = metrics;
     this.rotateAfterMs = rotateAfterMs;
     this.#holdings = store.holdings;
     this.#writer = store.writer;
@@ -60,12 +64,10 @@ export class Switchboard implements SessionHost {
     roster.onChange((name) => this.#dropSuperseded(name));
   }
 
-  get size(): number {
-    return this.#sessions.size;
-  }
-
   accept(webSocket: WebSocket, tcp: Socket, caller: Caller): void {
     const session = new Session(webSocket, tcp, caller, this);
+    this.metrics.sockets.inc();
+    tcp.once("close", () => this.metrics.sockets.dec());
     const sessions = [...(this.#sessions.get(caller.name) ?? []), session];
     this.#sessions.set(caller.name, sessions);
     const waiting = sessions.filter(({ holding, socket }) => !holding && socket.open);

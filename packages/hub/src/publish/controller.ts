@@ -3,6 +3,7 @@ import { messageOf, SECOND } from "@fleetstat/core";
 import { ApiError, Bell, every, hasStatus, type KubeClient, Mirror, runTogether } from "@fleetstat/kube";
 import type { Logger } from "pino";
 import type { Roster } from "../fleet/roster.ts";
+import type { WorkMetrics } from "../metrics/work.ts";
 import { type Published, type PublishedKind, toPublished } from "./published.ts";
 import { reconcile, type Write } from "./reconcile.ts";
 
@@ -13,6 +14,7 @@ const SWEEP_PERIOD_MS = 5 * SECOND;
 export interface ControllerOptions {
   client: KubeClient;
   roster: Roster;
+  metrics: WorkMetrics;
   log: Logger;
 }
 
@@ -87,7 +89,14 @@ export class Controller {
     await this.#bell.until(() => this.#marked.size > 0 && mirror.synced && !mirror.failure, signal);
     const write: Write = async (path, request) => {
       await sleep(WRITE_GAP_MS, undefined, { signal });
-      return this.#options.client.json(`${this.#path}/${path}`, { ...request, signal, timeoutMs: 15 * SECOND });
+      const { client, metrics } = this.#options;
+      const count = (result: string): void => metrics.crdWrites.inc({ kind: this.#kind.kind, result });
+      const written = client.json(`${this.#path}/${path}`, { ...request, signal, timeoutMs: 15 * SECOND });
+      await written.then(
+        () => count("written"),
+        () => count("failed"),
+      );
+      return written;
     };
     for (const name of [...this.#marked]) {
       // When the mirror recovers, it marks everything again.

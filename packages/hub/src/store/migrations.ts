@@ -69,6 +69,9 @@ const migrations = (key: string): string[][] => [
     `create index samples_by_expiry on samples ("expiresAt")`,
     `create table trends (id ${key} primary key, trends text not null, "expiresAt" bigint not null)`,
   ],
+  [
+    `create table sessions (hash text primary key, kind text not null, "tokenHash" text not null, "expiresAt" bigint not null)`,
+  ],
 ];
 
 /** Brings the schema up to date, in one transaction. Of hubs that start together, one does the work. */

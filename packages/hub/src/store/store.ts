@@ -3,6 +3,7 @@ import type { Engine } from "./engine.ts";
 import { type EnrolmentRequest, enrol } from "./enrolment.ts";
 import { Holdings } from "./holdings.ts";
 import { migrate } from "./migrations.ts";
+import { Sessions } from "./sessions.ts";
 import { Tokens } from "./tokens.ts";
 import { ClusterWriter } from "./writer.ts";
 
@@ -13,6 +14,7 @@ export interface Store {
   clusters: Clusters;
   holdings: Holdings;
   tokens: Tokens;
+  sessions: Sessions;
   enrol(request: EnrolmentRequest): Promise<void>;
   close(): Promise<void>;
 }
@@ -31,6 +33,7 @@ export async function openStore(engine: Engine, hubId: string): Promise<Store> {
     clusters: new Clusters(engine, writer),
     holdings: new Holdings(writer, hubId),
     tokens: new Tokens(engine.db),
+    sessions: new Sessions(engine.db),
     enrol: (request) => enrol(engine, writer, request),
     close: async () => {
       await writer.drain();

@@ -95,10 +95,18 @@ export interface SampleRow {
   figures: string;
 }
 
+export interface SessionRow {
+  hash: string;
+  kind: "cookie" | "code";
+  tokenHash: string;
+  expiresAt: number;
+}
+
 export interface Tables {
   clusters: ClusterRow;
   entries: EntryRow;
   tokens: TokenRow;
+  sessions: SessionRow;
   hubs: HubRow;
   events: EventRow;
   samples: SampleRow;
@@ -111,6 +119,7 @@ export const TABLE_NAMES = Object.keys({
   entries: 0,
   tokens: 0,
   hubs: 0,
+  sessions: 0,
   settings: 0,
   events: 0,
   samples: 0,

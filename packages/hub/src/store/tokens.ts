@@ -43,6 +43,11 @@ export function checkNotExpired({ role, expiresAt }: TokenRow): void {
   );
 }
 
+export function validToken(row: TokenRow): Token {
+  checkNotExpired(row);
+  return describe(row);
+}
+
 export class Tokens {
   readonly #db: Database;
 
@@ -133,7 +138,6 @@ export class Tokens {
       .where("hash", "=", hashSecret(secret))
       .executeTakeFirst();
     if (!row) throw new Refusal("Unauthorized", "the hub does not know this token");
-    checkNotExpired(row);
-    return describe(row);
+    return validToken(row);
   }
 }

@@ -46,6 +46,7 @@ export class ClusterWriter implements ChangeFeed {
   #turns: Promise<unknown> = Promise.resolve();
   /** Why the last batch could not be committed. Absent when it was. */
   fault?: string;
+  onCommit?: (seconds: number) => void;
 
   constructor(engine: Engine) {
     this.#engine = engine;
@@ -96,9 +97,11 @@ export class ClusterWriter implements ChangeFeed {
       // Lets in what else has arrived on the sockets.
       await nextTurn();
       const batch = this.#takeBatch();
+      const started = performance.now();
       try {
         const outcomes = await this.#engine.db.transaction().execute((db) => this.#apply(db, batch));
         this.fault = undefined;
+        this.onCommit?.((performance.now() - started) / 1000);
         for (const settle of outcomes) settle();
       } catch (error) {
         this.fault = messageOf(error);

@@ -1,0 +1,56 @@
+# Every replica of a hub reports the whole fleet, so each rule takes one value of them.
+groups:
+  - name: fleetstat
+    rules:
+      - alert: FleetstatManyClustersOffline
+        expr: max(fleetstat_fleet_clusters{health="Offline"}) > 5
+        for: 3m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $value }} clusters are offline at once"
+          description: Suspect the hub, its ingress or the network before the clusters.
+
+      # It waits longer than the alert above, so that the first few of a mass outage raise none of their own.
+      - alert: FleetstatClusterOffline
+        expr: |
+          max by (cluster) (fleetstat_cluster_health{health="Offline"}) == 1
+          unless on () max(fleetstat_fleet_clusters{health="Offline"}) > 5
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "The agent of {{ $labels.cluster }} is silent"
+
+      - alert: FleetstatClusterCritical
+        expr: max by (cluster) (fleetstat_cluster_health{health="Critical"}) == 1
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.cluster }} has lost its API server, or most of its nodes"
+
+      - alert: FleetstatVolumeFilling
+        expr: |
+          max by (cluster) (
+            fleetstat_cluster_fullest_volume_ratio >= 0.9
+            or fleetstat_cluster_fullest_volume_ratio >= 0.75
+              and predict_linear(fleetstat_cluster_fullest_volume_ratio[6h], 86400) >= 1
+          )
+          unless on (cluster) fleetstat_cluster_stale == 1
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "A volume of {{ $labels.cluster }} is {{ $value | humanizePercentage }} full"
+
+      - alert: FleetstatHubAbsent
+        expr: absent(fleetstat_hub_sockets)
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No fleetstat hub is being scraped, so no other fleetstat alert can fire
+
+      # A quiet fleet stores nothing either, so this goes by failures.
+      - alert: FleetstatHubNotStoring
+        expr: sum(rate(fleetstat_hub_reports_refused_total{reason="Unavailable"}[3m])) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: The fleetstat hub cannot store reports; check its disk or its database

@@ -1,0 +1,14 @@
+/** Prometheus's text format, for figures that are read when they are asked for rather than kept in a registry. */
+
+export const EXPOSITION_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+
+export function metricHeader(name: string, help: string): string {
+  return `# HELP ${name} ${help}\n# TYPE ${name} ${name.endsWith("_total") ? "counter" : "gauge"}\n`;
+}
+
+/** An unknown value has no line. The labels must need no escaping, as names and fixed words do not. */
+export function metricLine(name: string, labels: Record<string, string>, value: number | undefined): string {
+  if (value === undefined) return "";
+  const pairs = Object.entries(labels).map(([key, text]) => `${key}="${text}"`);
+  return `${name}${pairs.length > 0 ? `{${pairs}}` : ""} ${value}\n`;
+}

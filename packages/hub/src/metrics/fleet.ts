@@ -1,0 +1,118 @@
+/** The fleet as metrics. Series grow with clusters, and with nothing that a cluster holds. */
+
+import { setImmediate as nextTurn } from "node:timers/promises";
+import {
+  HEALTHS,
+  type Health,
+  metricHeader,
+  metricLine,
+  type ResourceList,
+  SECOND,
+  type Totals,
+  toUnits,
+} from "@fleetstat/core";
+import type { Member, Roster } from "../fleet/roster.ts";
+import { inBatches } from "../store/tables.ts";
+
+type Series = [labels: Record<string, string>, value: number | undefined];
+
+interface Family<Subject> {
+  name: string;
+  help: string;
+  read(subject: Subject): Series[];
+}
+
+const FIGURES = ["capacity", "allocatable", "requested", "available", "pending", "used"] as const;
+
+function resource(name: string, what: string, read: (list: ResourceList) => number | undefined): Family<Totals> {
+  return {
+    name,
+    help: `${what}, by figure: ${FIGURES.join(", ")}.`,
+    read: ({ resources }) => FIGURES.map((figure) => [{ figure }, resources[figure] && read(resources[figure])]),
+  };
+}
+
+function gpus(list: ResourceList): number | undefined {
+  const counts = Object.entries(list).filter(([name]) => name.endsWith("/gpu"));
+  return counts.length > 0 ? counts.reduce((sum, [, quantity]) => sum + toUnits(quantity), 0) : undefined;
+}
+
+/** Each exists for every cluster, and for the fleet. */
+const TOTALS: Family<Totals>[] = [
+  {
+    name: "nodes",
+    help: "Nodes, by state: ready or not_ready. Those that have failed or are cordoned are counted again under that state.",
+    read: ({ nodeSummary: { ready, notReady, failed, cordoned } }) =>
+      Object.entries({ ready, not_ready: notReady, failed, cordoned }).map(([state, count]) => [{ state }, count]),
+  },
+  resource("cpu_cores", "CPU", ({ cpu }) => toUnits(cpu)),
+  resource("memory_bytes", "Memory", ({ memory }) => toUnits(memory)),
+  resource("pods", "Pods and their slots", ({ pods }) => toUnits(pods)),
+  resource("gpus", "GPUs of any vendor", gpus),
+  {
+    name: "storage_bytes",
+    help: "Claims, by figure: requested for all of them; capacity and used for those that are measured.",
+    read: ({ storage }) =>
+      (["requested", "capacity", "used"] as const).map((figure) => [{ figure }, toUnits(storage?.[figure])]),
+  },
+];
+
+function clusterFamilies(roster: Roster): Family<Member>[] {
+  const single = (name: string, help: string, read: (member: Member) => number | undefined): Family<Member> => ({
+    name,
+    help,
+    read: (member) => [[{}, read(member)]],
+  });
+  const ageOf = (at: number | null): number | undefined => (at === null ? undefined : (Date.now() - at) / SECOND);
+  const fullest = (percents: Record<string, number> = {}): number | undefined =>
+    Object.keys(percents).length > 0 ? Math.round(Math.max(...Object.values(percents)) * 10) / 1000 : undefined;
+  return [
+    {
+      name: "health",
+      help: "1 for the health that the cluster has, and 0 for the others.",
+      read: (member) => HEALTHS.map((health) => [{ health }, Number(member.health === health)]),
+    },
+    single("stale", "1 while the cluster's figures are its last known ones.", ({ stale }) => Number(stale)),
+    single("last_seen_age_seconds", "Time since its agent was heard.", (member) => ageOf(roster.lastSeen(member))),
+    single("report_age_seconds", "Time since its status last changed. An idle cluster sends no report.", ({ stored }) =>
+      ageOf(stored.reportedAt),
+    ),
+    single("fullest_volume_ratio", "How full its fullest measured volume is.", ({ summary }) =>
+      fullest(summary?.volumeSummary?.fullest),
+    ),
+    single("fullest_quota_ratio", "How full its fullest quota is.", ({ summary }) =>
+      fullest(summary?.quotaSummary?.fullest),
+    ),
+    ...TOTALS.map(
+      (family): Family<Member> => ({ ...family, read: ({ summary }) => (summary ? family.read(summary) : []) }),
+    ),
+  ];
+}
+
+const lines = (name: string, series: Series[], more: Record<string, string>): string =>
+  series.map(([labels, value]) => metricLine(name, { ...more, ...labels }, value)).join("");
+
+/** A little at a time, so that a scrape of a large fleet holds up nothing else. */
+export async function* fleetMetrics(roster: Roster): AsyncGenerator<string> {
+  const fleet = roster.total();
+  const counts = HEALTHS.map(
+    (health): Series => [{ health }, fleet.clusters[health.toLowerCase() as Lowercase<Health>]],
+  );
+  yield metricHeader("fleetstat_fleet_clusters", "Clusters, by health.") +
+    lines("fleetstat_fleet_clusters", counts, {});
+  for (const { name, help, read } of TOTALS) {
+    const metric = `fleetstat_fleet_${name}`;
+    yield metricHeader(metric, `${help} The label stale sets stale clusters apart.`) +
+      lines(metric, read(fleet), { stale: "false" }) +
+      lines(metric, read(fleet.stale), { stale: "true" });
+  }
+  const members = roster.select();
+  for (const { name, help, read } of clusterFamilies(roster)) {
+    const metric = `fleetstat_cluster_${name}`;
+    yield metricHeader(metric, help);
+    for (const some of inBatches(members)) {
+      yield some.map((member) => lines(metric, read(member), { cluster: member.name })).join("");
+      await nextTurn();
+    }
+  }
+}

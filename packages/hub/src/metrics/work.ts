@@ -1,0 +1,45 @@
+import { Counter, Gauge, Histogram, Registry } from "prom-client";
+
+/** What this hub process has done. */
+export class WorkMetrics {
+  readonly registry = new Registry();
+  readonly #in = { registers: [this.registry] };
+
+  readonly sockets = new Gauge({ ...this.#in, name: "fleetstat_hub_sockets", help: "Agent sockets that are open." });
+  readonly reportsStored = new Counter({
+    ...this.#in,
+    name: "fleetstat_hub_reports_stored_total",
+    help: "Reports that were committed and acknowledged.",
+  });
+  readonly reportsRefused = new Counter({
+    ...this.#in,
+    name: "fleetstat_hub_reports_refused_total",
+    help: "Reports that were not stored. Unavailable means that the database failed.",
+    labelNames: ["reason"],
+  });
+  readonly commitSeconds = new Histogram({
+    ...this.#in,
+    name: "fleetstat_hub_commit_duration_seconds",
+    help: "Time to commit one batch of changes.",
+    buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10],
+  });
+  readonly crdWrites = new Counter({
+    ...this.#in,
+    name: "fleetstat_hub_crd_writes_total",
+    help: "Writes of published objects.",
+    labelNames: ["kind", "result"],
+  });
+
+  constructor() {
+    // A rate needs the series to exist before its first failure.
+    this.reportsRefused.inc({ reason: "Unavailable" }, 0);
+    new Gauge({
+      ...this.#in,
+      name: "fleetstat_hub_resident_memory_bytes",
+      help: "The process's resident memory.",
+      collect() {
+        this.set(process.memoryUsage.rss());
+      },
+    });
+  }
+}

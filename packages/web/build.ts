@@ -1,0 +1,17 @@
+import { cp, rm } from "node:fs/promises";
+import { build } from "esbuild";
+
+await rm("dist", { recursive: true, force: true });
+await cp("public", "dist", { recursive: true });
+await build({
+  entryPoints: [
+    { in: "src/main.tsx", out: "app" },
+    { in: "src/styles/app.css", out: "app" },
+  ],
+  outdir: "dist",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: ["chrome123", "firefox120", "safari17.5"],
+  logLevel: "warning",
+});

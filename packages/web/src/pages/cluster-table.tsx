@@ -1,0 +1,106 @@
+import { type Cluster, type FleetGroup, HEALTHS, own, type Page, plural, showShare } from "@fleetstat/core";
+import { type ReactNode, useCallback, useMemo } from "react";
+import { call, useLive } from "../data/api.ts";
+import { useParam } from "../location.ts";
+import { requestedColumns } from "../parts/columns.tsx";
+import { Search, Switch, useSearch, useSelector } from "../parts/controls.tsx";
+import { Age, ClusterName, HealthBadge, LabelList, Unknown } from "../parts/marks.tsx";
+import { Panel } from "../parts/states.tsx";
+import { type Column, Table } from "../parts/table.tsx";
+
+const COLUMNS: Column<Cluster>[] = [
+  { title: "Cluster", cell: ({ name, stale }) => <ClusterName name={name} stale={stale} />, sort: ({ name }) => name },
+  {
+    title: "Health",
+    cell: ({ health }) => <HealthBadge health={health} />,
+    sort: ({ health }) => -HEALTHS.indexOf(health),
+  },
+  {
+    title: "Nodes",
+    kind: "number",
+    cell: ({ status }) => (status ? `${status.nodeSummary.ready} / ${status.nodeSummary.total}` : <Unknown />),
+    sort: ({ status }) => status?.nodeSummary.total,
+  },
+  ...requestedColumns<Cluster>(({ status }) => status?.resources),
+  {
+    title: "Version",
+    kind: "minor",
+    cell: ({ status }) => status?.cluster.version ?? <Unknown />,
+    sort: ({ status }) => status?.cluster.version,
+  },
+  {
+    title: "Seen",
+    kind: "minor",
+    cell: ({ connected, lastSeen }) => (connected ? <Unknown>now</Unknown> : <Age time={lastSeen} />),
+    sort: ({ connected, lastSeen }) => (connected ? undefined : -Date.parse(lastSeen)),
+  },
+  { title: "Labels", kind: "minor", cell: ({ labels }) => <LabelList labels={labels} /> },
+];
+
+export function needsAttention({ health, conflict, status }: Cluster): boolean {
+  const failing = Object.values(status?.conditions ?? {}).some((condition) => condition.status === "False");
+  return (health !== "Healthy" && health !== "Pending") || conflict !== undefined || failing;
+}
+
+export function ClusterTable({ clusters }: { clusters: Cluster[] }): ReactNode {
+  const found = useSearch();
+  const { text: labelSelector } = useSelector();
+  const [[health], [problems], [by, setBy]] = [useParam("health"), useParam("problems"), useParam("by")];
+  const rows = useMemo(
+    () =>
+      clusters.filter(
+        (cluster) =>
+          found(cluster.name, cluster.status?.cluster.version) &&
+          (!health || cluster.health === health) &&
+          (!problems || needsAttention(cluster)),
+      ),
+    [clusters, found, health, problems],
+  );
+  const labelKeys = useMemo(
+    () => [...new Set(clusters.flatMap(({ labels }) => Object.keys(labels)))].sort(),
+    [clusters],
+  );
+  const totals = useLive(["groups", by, labelSelector], async () =>
+    by ? (await call<Page<FleetGroup>>("fleet/groups", { query: { by, labelSelector } })).items : [],
+  );
+  const groupOf = useCallback(({ labels }: Cluster): string => own(labels, by) ?? "", [by]);
+
+  const heading = (value: string): ReactNode => {
+    const total = totals.data?.find(({ group = "" }) => group === value);
+    const { requested, allocatable } = total?.resources ?? {};
+    const figures =
+      total &&
+      `${plural(total.clusters.total, "cluster")} · CPU ${showShare("cpu", requested?.cpu, allocatable?.cpu)} · memory ${showShare("memory", requested?.memory, allocatable?.memory)}`;
+    return (
+      <>
+        {value ? `${by}=${value}` : `No ${by}`} <span className="muted">{allocatable?.cpu && figures}</span>
+      </>
+    );
+  };
+  const tools = (
+    <>
+      <Switch param="problems">Problems only</Switch>
+      <select aria-label="Group by label" value={by} onChange={(event) => setBy(event.target.value)}>
+        <option value="">No grouping</option>
+        {labelKeys.map((key) => (
+          <option key={key} value={key}>
+            By {key}
+          </option>
+        ))}
+      </select>
+      <Search what="clusters" />
+    </>
+  );
+  return (
+    <Panel title={health ? `${health} clusters` : "Clusters"} tools={tools}>
+      <Table
+        what="clusters"
+        columns={COLUMNS}
+        rows={rows}
+        keyOf={({ name }) => name}
+        filtered
+        groups={by ? { of: groupOf, heading } : undefined}
+      />
+    </Panel>
+  );
+}

@@ -1,0 +1,103 @@
+/** Small things that stand for a value. Colour is never the only sign. */
+
+import {
+  formatAge,
+  type Health,
+  type Labels,
+  type Problem,
+  percentOf,
+  SECOND,
+  showAmount,
+  showPercent,
+} from "@fleetstat/core";
+import { type ReactNode, useEffect, useState } from "react";
+import { clusterLink } from "../location.ts";
+
+export type Tone = "good" | "warn" | "bad" | "off" | "idle";
+
+export const HEALTH_TONES: Record<Health, Tone> = {
+  Critical: "bad",
+  Offline: "off",
+  Degraded: "warn",
+  Pending: "idle",
+  Healthy: "good",
+};
+export const SEVERITY_TONES: Record<Problem["severity"], Tone> = { Critical: "bad", Warning: "warn", Notice: "idle" };
+
+export function Badge({ tone, children }: { tone: Tone; children: ReactNode }): ReactNode {
+  return <span className={`badge ${tone}`}>{children}</span>;
+}
+
+export function HealthBadge({ health }: { health: Health }): ReactNode {
+  return <Badge tone={HEALTH_TONES[health]}>{health}</Badge>;
+}
+
+export function Unknown({ children = "unknown" }: { children?: string }): ReactNode {
+  return <span className="muted">{children}</span>;
+}
+
+export function Amount({ resource, quantity }: { resource: string; quantity: string | undefined }): ReactNode {
+  return quantity === undefined ? <Unknown /> : showAmount(resource, quantity);
+}
+
+export function Age({ time }: { time: string }): ReactNode {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 5 * SECOND);
+    return () => clearInterval(timer);
+  }, []);
+  return (
+    <time dateTime={time} title={new Date(time).toLocaleString()}>
+      {formatAge(now - Date.parse(time))} ago
+    </time>
+  );
+}
+
+export function Bar({ percent, kind }: { percent: number | undefined; kind?: "used" }): ReactNode {
+  const tone = percent === undefined || percent < 80 ? (kind ?? "") : percent < 90 ? "warn" : "bad";
+  return (
+    <span className={`bar ${tone}`} aria-hidden="true">
+      <span style={{ width: `${Math.min(percent ?? 0, 100)}%` }} />
+    </span>
+  );
+}
+
+export function Fullness({ percent, children }: { percent: number | undefined; children?: ReactNode }): ReactNode {
+  if (percent === undefined) return <Unknown />;
+  return (
+    <span className="share">
+      <Bar percent={percent} />
+      <b>{showPercent(percent)}</b>
+      {children && <span className="muted">{children}</span>}
+    </span>
+  );
+}
+
+export function Share({ resource, part, whole }: { resource: string; part?: string; whole?: string }): ReactNode {
+  return (
+    <Fullness percent={percentOf(part, whole)}>
+      {showAmount(resource, part)} / {showAmount(resource, whole)}
+    </Fullness>
+  );
+}
+
+export function LabelList({ labels }: { labels: Labels }): ReactNode {
+  return (
+    <span className="labels">
+      {Object.entries(labels).map(([key, value]) => (
+        <code key={key}>
+          {key}={value}
+        </code>
+      ))}
+    </span>
+  );
+}
+
+export function ClusterName({ name, stale, tab }: { name: string; stale?: boolean; tab?: string }): ReactNode {
+  return (
+    <>
+      <a href={clusterLink(name, tab)}>{name}</a>
+      {stale && <span className="tag">stale</span>}
+    </>
+  );
+}

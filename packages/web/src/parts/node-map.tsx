@@ -1,0 +1,68 @@
+import { type NodeStatus, nodeLoad, showNodeState, showPercent } from "@fleetstat/core";
+import type { ReactNode } from "react";
+import { setParams, useParam } from "../location.ts";
+import { type Named, nodeTone } from "./columns.tsx";
+import { Choice } from "./controls.tsx";
+import { Panel } from "./states.tsx";
+
+const LEGENDS = {
+  load: { load0: "under 25%", load1: "25%", load2: "50%", warn: "80%", bad: "90% requested", off: "not ready" },
+  health: { good: "ready", idle: "joining or leaving", warn: "failed", bad: "not ready" },
+};
+
+function loadClass(node: NodeStatus): string {
+  const load = nodeLoad(node);
+  if (!node.ready) return "off";
+  return load >= 90 ? "bad" : load >= 80 ? "warn" : `load${Math.min(Math.floor(load / 25), 2)}`;
+}
+
+/** A square for each node, by zone. The table below has the same nodes for a keyboard or a screen reader. */
+export function NodeMap({ nodes }: { nodes: Named<NodeStatus>[] }): ReactNode {
+  const byHealth = useParam("colour")[0] === "health";
+  const roomy = nodes.length <= 24;
+  const zones = [...new Set(nodes.map(({ zone = "" }) => zone))].sort();
+  return (
+    <Panel
+      title="Node map"
+      tools={<Choice param="colour" label="Colour by" choices={{ load: "Load", health: "Health" }} />}
+    >
+      <div className={`map ${nodes.length > 200 ? "dense" : roomy ? "roomy" : ""}`}>
+        {zones.map((zone) => (
+          <div key={zone}>
+            {zones.length > 1 && <h3>{zone || "No zone"}</h3>}
+            <div className="squares">
+              {nodes
+                .filter((node) => (node.zone ?? "") === zone)
+                .map((node) => {
+                  const label = `${node.name}: ${showNodeState(node)}, ${showPercent(nodeLoad(node))} requested`;
+                  return (
+                    <button
+                      key={node.name}
+                      type="button"
+                      tabIndex={-1}
+                      className={`square ${byHealth ? nodeTone(node) : loadClass(node)}`}
+                      title={label}
+                      aria-label={label}
+                      onClick={() => setParams({ tab: "", q: node.name })}
+                    >
+                      {roomy && <small>{node.name}</small>}
+                      {!node.ready ? "×" : node.problems ? "!" : ""}
+                      {roomy && node.ready && ` ${showPercent(nodeLoad(node))}`}
+                    </button>
+                  );
+                })}
+            </div>
+          </div>
+        ))}
+      </div>
+      <p className="legend">
+        {Object.entries(LEGENDS[byHealth ? "health" : "load"]).map(([tone, meaning]) => (
+          <span key={tone}>
+            <i className={`square ${tone}`} />
+            {meaning}
+          </span>
+        ))}
+      </p>
+    </Panel>
+  );
+}

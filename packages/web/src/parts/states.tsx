@@ -1,0 +1,79 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { type ReactNode, useEffect, useRef } from "react";
+
+export function Empty({ title, children }: { title: string; children?: ReactNode }): ReactNode {
+  return (
+    <div className="empty">
+      <strong>{title}</strong>
+      {children && <p>{children}</p>}
+    </div>
+  );
+}
+
+/** Starts with a capital, unless its first word is a name such as `requests.cpu`. */
+export const sentence = (text: string): string =>
+  text.replace(/^[a-z](?=[a-z]*(?: |$))/, (letter) => letter.toUpperCase());
+
+export function Failure({ error }: { error: Error | string | null | undefined }): ReactNode {
+  return (
+    error && (
+      <p className="failure" role="alert">
+        {sentence(typeof error === "string" ? error : error.message)}
+      </p>
+    )
+  );
+}
+
+/** While the hub is lost the last answer stays, under the banner that says so. */
+export function Loaded<Answer>({
+  query,
+  children,
+}: {
+  query: UseQueryResult<Answer>;
+  children(answer: Answer): ReactNode;
+}): ReactNode {
+  const gone = query.error && "reason" in query.error && query.error.reason === "NotFound";
+  if (query.data !== undefined && !gone) return children(query.data);
+  return query.error ? (
+    <Failure error={query.error} />
+  ) : (
+    <p className="empty" role="status">
+      Loading…
+    </p>
+  );
+}
+
+/** Takes the focus when its page opens, so that a keyboard or a screen reader starts there. */
+export function Title({ children }: { children: string }): ReactNode {
+  const heading = useRef<HTMLHeadingElement>(null);
+  useEffect(() => {
+    document.title = `${children} · fleetstat`;
+    scrollTo(0, 0);
+    heading.current?.focus({ preventScroll: true });
+  }, [children]);
+  return (
+    <h1 ref={heading} tabIndex={-1}>
+      {children}
+    </h1>
+  );
+}
+
+export function Panel({
+  title,
+  tools,
+  children,
+}: {
+  title: string;
+  tools?: ReactNode;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <section className="panel" aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        {tools && <div className="tools">{tools}</div>}
+      </header>
+      {children}
+    </section>
+  );
+}

@@ -1,0 +1,209 @@
+import { createServer } from "node:http";
+import axe from "axe-core";
+import { expect } from "vitest";
+import { launchChromium } from "../harness/browser.ts";
+import { TestHub } from "../harness/fleetstat.ts";
+import { claim, node, pod, quota } from "../harness/objects.ts";
+import { recordPast } from "../harness/past.ts";
+import { ReplayServer } from "../harness/replay-server.ts";
+import { SimulatedAgent, statusOf } from "../harness/simulated-agent.ts";
+import { test as base } from "../harness/testing.ts";
+
+const test = base.extend({
+  browser: [
+    // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const browser = await launchChromium();
+      await use(browser);
+      await browser.close();
+    },
+    { scope: "file" },
+  ],
+  page: async ({ browser }, use) => {
+    const page = await browser.newPage();
+    const faults = [];
+    page.setDefaultTimeout(60_000);
+    page
+      .on("pageerror", (error) => faults.push(error))
+      .on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+    await use(page);
+    await page.close();
+    expect(faults).toEqual([]);
+  },
+});
+
+async function signIn(page, hub, token = hub.adminToken) {
+  await page.goto(hub.url);
+  await page.getByLabel("Token").fill(token);
+  await page.keyboard.press("Enter");
+  await page.getByRole("heading", { name: "Fleet" }).waitFor();
+}
+
+async function expectAccessible(page) {
+  await page.evaluate(axe.source);
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await page.evaluate("axe.run()");
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`)).toEqual([]);
+  }
+}
+
+const firstCells = (page) => page.locator("tbody td:first-child").allInnerTexts();
+const OBJECTS = [
+  node("a"),
+  node("b"),
+  pod("shop/web", { node: "a", requests: { cpu: "3" } }),
+  claim("shop/data", "1Gi"),
+  quota("shop/q", { secrets: "4" }, { secrets: "1" }),
+];
+
+test("sign-in gives a cookie that scripts cannot read and other sites cannot use, and a viewer no admin control", async ({
+  page,
+  hub,
+  sandbox,
+}) => {
+  await page.goto(hub.url);
+  await page.getByLabel("Token").fill("wrong");
+  await page.getByRole("button", { name: "Sign in" }).click();
+  await page.getByText("The hub does not know this token").waitFor();
+  await expectAccessible(page);
+
+  const viewer = await hub.api("tokens", "POST", { role: "viewer" });
+  await signIn(page, hub, viewer.token);
+  await page.getByText("No cluster has joined yet").waitFor();
+  expect(await page.getByText(/Add (a cluster|the first)/).count()).toBe(0);
+  const [cookie] = await page.context().cookies();
+  expect(cookie).toMatchObject({
+    httpOnly: true,
+    sameSite: "Strict",
+    value: expect.not.stringContaining(viewer.token),
+  });
+  await hub.api(`tokens/${viewer.id}`, "DELETE");
+  await page.getByLabel("Token").waitFor();
+
+  // A page on another port is the same site, so the browser does send it the cookie.
+  await signIn(page, hub);
+  await page.goto(
+    `http://127.0.0.1:${await sandbox.listen(createServer((_request, response) => response.end("other")))}`,
+  );
+  const [answer] = await Promise.all([
+    page.waitForResponse(/refresh/),
+    page.evaluate(
+      (url) => void fetch(url, { method: "POST", mode: "no-cors", credentials: "include" }).catch(() => {}),
+      `${hub.url}/api/v1/refresh`,
+    ),
+  ]);
+  expect(answer.status()).toBe(403);
+});
+
+test("a code signs in once, and an admin adds a cluster with the command that the page gives", async ({
+  page,
+  hub,
+  sandbox,
+}) => {
+  const link = `${hub.url}/#code=${(await hub.api("sign-in-codes", "POST")).code}`;
+  await page.goto(link);
+  await page.getByRole("link", { name: "Add the first one" }).click();
+  await page.getByLabel("Name").fill("edge");
+  await page.getByRole("button", { name: "Make the join command" }).click();
+  const [, joinToken] = /joinToken=(\S+)/.exec(await page.locator("pre").innerText());
+  await expectAccessible(page);
+  new SimulatedAgent(sandbox, { url: hub.url, name: "edge", status: statusOf([node("a")]), joinToken });
+  await page.getByText("Connected").waitFor();
+
+  await page.getByRole("button", { name: "Sign out" }).click();
+  await page.getByLabel("Token").waitFor();
+  await page.goto("about:blank");
+  await page.goto(link);
+  await page.getByText("This link has been used").waitFor();
+});
+
+test("health changes live, the keyboard drills down, text stays text, and a lost hub is announced", async ({
+  page,
+  sandbox,
+}) => {
+  const dataDir = sandbox.path("hub");
+  await recordPast(dataDir, 0.2, () => ({ eu: statusOf(OBJECTS) }));
+  const hub = await TestHub.start(sandbox, [], dataDir);
+  const server = await ReplayServer.start(sandbox, OBJECTS);
+  await hub.startAgent("eu", server, ["--label=env=prod", "--kubelet=off"]);
+  await new SimulatedAgent(sandbox, {
+    url: hub.url,
+    name: "dev",
+    status: statusOf([node("a")]),
+    joinToken: await hub.token(),
+  }).report();
+  await hub.until("eu");
+  await signIn(page, hub);
+  await expect.poll(() => firstCells(page)).toEqual(["dev", "eu"]);
+
+  server.put(node("b", { conditions: { Ready: ["False", "<img src=x onerror=alert(1)>"] } }));
+  await page.getByRole("region", { name: "Needs attention" }).getByText("1 of 2 nodes not ready: b").waitFor();
+  expect(await firstCells(page)).toEqual(["eu", "dev"]);
+  await page.getByLabel("Group by label").selectOption("env");
+  await page.getByText(/1 cluster · CPU 3\/8/).waitFor();
+  await expectAccessible(page);
+  await page.getByLabel("Cluster label selector").fill("env!=prod");
+  await page.reload();
+  await expect.poll(() => firstCells(page)).toEqual(["dev"]);
+  await page.getByLabel("Cluster label selector").fill("env=none");
+  await page.getByText("No clusters match").waitFor();
+
+  await page.goto(`${hub.url}/#/`);
+  await page.getByRole("heading", { name: "Fleet" }).focus();
+  await page.keyboard.press("/");
+  await page.keyboard.type("eu");
+  await expect.poll(() => firstCells(page)).toEqual(["eu"]);
+  await page.locator("tbody a").press("Enter");
+  await page.getByText("NotReady: <img src=x onerror=alert(1)>").waitFor();
+  await expect.poll(() => page.locator("canvas").count()).toBe(2);
+  await expectAccessible(page);
+  for (const [tab, first] of Object.entries({
+    Nodes: "b",
+    Namespaces: "shop",
+    Quotas: "shop/q",
+    Volumes: "shop/data",
+    Events: expect.stringMatching(/ago/),
+  })) {
+    await page.getByRole("button", { name: tab, exact: true }).first().click();
+    await expect.poll(async () => (await firstCells(page))[0]).toEqual(first);
+  }
+  await page.setViewportSize({ width: 360, height: 700 });
+  await expect.poll(() => page.evaluate("document.documentElement.scrollWidth")).toBe(360);
+
+  await page.getByRole("link", { name: "Volumes" }).click();
+  await page.getByText("not measured").waitFor();
+  await hub.program.stop("SIGKILL");
+  await page.getByText("The hub was lost").waitFor();
+  expect(await firstCells(page)).toEqual(["eu"]);
+  await expectAccessible(page);
+  await hub.start();
+  await page.getByText("The hub was lost").waitFor({ state: "detached" });
+});
+
+test("fit takes numbers or a manifest, whose environment stays in the page", async ({ page, hub, sandbox }) => {
+  await hub.startAgent("eu", await ReplayServer.start(sandbox, OBJECTS));
+  await hub.until("eu");
+  await signIn(page, hub);
+  await page.getByRole("link", { name: "Fit" }).click();
+  await page.getByLabel("CPU").fill("2");
+  await page.getByLabel("Replicas").fill("3");
+  await page.keyboard.press("Enter");
+  await page.getByRole("row", { name: "eu No 2 2 nodes short of cpu" }).waitFor();
+  await expectAccessible(page);
+
+  await page.getByRole("button", { name: "Manifest" }).click();
+  const submit = (cpu) =>
+    page
+      .locator("textarea")
+      .fill(
+        `kind: Pod\nspec:\n  containers:\n    - env: [{ name: KEY, value: hunter2 }]\n      resources: { limits: { cpu: ${cpu} } }`,
+      )
+      .then(() => page.getByRole("button", { name: "Find room" }).click());
+  await submit("1K");
+  await page.getByText(/resources.limits.cpu: "1K" is not a quantity/).waitFor();
+  const [request] = await Promise.all([page.waitForRequest(/v1\/fit/), submit("0.5")]);
+  expect(request.postData()).not.toContain("hunter2");
+  await page.getByRole("row", { name: /^eu Yes 10/ }).waitFor();
+});
