@@ -19,11 +19,13 @@ export class ControlPlane {
   readonly kubeconfig: string;
   readonly #sandbox: Sandbox;
   readonly #serverArgs: string[];
+  readonly #etcdPid: number;
   readonly #client: KubeClient;
   readonly #namespaces = new Map<string, Promise<unknown>>();
   #server?: Program;
 
-  static async start(sandbox: Sandbox, serverArgs: string[] = []): Promise<ControlPlane> {
+  /** Unless `durable`, etcd does not wait for the disk. */
+  static async start(sandbox: Sandbox, { durable = false } = {}): Promise<ControlPlane> {
     const [etcd, peer] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`];
     const flags = {
       "data-dir": sandbox.path("etcd"),
@@ -32,18 +34,18 @@ export class ControlPlane {
       "listen-peer-urls": peer,
       "initial-advertise-peer-urls": peer,
       "initial-cluster": `default=${peer}`,
-      "unsafe-no-fsync": "true",
+      "unsafe-no-fsync": String(!durable),
       "log-level": "error",
       logger: "zap",
     };
     // In a process group of its own, so that Ctrl-C reaches its owner first.
-    sandbox.start(tool("etcd"), asArgs(flags), { detached: true });
-    const plane = new ControlPlane(sandbox, await freePort(), [`--etcd-servers=${etcd}`, ...serverArgs]);
+    const { pid } = sandbox.start(tool("etcd"), asArgs(flags), { detached: true });
+    const plane = new ControlPlane(sandbox, await freePort(), { url: etcd, pid });
     await plane.startServer();
     return plane;
   }
 
-  private constructor(sandbox: Sandbox, port: number, serverArgs: string[]) {
+  private constructor(sandbox: Sandbox, port: number, etcd: { url: string; pid: number }) {
     const token = randomUUID();
     const certificates = sandbox.path("certificates");
     const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
@@ -64,15 +66,16 @@ export class ControlPlane {
       "kubelet-preferred-address-types": "InternalIP",
     };
     this.#sandbox = sandbox;
-    this.#serverArgs = [...asArgs(flags), ...serverArgs];
+    this.#serverArgs = asArgs({ ...flags, "etcd-servers": etcd.url });
+    this.#etcdPid = etcd.pid;
     this.access = { server: `https://127.0.0.1:${port}`, caFile: join(certificates, "apiserver.crt"), user: { token } };
     this.kubeconfig = this.kubeconfigFor(this.access.user);
     this.#client = new KubeClient({ kubeconfig: this.kubeconfig });
     sandbox.defer(() => this.#client.close());
   }
 
-  get serverPid(): number {
-    return this.#server?.pid ?? 0;
+  get pids(): number[] {
+    return [this.#etcdPid, this.#server?.pid ?? 0];
   }
 
   async startServer(): Promise<void> {

@@ -1,0 +1,132 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { MINUTE, SECOND, workloadAsking } from "@fleetstat/core";
+import { ControlPlane, inParallel } from "../harness/control-plane.ts";
+import { ROOT, TestHub } from "../harness/fleetstat.ts";
+import { node, pod } from "../harness/objects.ts";
+import { ReplayServer } from "../harness/replay-server.ts";
+import { type Program, type Sandbox, until } from "../harness/sandbox.ts";
+import { benchNode, benchPod, range } from "./clusters.ts";
+import { cpuMs, peakMib, show, timed } from "./measure.ts";
+
+const PATIENCE_MS = 10 * MINUTE;
+
+async function syncedAgent(
+  hub: TestHub,
+  name: string,
+  cluster: { kubeconfig: string },
+  ...flags: string[]
+): Promise<Program> {
+  const agent = await hub.startAgent(name, cluster, flags);
+  await agent.until(() => agent.stderr.includes("report stored"), PATIENCE_MS);
+  return agent;
+}
+
+/** Waits until the agent has seen a pod, which it learns of only through a relist or after all earlier events. */
+function untilSeen(hub: TestHub, name: string, namespace: string): Promise<unknown> {
+  return until(async () => {
+    await sleep(2 * SECOND);
+    await hub.api(`refresh?cluster=${name}`, "POST");
+    return (await hub.api<{ items: unknown[] }>(`namespaces?cluster=${name}&name=${namespace}`)).items.length;
+  }, PATIENCE_MS);
+}
+
+export async function agentOnRealCluster(sandbox: Sandbox): Promise<void> {
+  const plane = await ControlPlane.start(sandbox);
+  let made = 0;
+  for (const nodes of [100, 1000]) {
+    const pods = nodes * 30;
+    await inParallel(
+      [...range(made, nodes, benchNode), ...range(made * 30, pods, (index) => benchPod(index, nodes, 9))],
+      (item) => plane.create(item),
+      16,
+    );
+    made = nodes;
+    const size = `${nodes} nodes, ${pods} pods`;
+    const { items } = await plane.request<{ items: unknown[] }>("GET", "/api/v1/pods?limit=1");
+    show(`${size}: size of a pod`, JSON.stringify(items[0]).length, "bytes");
+
+    const informers = sandbox.start(process.execPath, [join(ROOT, "test/bench/informers.mjs"), plane.kubeconfig]);
+    await informers.until(() => informers.stdout.includes("synced"), PATIENCE_MS);
+    show(`${size}: client-node's informers, peak RSS of first sync`, peakMib(informers.pid), "MiB");
+    show(`${size}: client-node's informers, CPU of first sync`, cpuMs(informers.pid) / 1000, "s");
+    await informers.stop("SIGKILL");
+
+    const hub = await TestHub.start(sandbox);
+    const agent = await syncedAgent(hub, `real-${nodes}`, plane);
+    show(`${size}: agent, CPU to its first report`, cpuMs(agent.pid) / 1000, "s");
+    // A restarted API server cannot resume a watch from before a change that the agent slept through.
+    agent.signal("SIGSTOP");
+    await plane.killServer();
+    await plane.startServer();
+    await plane.create(pod(`relisted-${nodes}/marker`, { spec: { schedulerName: "nobody" } }));
+    await plane.killServer();
+    await plane.startServer();
+    agent.signal("SIGCONT");
+    await untilSeen(hub, `real-${nodes}`, `relisted-${nodes}`);
+    show(`${size}: agent, peak RSS through first sync and a relist`, peakMib(agent.pid), "MiB");
+    await agent.stop();
+  }
+}
+
+export async function agentOnLargestCluster(sandbox: Sandbox): Promise<void> {
+  const hub = await TestHub.start(sandbox);
+  for (const nodes of [500, 5000]) {
+    const [name, pods] = [`replayed-${nodes}`, nodes * 30];
+    const size = `${nodes} nodes, ${pods} pods`;
+    const podAt = (index: number) => benchPod(index, nodes, 52);
+    const server = await ReplayServer.start(
+      sandbox,
+      (function* () {
+        yield* range(0, nodes, benchNode);
+        yield* range(0, pods, podAt);
+      })(),
+    );
+    const agent = await syncedAgent(hub, name, server);
+    show(`${size}: CPU to the first report`, cpuMs(agent.pid) / 1000, "s");
+
+    const apart = {
+      requiredDuringSchedulingIgnoredDuringExecution: [
+        { topologyKey: "kubernetes.io/hostname", labelSelector: { matchLabels: { app: "app-7" } } },
+      ],
+    };
+    const plain = workloadAsking({ cpu: "2", memory: "8Gi" });
+    for (const [what, workload] of Object.entries({
+      fit: plain,
+      "fit with anti-affinity": {
+        namespace: "team-7",
+        labels: { app: "app-7" },
+        spec: { ...plain.spec, affinity: { podAntiAffinity: apart } },
+      },
+    })) {
+      show(`${size}: ${what}`, await timed(() => hub.api(`fit?cluster=${name}`, "POST", workload)), "ms");
+    }
+
+    server.endWatches({ type: "ERROR", object: { code: 410, message: "too old" } });
+    server.put(pod("relisted/marker"));
+    await untilSeen(hub, name, "relisted");
+
+    const [events, before] = [20_000, cpuMs(agent.pid)];
+    for (const item of range(0, events, (index) => podAt(index % pods))) server.put(item);
+    for (let last = 0; cpuMs(agent.pid) - last > 20; await sleep(500)) last = cpuMs(agent.pid);
+    show(`${size}: CPU of a pod event`, ((cpuMs(agent.pid) - before) * 1000) / events, "µs");
+    show(`${size}: peak RSS through all that and a relist`, peakMib(agent.pid), "MiB");
+    await agent.stop();
+  }
+}
+
+export async function idleAgent(sandbox: Sandbox): Promise<void> {
+  const plane = await ControlPlane.start(sandbox);
+  await plane.create(
+    ...range(0, 3, (index) => node(`node-${index}.region-1.compute.internal`)),
+    ...range(0, 30, (index) => benchPod(index, 3, 9)),
+  );
+  const bare = sandbox.start(process.execPath, ["-e", "setInterval(() => {}, 1e6)"]);
+  const agent = await syncedAgent(await TestHub.start(sandbox), "small", plane);
+  await sleep(15 * SECOND);
+  const before = cpuMs(agent.pid);
+  await sleep(MINUTE);
+  show("3 nodes, 30 pods: agent's CPU when idle", (cpuMs(agent.pid) - before) / 60, "millicores");
+  show("3 nodes, 30 pods: agent's peak RSS", peakMib(agent.pid), "MiB");
+  show("bare Node.js", peakMib(bare.pid), "MiB");
+}

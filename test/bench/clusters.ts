@@ -1,0 +1,52 @@
+/** Objects of the size and variety that real clusters have. */
+
+import { container, type KubeObject, node, pod } from "../harness/objects.ts";
+
+const REPLICAS = 10;
+
+export function benchNode(index: number): KubeObject {
+  const labels = {
+    "topology.kubernetes.io/zone": `zone-${index % 3}`,
+    "topology.kubernetes.io/region": "region-1",
+    "node.kubernetes.io/instance-type": "m6i.4xlarge",
+    "karpenter.sh/nodepool": "general",
+    "kubernetes.io/arch": "amd64",
+    "kubernetes.io/os": "linux",
+  };
+  const images = Array.from({ length: 20 }, (_, image) => ({
+    names: [`example.invalid/image-${image}@sha256:${"0".repeat(64)}`],
+    sizeBytes: 1e8,
+  }));
+  const conditions = { Ready: "True", MemoryPressure: "False", DiskPressure: "False", PIDPressure: "False" };
+  return node(`node-${index}.region-1.compute.internal`, {
+    labels,
+    conditions,
+    resources: { cpu: "16", memory: "64Gi", "ephemeral-storage": "100Gi" },
+    status: { images },
+  });
+}
+
+/** One of a Deployment's ten replicas. `variables` sets its size. */
+export function benchPod(index: number, nodes: number, variables: number): KubeObject {
+  const app = Math.floor(index / REPLICAS);
+  const env = Array.from({ length: variables }, (_, number) => ({
+    name: `SETTING_NUMBER_${number}`,
+    value: `value-${app}-${number}-`.padEnd(48, "x"),
+  }));
+  const resources = { cpu: `${50 + (app % 20) * 25}m`, memory: `${128 * (1 + (app % 7))}Mi` };
+  return pod(`team-${app % 200}/app-${app}-5d4f8c7b9-${index.toString(36).padStart(5, "x")}`, {
+    node: `node-${index % nodes}.region-1.compute.internal`,
+    metadata: { labels: { app: `app-${app}`, "pod-template-hash": "5d4f8c7b9" } },
+    spec: {
+      containers: [
+        container("app", resources, { memory: resources.memory }, { env, ports: [{ containerPort: 8080 }] }),
+        container("proxy", { cpu: "10m", memory: "32Mi" }),
+      ],
+      volumes: [{ name: "config", configMap: { name: `app-${app}` } }],
+    },
+  });
+}
+
+export function* range<Item>(from: number, to: number, make: (index: number) => Item): Generator<Item> {
+  for (let index = from; index < to; index++) yield make(index);
+}

@@ -1,0 +1,133 @@
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Fleet, MINUTE, SECOND } from "@fleetstat/core";
+import WebSocket from "ws";
+import { launchChromium } from "../harness/browser.ts";
+import { inParallel } from "../harness/control-plane.ts";
+import { ROOT, TestHub } from "../harness/fleetstat.ts";
+import { freePort, type Sandbox, until } from "../harness/sandbox.ts";
+import type { SimulatedAgent } from "../harness/simulated-agent.ts";
+import { range } from "./clusters.ts";
+import { changed, startFleet } from "./fleet.ts";
+import { cpuMs, peakMib, percentile, show, timed } from "./measure.ts";
+
+const QUERIES = {
+  "get fleet": "fleet",
+  "get fleet -l": "fleet?labelSelector=env=prod",
+  "a page of clusters": "clusters",
+  "a page of nodes": "nodes",
+  "a page of volumes": "volumes",
+};
+
+/** Times requests from a process of its own, so that the agents' work in this one is not counted as the hub's. */
+async function latencies(hub: TestHub, path: string, seconds: number, gapMs: number): Promise<number[]> {
+  const args = [
+    join(ROOT, "test/bench/latency.mjs"),
+    new URL(path, `${hub.url}/api/v1/`).href,
+    String(seconds),
+    String(gapMs),
+  ];
+  return JSON.parse(await hub.sandbox.run(process.execPath, args, { env: { TOKEN: hub.adminToken } }));
+}
+
+/** Each agent patches once a minute, which is 15 times as often as one checks in. */
+async function underLoad(agents: SimulatedAgent[], work: () => Promise<void>): Promise<void> {
+  const started = performance.now();
+  let sent = 0;
+  const timer = setInterval(() => {
+    for (const due = ((performance.now() - started) * agents.length) / MINUTE; sent < due; sent++) {
+      const agent = agents[sent % agents.length];
+      agent?.report(changed(agent.status)).catch(() => {});
+    }
+  }, 20);
+  await work().finally(() => clearInterval(timer));
+}
+
+async function dashboard(hub: TestHub, count: number): Promise<void> {
+  const browser = await launchChromium();
+  const page = await browser.newPage();
+  const { code } = await hub.api<{ code: string }>("sign-in-codes", "POST");
+  show(
+    `${count} clusters: dashboard, first table`,
+    await timed(() =>
+      page.goto(`${hub.url}/#code=${code}`).then(() => page.locator("tbody a").first().waitFor({ timeout: MINUTE })),
+    ),
+    "ms",
+  );
+  const toNextFrame = (action: string): Promise<number> =>
+    page.evaluate(
+      `new Promise((done) => { const at = performance.now(); ${action}; requestAnimationFrame(() => setTimeout(() => done(performance.now() - at))); })`,
+    );
+  const times = [];
+  for (const column of [0, 1, 2, 3, 4])
+    times.push(await toNextFrame(`document.querySelectorAll("thead button")[${column}].click()`));
+  show(`${count} clusters: dashboard, slowest sort to its frame`, Math.max(...times), "ms");
+  await browser.close();
+}
+
+async function bareSockets(sandbox: Sandbox, count: number): Promise<void> {
+  const port = await freePort();
+  const server = sandbox.start(
+    process.execPath,
+    ["-e", `new (require("ws").WebSocketServer)({ host: "127.0.0.1", port: ${port} }, () => console.log("up"))`],
+    { cwd: ROOT },
+  );
+  await server.until(() => server.stdout);
+  await inParallel(
+    range(0, count, Number),
+    () =>
+      once(
+        new WebSocket(`ws://127.0.0.1:${port}`).on("error", () => {}),
+        "open",
+      ),
+    64,
+  );
+  show(`${count} sockets: bare ws, peak RSS`, peakMib(server.pid), "MiB");
+  await server.stop("SIGKILL");
+}
+
+export async function density(sandbox: Sandbox): Promise<void> {
+  await bareSockets(sandbox, 10_000);
+  for (const count of [1000, 10_000]) {
+    const hub = await TestHub.start(sandbox);
+    const size = `${count} clusters`;
+    const agents = await startFleet(hub, count);
+    await underLoad(agents, async () => {
+      const before = cpuMs(hub.program.pid);
+      await sleep(10 * SECOND);
+      show(`${size}: CPU under load, with no query`, (cpuMs(hub.program.pid) - before) / 10, "millicores");
+      for (const [what, path] of Object.entries(QUERIES))
+        show(`${size}: ${what}, p99`, percentile(await latencies(hub, path, 3, 10), 99), "ms");
+      const heavy = ["nodes/groups?by=zone", "nodes?kubeletOlderThan=1.0", "/metrics"].map((path) =>
+        latencies(hub, path, 4, 200),
+      );
+      show(
+        `${size}: longest wait of a probe during full scans`,
+        Math.max(...(await latencies(hub, "/healthz", 5, 5))),
+        "ms",
+      );
+      await Promise.all(heavy);
+    });
+    show(`${size}: peak RSS`, peakMib(hub.program.pid), "MiB");
+
+    let offline = 0;
+    const allBack = async (): Promise<boolean> => {
+      await sleep(250);
+      offline = Math.max(offline, (await hub.api<Fleet>("fleet")).clusters.offline);
+      return hub.program.stderr.split('"agent connected"').length > count;
+    };
+    show(
+      `${size}: from SIGKILL until all are back`,
+      (await timed(() => hub.restart("SIGKILL").then(() => until(allBack, 5 * MINUTE)))) / SECOND,
+      "s",
+    );
+    show(`${size}: most that were Offline meanwhile`, offline, "");
+    show(`${size}: peak RSS of the restarted hub`, peakMib(hub.program.pid), "MiB");
+    show(`${size}: database`, statSync(join(hub.dataDir, "fleetstat.db")).size / 2 ** 20, "MiB");
+    await dashboard(hub, count);
+    await hub.program.stop("SIGKILL");
+    await Promise.all(agents.map((agent) => agent.stop()));
+  }
+}

@@ -1,0 +1,31 @@
+/** `npm run bench [-- PART...]`: each part measures fleetstat and its baseline, on loopback, and stops by itself. */
+
+import { cpus } from "node:os";
+import { Sandbox } from "../harness/sandbox.ts";
+import { agentOnLargestCluster, agentOnRealCluster, idleAgent } from "./agent.ts";
+import { density } from "./density.ts";
+import { patches } from "./patches.ts";
+import { commandStart, wire } from "./small-things.ts";
+
+const PARTS = new Map(
+  Object.entries({
+    start: commandStart,
+    wire,
+    idle: idleAgent,
+    real: agentOnRealCluster,
+    largest: agentOnLargestCluster,
+    patches,
+    density,
+  }),
+);
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : [...PARTS.keys()];
+process.on("SIGINT", () => process.exit(130));
+console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Node.js ${process.version}`);
+for (const name of names) {
+  const part = PARTS.get(name);
+  if (!part) throw new Error(`there is no part named ${name}; choose from ${[...PARTS.keys()].join(", ")}`);
+  console.log(name);
+  const sandbox = new Sandbox();
+  await part(sandbox).finally(() => sandbox.close());
+}

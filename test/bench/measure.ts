@@ -1,0 +1,46 @@
+/** Reads what a process has cost from Linux's /proc, and prints results. */
+
+import { readdirSync, readFileSync } from "node:fs";
+
+function statusMib(pid: number, field: string): number {
+  return Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
+}
+
+export const peakMib = (pid: number): number => statusMib(pid, "VmHWM");
+
+/** Of all its threads, in user and kernel time. */
+export function cpuMs(...pids: number[]): number {
+  const ofThread = (path: string): number => Number.parseInt(readFileSync(path, "utf8"), 10) / 1e6;
+  return pids
+    .flatMap((pid) =>
+      readdirSync(`/proc/${pid}/task`).map((thread) => ofThread(`/proc/${pid}/task/${thread}/schedstat`)),
+    )
+    .reduce((a, b) => a + b);
+}
+
+export function childrenOf(pid: number): number[] {
+  const parentOf = (each: string): number => {
+    try {
+      return Number(/^PPid:\s+(\d+)/m.exec(readFileSync(`/proc/${each}/status`, "utf8"))?.[1]);
+    } catch {
+      return 0;
+    }
+  };
+  return readdirSync("/proc")
+    .filter((each) => /^\d+$/.test(each) && parentOf(each) === pid)
+    .map(Number);
+}
+
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const started = performance.now();
+  await work();
+  return performance.now() - started;
+}
+
+export function percentile(values: readonly number[], percent: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil((values.length * percent) / 100) - 1] ?? Number.NaN;
+}
+
+export function show(what: string, value: number, unit: string): void {
+  console.log(`  ${what.padEnd(66)} ${String(Number(value.toPrecision(value >= 1000 ? 5 : 3))).padStart(8)} ${unit}`);
+}

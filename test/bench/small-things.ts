@@ -1,0 +1,55 @@
+import { spawnSync } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { DAY, SECOND } from "@fleetstat/core";
+import { FLEETSTAT, TestHub } from "../harness/fleetstat.ts";
+import { pod } from "../harness/objects.ts";
+import { Relay } from "../harness/relay.ts";
+import { ReplayServer } from "../harness/replay-server.ts";
+import type { Sandbox } from "../harness/sandbox.ts";
+import { benchNode, benchPod, range } from "./clusters.ts";
+import { percentile, show, timed } from "./measure.ts";
+
+/** What crosses the socket in both directions, without TCP's and TLS's own framing. */
+export async function wire(sandbox: Sandbox): Promise<void> {
+  const hub = await TestHub.start(sandbox);
+  const relay = await Relay.start(sandbox, hub.port);
+  const server = await ReplayServer.start(sandbox, [
+    ...range(0, 100, benchNode),
+    ...range(0, 3000, (index) => benchPod(index, 100, 0)),
+  ]);
+  const bytesOf = async (work: () => Promise<unknown>): Promise<number> => {
+    const before = relay.bytes.up + relay.bytes.down;
+    await work();
+    return relay.bytes.up + relay.bytes.down - before;
+  };
+  const first = await bytesOf(() =>
+    hub
+      .startAgent("edge", server, [`--hub=${relay.url}`, "--checkin-interval=1s", "--kubelet=off"])
+      .then(() => hub.until("edge")),
+  );
+  show("100 nodes: the whole document, as JSON", JSON.stringify((await hub.cluster("edge")).status).length, "bytes");
+  show("100 nodes: enrolling, and sending it compressed", first, "bytes");
+  await sleep(SECOND);
+  const idleMs = 30 * SECOND;
+  show("100 nodes: idle, pings included", ((await bytesOf(() => sleep(idleMs))) * DAY) / idleMs / 1024, "KiB a day");
+  show("100 nodes: reports in those 30 check-ins", (await hub.cluster("edge")).revision - 1, "");
+  server.put(pod("team-1/new", { node: benchNode(1).metadata.name, requests: { cpu: "1", memory: "1Gi" } }));
+  show(
+    "100 nodes: a pod starts on one node",
+    await bytesOf(() => hub.until("edge", ({ revision }) => revision === 2)),
+    "bytes",
+  );
+  server.put({ ...benchNode(2), status: { ...benchNode(2).status, conditions: [] } });
+  show("100 nodes: one node fails", await bytesOf(() => hub.until("edge", ({ revision }) => revision === 3)), "bytes");
+}
+
+export async function commandStart(): Promise<void> {
+  for (const args of [
+    ["-e", "0"],
+    [FLEETSTAT, "version"],
+  ]) {
+    const times = [];
+    for (let run = 0; run < 21; run++) times.push(await timed(async () => spawnSync(process.execPath, args)));
+    show(`${args[0] === FLEETSTAT ? "fleetstat version" : "node -e 0"}, median of 21`, percentile(times, 50), "ms");
+  }
+}
