@@ -108,7 +108,7 @@ export async function agentOnLargestCluster(sandbox: Sandbox): Promise<void> {
 
     const [events, before] = [20_000, cpuMs(agent.pid)];
     for (const item of range(0, events, (index) => podAt(index % pods))) server.put(item);
-    for (let last = 0; cpuMs(agent.pid) - last > 20; await sleep(500)) last = cpuMs(agent.pid);
+    for (let last = 0; cpuMs(agent.pid) - last > 20; await sleep(2 * SECOND)) last = cpuMs(agent.pid);
     show(`${size}: CPU of a pod event`, ((cpuMs(agent.pid) - before) * 1000) / events, "µs");
     show(`${size}: peak RSS through all that and a relist`, peakMib(agent.pid), "MiB");
     await agent.stop();

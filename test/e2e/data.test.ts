@@ -32,7 +32,9 @@ test.concurrent.for(["the hub", "its data directory"])(
     const backUp = () =>
       source === "the hub"
         ? hub.cli("backup", file)
-        : fleetstat(sandbox, ["backup", file, `--data-dir=${hub.dataDir}`]);
+        : fleetstat(sandbox, ["backup", file, `--data-dir=${hub.dataDir}`], {
+            env: { FLEETSTAT_HUB: "http://127.0.0.1:1" },
+          });
     expect((await backUp()).status).toBe(0);
     expect(statSync(file).mode & 0o777).toBe(0o600);
     const saved = await agent.store.read();

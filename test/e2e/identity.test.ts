@@ -151,7 +151,7 @@ test.concurrent("revoking ends the agent and keeps the data; only an admin's tok
     'only for a cluster named "edge"',
   );
   await hub.startAgent("edge", rebuilt, [`--token=${token}`, "--label=env=dev"]);
-  const { labels, revoked, status } = await hub.until("edge", (cluster) => cluster.status.cluster.id === rebuilt.id);
+  const { labels, revoked, status } = await hub.until("edge", (cluster) => cluster.status?.cluster.id === rebuilt.id);
   expect([labels, revoked, Object.keys(status.nodes)]).toEqual([{ env: "prod", team: "a" }, undefined, ["new"]]);
 
   const { token: admin } = await hub.api("hub");

@@ -1,8 +1,11 @@
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE } from "@fleetstat/core";
+import Sqlite from "better-sqlite3";
 import { TestHub } from "../harness/fleetstat.ts";
+import { kubeconfigOf } from "../harness/kubeconfig.ts";
 import { node, pod } from "../harness/objects.ts";
-import { RawAgent } from "../harness/raw-agent.ts";
+import { enrol, RawAgent } from "../harness/raw-agent.ts";
 import { Relay } from "../harness/relay.ts";
 import { ReplayServer, sendJson } from "../harness/replay-server.ts";
 import { SimulatedAgent, statusOf } from "../harness/simulated-agent.ts";
@@ -164,4 +167,45 @@ test.concurrent("a version that cannot be read, or a pod that cannot, costs only
     status: "False",
     message: expect.stringContaining("default/absurd"),
   });
+});
+
+test.concurrent("an agent that restarts and cannot read its cluster does not revive the old figures", async ({
+  expect,
+  sandbox,
+  hub,
+}) => {
+  const server = await ReplayServer.start(sandbox, [node("a")]);
+  const first = await hub.startAgent("edge", server);
+  await hub.until("edge");
+  await first.stop();
+  server.intercept = (url, response) => url.pathname.endsWith("/pods") && sendJson(response, 500, {});
+  await hub.startAgent("edge", server);
+  expect(await hub.until("edge", ({ stale }) => stale, 150_000)).toMatchObject({ health: "Critical", connected: true });
+  server.intercept = undefined;
+  await hub.until("edge", ({ health }) => health === "Healthy");
+});
+
+test.concurrent("an agent that dies while the database fails is disconnected once it heals", async ({
+  expect,
+  hub,
+}) => {
+  const credential = await enrol(hub, "edge");
+  const agent = await RawAgent.connect(hub, "edge", credential);
+  const database = new Sqlite(join(hub.dataDir, "fleetstat.db"));
+  database.exec("create trigger broken before update on clusters begin select raise(abort, 'broken'); end");
+  agent.socket.close();
+  await hub.program.until(() => hub.program.stderr.includes("agent disconnected"));
+  await expect(RawAgent.connect(hub, "edge", credential)).rejects.toThrow(/Unavailable/);
+  database.exec("drop trigger broken").close();
+  await hub.until("edge", ({ connected }) => !connected);
+});
+
+test.concurrent("an agent whose exec plugin hangs says so, and still stops", async ({ expect, sandbox, hub }) => {
+  const user = { exec: { command: process.execPath, args: ["-e", "process.stdin.resume()"] } };
+  const { access } = await ReplayServer.start(sandbox);
+  const agent = await hub.startAgent("edge", {
+    kubeconfig: sandbox.file("kubeconfig", kubeconfigOf({ test: { ...access, user } })),
+  });
+  await agent.until(() => agent.stderr.includes("cannot get credentials"));
+  expect((await agent.stop()).status).toBe(0);
 });

@@ -11,7 +11,7 @@ import type { CredentialStore } from "./report/credentials.ts";
 import type { HubEndpoint } from "./report/hub-endpoint.ts";
 import { type HubLink, Reporter } from "./report/reporter.ts";
 import { stayConnected } from "./report/stay-connected.ts";
-import { computeAlarms } from "./status/conditions.ts";
+import { computeAlarms, reachableCondition } from "./status/conditions.ts";
 import { computeStatus } from "./status/status.ts";
 
 export interface AgentOptions {
@@ -62,6 +62,10 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
     ...options,
     source: {
       synced: (life) => observer.synced(life),
+      readCutOff: () => {
+        const { cutOff } = observer.caches.read();
+        return cutOff === undefined ? undefined : reachableCondition(cutOff);
+      },
       readStatus: (before) => computeStatus(observer.observe(), { fullAtPercent, before }),
       readAlarms: (before) => computeAlarms(observer.glance(), { fullAtPercent, before }),
     },

@@ -46,6 +46,7 @@ export interface InspectedDump {
   status: ClusterStatus;
   /** Unfinished pods that are in no sum, because the files lack their node. */
   podsWithoutNode: number;
+  hasPods: boolean;
 }
 
 /** The same, of a cluster saved to files. */
@@ -54,5 +55,9 @@ export function inspectDump(files: readonly InputFile[], version: string, fullAt
   const strays = [...observation.records.pods.values()].filter(
     ({ node, finished }) => node && !finished && !observation.records.nodes.has(node),
   );
-  return { status: computeStatus(observation, { fullAtPercent }), podsWithoutNode: strays.length };
+  return {
+    status: computeStatus(observation, { fullAtPercent }),
+    podsWithoutNode: strays.length,
+    hasPods: observation.records.pods.size > 0,
+  };
 }

@@ -3,7 +3,7 @@ import https, { type RequestOptions } from "node:https";
 import { messageOf, SECOND } from "@fleetstat/core";
 import type { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import * as z from "zod";
-import { readText, send } from "./http.ts";
+import { readText, send, within } from "./http.ts";
 import { isInCluster, type KubeconfigSource, loadKubeconfig } from "./kubeconfig.ts";
 
 export interface KubeRequest {
@@ -30,6 +30,8 @@ export class ApiError extends Error {
 export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
   return error instanceof ApiError && statuses.includes(error.status);
 }
+
+const CREDENTIALS_WITHIN_MS = 30 * SECOND;
 
 export const StatusSchema = z.object({ code: z.number(), message: z.string() });
 
@@ -81,15 +83,17 @@ export class KubeClient {
     }
     if ((response.statusCode ?? 0) >= 300) throw await refusalOf(response);
     const serverTime = Date.parse(response.headers.date ?? "");
-    if (serverTime) this.#clockOffsetMs = serverTime - Date.now();
+    // What comes through the proxy has a kubelet's date.
+    if (serverTime && !path.includes("/proxy/")) this.#clockOffsetMs = serverTime - Date.now();
     return response;
   }
 
   /** The CA, client certificate and authorization header to use now. */
-  async credentials(): Promise<RequestOptions & { headers: Record<string, string> }> {
+  async credentials(signal?: AbortSignal): Promise<RequestOptions & { headers: Record<string, string> }> {
     const options: RequestOptions & { headers: Record<string, string> } = { headers: {} };
     try {
-      await this.#config.applyToHTTPSOptions(options);
+      // An exec plugin can hang, waiting for a login that nobody will give.
+      await within(CREDENTIALS_WITHIN_MS, signal, this.#config.applyToHTTPSOptions(options));
     } catch (error) {
       throw new Error(`cannot get credentials for the context "${this.context}": ${messageOf(error).trim()}`);
     }
@@ -106,7 +110,7 @@ export class KubeClient {
     const { method, query = {}, body, contentType = "application/json", timeoutMs = 60 * SECOND, signal } = request;
     const url = new URL(this.server + path);
     for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, value);
-    const credentials = await this.credentials();
+    const credentials = await this.credentials(signal);
     const pool = this.#pools[url.protocol === "http:" ? "http:" : "https:"];
     return send(url, {
       ...credentials,

@@ -43,6 +43,23 @@ export function send(url: URL, { body, timeoutMs, signal, ...options }: Exchange
   });
 }
 
+/** Stops waiting for work that cannot itself be stopped. */
+export function within<Result>(
+  timeoutMs: number,
+  signal: AbortSignal | undefined,
+  work: Promise<Result>,
+): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal?.reason);
+    const timer = setTimeout(() => reject(new TimeoutError(timeoutMs)), timeoutMs).unref();
+    signal?.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
+    });
+  });
+}
+
 function contentOf(response: IncomingMessage): Readable {
   // The pipeline hands a failure of either stream to whoever reads the last.
   return response.headers["content-encoding"] === "gzip" ? pipeline(response, createGunzip(), () => {}) : response;

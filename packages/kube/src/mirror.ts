@@ -62,6 +62,7 @@ export class Mirror<Item> {
   progress: { listed: number; total?: number } = { listed: 0 };
 
   readonly #options: MirrorOptions<Item>;
+  #listing = false;
 
   constructor(options: MirrorOptions<Item>) {
     this.#options = options;
@@ -71,6 +72,7 @@ export class Mirror<Item> {
     let snapshot: Snapshot<Item> | undefined;
     const follow = async (recovered: () => void): Promise<never> => {
       for (;;) {
+        if (snapshot && this.failure) await this.#checkNotRolledBack(snapshot, signal);
         snapshot ??= await this.#list(signal);
         await this.#watch(snapshot, signal, () => {
           recovered();
@@ -103,6 +105,8 @@ export class Mirror<Item> {
   async #list(signal: AbortSignal): Promise<Snapshot<Item>> {
     const snapshot: Snapshot<Item> = { records: new Map(), unreadable: new Map(), version: "" };
     let token: string | undefined;
+    const firstTry = !this.#listing;
+    this.#listing = true;
     this.progress = { listed: 0 };
     do {
       const { metadata, items } = await this.#page(token, signal);
@@ -114,11 +118,12 @@ export class Mirror<Item> {
         listed,
         total: token ? metadata.remainingItemCount && listed + metadata.remainingItemCount : listed,
       };
-      // A long relist that is getting pages has reached the server.
-      this.#succeed();
+      // A long relist that is getting pages has reached the server, unless the last one did too and came to nothing.
+      if (!token || firstTry) this.#succeed();
     } while (token);
     this.records = snapshot.records;
     this.unreadable = snapshot.unreadable;
+    this.#listing = false;
     this.synced = true;
     this.#options.onChange();
     return snapshot;
@@ -140,6 +145,12 @@ export class Mirror<Item> {
         await sleep(error.retryAfterMs + Math.random() * SECOND, undefined, { signal });
       }
     }
+  }
+
+  /** After a restore of etcd our version may lie in the future. A watch from there is silent, and only a list says so. */
+  async #checkNotRolledBack({ version }: Snapshot<Item>, signal: AbortSignal): Promise<void> {
+    const query = { limit: "1", resourceVersion: version, resourceVersionMatch: "NotOlderThan" };
+    await this.#options.client.json(this.#options.path, { query, signal, timeoutMs: 15 * SECOND });
   }
 
   async #watch(snapshot: Snapshot<Item>, signal: AbortSignal, onAlive: () => void): Promise<void> {

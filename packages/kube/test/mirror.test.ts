@@ -79,6 +79,7 @@ test.concurrent.for(["silent", "reset"])(
     const server = await ReplayServer.start(sandbox, [nodes[0]]);
     const requests = { lists: 0, watches: 0 };
     server.intercept = (url, response) => {
+      if (url.searchParams.has("resourceVersionMatch")) return false;
       if (!url.searchParams.has("watch")) requests.lists++;
       else if (requests.watches++ === 0) {
         server.put(nodes[1]);
@@ -130,4 +131,29 @@ test.concurrent.for(["a token file", "an exec plugin"])(
 test("after a long outage, retries are spread over the whole of the cap", () => {
   expect([0, 0.25, 1].map((draw) => backoffMs(5000, undefined, () => draw))).toEqual([0, 2500, 10_000]);
   expect(backoffMs(1, undefined, () => 1)).toBe(500);
+});
+
+test.concurrent("after a restore of etcd, whose watch would be silent, it lists again", async ({ expect, sandbox }) => {
+  const server = await ReplayServer.start(sandbox, nodes.slice(0, 2));
+  let restored = false;
+  server.intercept = (url, response) => {
+    if (url.searchParams.has("resourceVersionMatch")) return sendJson(response, 504, status(504));
+    if (!url.searchParams.has("watch")) return false;
+    if (restored) return !!response.writeHead(200).write("");
+    restored = true;
+    server.delete(nodes[0]);
+    return !!response.destroy();
+  };
+  const { mirror } = follow(sandbox, server);
+  await expect.poll(() => [...mirror.records.keys()]).toEqual(["node-1"]);
+});
+
+test.concurrent("a list that keeps failing halfway is one lasting failure", async ({ expect, sandbox }) => {
+  const server = await ReplayServer.start(sandbox, nodes);
+  const since = [];
+  server.intercept = (url, response) =>
+    url.searchParams.has("continue") && since.push(mirror.failure?.since) > 0 && sendJson(response, 500, status(500));
+  const { mirror } = follow(sandbox, server);
+  await expect.poll(() => since.length).toBeGreaterThan(3);
+  expect(since.slice(1, 4)).toEqual(Array(3).fill(mirror.failure.since));
 });

@@ -25,9 +25,15 @@ export class AntiAffinity {
     const againstOthers = terms.filter(({ matchLabelKeys }) => !matchLabelKeys?.length);
 
     const verdicts = new Map<PodShape, Map<string, string[]>>();
+    const concerns = new Map<PodShape, boolean>();
     for (const { shape, labels: packed, node, finished } of pods.values()) {
-      const nodeLabels =
-        node && !finished && (againstOthers.length > 0 || shape.antiAffinity) && nodes.get(node)?.labels;
+      // Most pods are in a namespace that no term covers, and their labels need not be unpacked.
+      if (!concerns.has(shape))
+        concerns.set(
+          shape,
+          Boolean(shape.antiAffinity) || againstOthers.some((term) => this.#covers(term, namespace, shape.namespace)),
+        );
+      const nodeLabels = node && !finished && concerns.get(shape) && nodes.get(node)?.labels;
       if (!nodeLabels) continue;
       const byLabels = verdicts.get(shape) ?? new Map<string, string[]>();
       const keys =
@@ -83,13 +89,15 @@ export class AntiAffinity {
   }
 
   /** Whether the term of a pod in `home` names a pod with this namespace and these labels. */
-  #names(
-    { labelSelector, namespaces = [], namespaceSelector }: PodTerm,
-    home: string,
-    namespace: string,
-    labels: Labels,
-  ): boolean {
-    if (!labelSelector || !matches(toSelector(labelSelector), labels)) return false;
+  #names(term: PodTerm, home: string, namespace: string, labels: Labels): boolean {
+    return (
+      term.labelSelector !== undefined &&
+      matches(toSelector(term.labelSelector), labels) &&
+      this.#covers(term, home, namespace)
+    );
+  }
+
+  #covers({ namespaces = [], namespaceSelector }: PodTerm, home: string, namespace: string): boolean {
     if (namespaces.includes(namespace)) return true;
     if (!namespaceSelector) return namespaces.length === 0 && namespace === home;
     // The agent does not read namespaces' labels.

@@ -87,7 +87,7 @@ export class KubeletPoller {
   }
 
   async #dial(address: string, signal: AbortSignal): Promise<IncomingMessage> {
-    const { ca, cert, key, headers } = await this.#options.client.credentials();
+    const { ca, cert, key, headers } = await this.#options.client.credentials(signal);
     const tls = { ca, cert, key, rejectUnauthorized: !this.#options.insecureTls };
     const response = await send(new URL(`https://${address}/stats/summary`), {
       ...tls,

@@ -58,12 +58,12 @@ export interface PodRecord {
 const shapes = new Interner<PodShape>();
 const texts = new Interner<string>();
 
-export function toPodRecord(object: unknown): PodRecord {
+export function toPodRecord(object: unknown, previous?: PodRecord): PodRecord {
   const { metadata, spec, status } = validate(PodSchema, object, "pod");
   const { deletionTimestamp, deletionGracePeriodSeconds: grace } = metadata;
   const shape = shapeOf(metadata.namespace, spec, status ?? undefined);
   const shared = (text: string): string => texts.get(text, () => text);
-  return {
+  const record: PodRecord = {
     shape: shapes.get(JSON.stringify(shape, writeMaps), () => shape),
     labels: shared(packLabels(metadata.labels)),
     node: spec.nodeName ? shared(spec.nodeName) : undefined,
@@ -71,6 +71,9 @@ export function toPodRecord(object: unknown): PodRecord {
     releasedAt:
       deletionTimestamp && typeof grace === "number" ? Date.parse(deletionTimestamp) + grace * SECOND : undefined,
   };
+  // Most updates change none of this, and a relist then needs no second copy.
+  const fields = Object.keys(record) as (keyof PodRecord)[];
+  return previous && fields.every((field) => record[field] === previous[field]) ? previous : record;
 }
 
 export function shapeOf(namespace: string, spec: PodSpec, status?: z.infer<typeof ResourceStatusSchema>): PodShape {

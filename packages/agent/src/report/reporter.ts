@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   type ClusterStatus,
+  type Condition,
   canonicalJson,
   diff,
   MAX_REPORTS_PER_SECOND,
@@ -16,11 +17,15 @@ import type { Logger } from "pino";
 
 /** A burst of changes within this time makes one report. */
 const COALESCE_MS = 500;
+/** The digest of a document that no agent computed, so the next report is whole. */
+const CUT_OFF = "cut-off";
 const MIN_GAP_MS = (1.25 * SECOND) / MAX_REPORTS_PER_SECOND;
 
 export interface StatusSource {
   /** Resolves once there is a complete status to read. */
   synced(signal: AbortSignal): Promise<void>;
+  /** Present when there is still none, and the API server has been out of reach for too long. */
+  readCutOff?(): Condition | undefined;
   /** `before` is the last status that the hub acknowledged. */
   readStatus(before: ClusterStatus | undefined): ClusterStatus;
   /** Cheap text that changes when a report should not wait for the check-in. */
@@ -78,8 +83,7 @@ export class Reporter {
   async serve(link: HubLink, signal: AbortSignal): Promise<never> {
     const { source, log } = this.#options;
     await sleep(Math.max(0, this.#firstReportAt - performance.now()), undefined, { signal });
-    await source.synced(signal);
-    let stored: Stored = link.welcome;
+    let stored = await this.#untilSynced(link, signal);
     for (;;) {
       let alarms = "";
       const checkIn = async (): Promise<void> => {
@@ -98,6 +102,26 @@ export class Reporter {
       await sleep(MIN_GAP_MS, undefined, { signal });
       await this.#untilDue(alarms, signal);
     }
+  }
+
+  /** An agent that has restarted and cannot read its cluster must not let the hub take the old document for current. */
+  async #untilSynced(link: HubLink, signal: AbortSignal): Promise<Stored> {
+    const { source } = this.#options;
+    let stored: Stored = link.welcome;
+    const synced = source.synced(signal).then(() => true);
+
+    while (!(await Promise.race([synced, sleep(SECOND, false, { ref: false })]))) {
+      const ApiServerReachable = stored.digest && stored.digest !== CUT_OFF && source.readCutOff?.();
+      if (!ApiServerReachable) continue;
+      const receipt = await link.submit({
+        type: "patch",
+        base: stored.revision,
+        digest: CUT_OFF,
+        patch: { conditions: { ApiServerReachable } },
+      });
+      if (receipt.type === "stored") stored = { revision: receipt.revision, digest: CUT_OFF };
+    }
+    return stored;
   }
 
   async #untilDue(reportedAlarms: string, signal: AbortSignal): Promise<void> {

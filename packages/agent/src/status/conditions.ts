@@ -1,4 +1,4 @@
-import { type ClusterStatus, type Conditions, mapValues, plural, showSome } from "@fleetstat/core";
+import { type ClusterStatus, type Condition, type Conditions, mapValues, plural, showSome } from "@fleetstat/core";
 import type { Observation } from "../observe/observation.ts";
 import { nodeConditions, phaseOf } from "./nodes.ts";
 import { describeQuotas, quotaCondition } from "./quotas.ts";
@@ -14,6 +14,15 @@ export interface Judgement {
 
 type Alarming = Pick<ClusterStatus, "conditions" | "quotas" | "volumes" | "ephemeralVolumes">;
 
+export function reachableCondition(cutOff: string | undefined): Condition {
+  if (cutOff === undefined) return { status: "True", reason: "Reachable", message: "the agent can read the cluster" };
+  return {
+    status: "False",
+    reason: "Unreachable",
+    message: `the agent cannot read the cluster, so its figures are old: ${cutOff}`,
+  };
+}
+
 /** The conditions, and the maps that they sum up. None of it costs anything for each pod. */
 export function computeConditions(observation: Observation, { fullAtPercent, before }: Judgement): Alarming {
   const { cutOff, unreadable, records, now } = observation;
@@ -21,14 +30,7 @@ export function computeConditions(observation: Observation, { fullAtPercent, bef
   const volumes = describeVolumes(observation, fullAtPercent, before?.volumes);
   const ephemeralVolumes = describeEphemeralVolumes(observation, fullAtPercent, before?.ephemeralVolumes);
   const conditions: Conditions = {
-    ApiServerReachable:
-      cutOff === undefined
-        ? { status: "True", reason: "Reachable", message: "the agent can read the cluster" }
-        : {
-            status: "False",
-            reason: "Unreachable",
-            message: `the agent cannot read the cluster, so its figures are old: ${cutOff}`,
-          },
+    ApiServerReachable: reachableCondition(cutOff),
     ...nodeConditions([...records.nodes.values()], now),
     QuotasHaveRoom: quotaCondition(observation, quotas),
     VolumesHaveRoom: volumeCondition(observation, volumes, ephemeralVolumes),

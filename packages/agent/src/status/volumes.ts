@@ -117,7 +117,7 @@ export function describeEphemeralVolumes(
 }
 
 export function volumeCondition(
-  { records, unavailable }: Observation,
+  { records, unavailable, measurements }: Observation,
   volumes: Volumes,
   ephemeral: EphemeralVolumes,
 ): Condition {
@@ -133,6 +133,7 @@ export function volumeCondition(
   const all = Object.values(volumes);
   const measured = all.filter(({ percent }) => percent !== undefined).length;
   const coverage = `${measured} of ${plural(all.length, "claim")} measured`;
-  if (all.length > 0 && measured === 0) return { status: "Unknown", reason: "NotMeasured", message: coverage };
+  if (all.length > 0 && measured === 0)
+    return { status: "Unknown", reason: measurements?.polls === 0 ? "NotYetPolled" : "NotMeasured", message: coverage };
   return { status: "True", reason: "VolumesHaveRoom", message: `no volume is nearly full; ${coverage}` };
 }

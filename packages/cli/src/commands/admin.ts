@@ -86,7 +86,9 @@ export function addAdminCommands(program: Command): void {
   withHubFlags(program.command("backup"))
     .description("copy the hub's database while it runs")
     .argument("<file>", "a new file")
-    .option("--data-dir <dir>", "read this machine's data directory, rather than ask a hub")
+    .addOption(
+      new Option("--data-dir <dir>", "read this machine's data directory, rather than ask a hub").conflicts("hub"),
+    )
     .addHelpText("after", examples("fleetstat backup fleetstat-$(date +%F).db"))
     .action(async (file: string, flags: BackupFlags) => (await import("../run/backup.ts")).backup(file, flags));
 

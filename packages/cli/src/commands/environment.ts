@@ -21,7 +21,7 @@ export function readFlagsFromEnvironment(program: Command): void {
   program.hook("preAction", (_program, command) => {
     for (const option of command.options) {
       const text = process.env[variableOf(option)];
-      if (!text || command.getOptionValueSource(option.attributeName()) === "cli") continue;
+      if (!text || isOverruled(command, option)) continue;
       try {
         command.setOptionValueWithSource(option.attributeName(), parseVariable(option, text), "env");
       } catch (error) {
@@ -29,6 +29,14 @@ export function readFlagsFromEnvironment(program: Command): void {
       }
     }
   });
+}
+
+/** A flag that was typed wins over its own variable, and over the variable of a flag that it excludes. */
+function isOverruled(command: Command, option: Option): boolean {
+  const excludes = (a: Option, b: Option): boolean =>
+    (a as Option & { conflictsWith: string[] }).conflictsWith.includes(b.attributeName());
+  const typed = command.options.filter((each) => command.getOptionValueSource(each.attributeName()) === "cli");
+  return typed.some((each) => each === option || excludes(each, option) || excludes(option, each));
 }
 
 function parseVariable(option: Option, text: string): unknown {

@@ -5,6 +5,7 @@ import { DAY, type Labels, type ListenAddress, parseDuration } from "@fleetstat/
 
 import type { KubeconfigSource } from "@fleetstat/kube";
 import { type Command, Option } from "commander";
+import { keepHeapSmall } from "../service/heap.ts";
 import {
   examples,
   type MeasuringFlags,
@@ -173,7 +174,11 @@ export function addServiceCommands(program: Command): void {
       "after",
       examples('fleetstat agent --hub http://127.0.0.1:7800 --token "$JOIN_TOKEN" --name edge-1 --label env=prod'),
     )
-    .action(async (flags: AgentFlags) => (await import("../run/agent.ts")).agent(flags));
+    .action(async (flags: AgentFlags) => {
+      // Before the bundle loads, which is itself enough to make the heap grow.
+      keepHeapSmall();
+      await (await import("../run/agent.ts")).agent(flags);
+    });
 
   const up = program
     .command("up")

@@ -32,6 +32,11 @@ export async function fit(flags: FitFlags): Promise<void> {
     taking.length === 0
       ? "No cluster has"
       : `${plural(taking.length, "cluster")} ${taking.some(({ exact }) => !exact) ? "may have" : taking.length === 1 ? "has" : "have"}`;
-  notice(`${verdict} room for ${plural(replicas, "replica")}. This counts today's nodes; an autoscaler may add more.`);
+  if (answer.clusters.length === 0)
+    notice(answer.unanswered.length > 0 ? "No agent answered, so nothing is known." : "No cluster matches.");
+  else
+    notice(
+      `${verdict} room for ${plural(replicas, "replica")}. This counts today's nodes; an autoscaler may add more.`,
+    );
   if (taking.length === 0) process.exitCode = 1;
 }

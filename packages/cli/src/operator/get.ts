@@ -21,7 +21,9 @@ export async function get(what: ListName, name: string | undefined, flags: GetFl
   const show = printer(listing, flags);
   const rows = await fetch();
   if (rows.length === 0 && name && what !== "events" && !flags.watch)
-    throw new Error(`none of the ${what} is named ${JSON.stringify(name)}`);
+    throw new Error(
+      `none of the ${what} is named ${JSON.stringify(name)}${what === "volumes" || what === "quotas" ? "; their names are NAMESPACE/NAME" : ""}`,
+    );
   if (rows.length === 0 && (!flags.output || flags.output === "wide")) notice(`No ${what} found.`);
   else show(rows);
   if (what === "fleet")

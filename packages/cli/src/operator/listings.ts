@@ -17,6 +17,7 @@ import {
 } from "@fleetstat/core";
 import type { OutputFlags } from "../commands/flags.ts";
 import type { GetFlags, ListName } from "../commands/queries.ts";
+import { notice } from "../output/print.ts";
 import type { Column } from "../output/table.ts";
 import { UsageError } from "../usage.ts";
 import { clusterColumn } from "../views/cells.ts";
@@ -80,6 +81,7 @@ function fleet({ name = "all", flags: { by }, scope }: Request): Listing<Fleet> 
 function clusters({ name, flags, scope }: Request): Listing<Cluster> {
   const problem = name === undefined ? undefined : nameProblem(name);
   if (problem) throw new UsageError(problem);
+  if (name && flags.selector) throw new UsageError("give a name or -l, not both");
   return {
     fetch: async (client) => {
       if (name) return [await client.get<Cluster>(`clusters/${name}`)];
@@ -142,7 +144,12 @@ function history({ name, flags: { cluster, since, volume }, scope }: Request): L
     ],
     key: () => "history",
     columns: [],
-    render: (rows, flags) => rows.flatMap((row) => renderHistory(row, flags)),
+    render: (rows, flags) =>
+      rows.flatMap((row) => {
+        if (row.items.length > 0) return renderHistory(row, flags);
+        notice(volume ? `No samples of a volume named ${volume}; give it as NAMESPACE/CLAIM.` : "No samples yet.");
+        return [];
+      }),
     single: true,
   };
 }

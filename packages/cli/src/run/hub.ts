@@ -3,6 +3,7 @@ import { KubeClient } from "@fleetstat/kube";
 import type { HubServiceFlags } from "../commands/services.ts";
 import { addressOf } from "../endpoint.ts";
 import { dashboardDir, defaultDataDir } from "../places.ts";
+import { limitHeapGrowth } from "../service/heap.ts";
 import { createLog } from "../service/log.ts";
 import { checkExposure } from "../service/serving.ts";
 import { untilStopped } from "../service/signals.ts";
@@ -14,6 +15,7 @@ export async function hub(flags: HubServiceFlags): Promise<void> {
   if (!certFile !== !keyFile) throw new UsageError("--tls-cert and --tls-key go together");
   const tls = certFile && keyFile ? { certFile, keyFile } : flags.tls;
   if (!tls) checkExposure(flags);
+  limitHeapGrowth();
   const client = flags.publish ? new KubeClient({ kubeconfig: flags.kubeconfig }) : undefined;
   const options: HubOptions = {
     listen: flags.listen,

@@ -17,7 +17,12 @@ export async function inspect(flags: InspectFlags): Promise<void> {
 }
 
 async function fromFiles(paths: string[], fullAtPercent: number): Promise<ClusterStatus> {
-  const { status, podsWithoutNode } = inspectDump(await Promise.all(paths.map(readInput)), VERSION, fullAtPercent);
+  const { status, hasPods, podsWithoutNode } = inspectDump(
+    await Promise.all(paths.map(readInput)),
+    VERSION,
+    fullAtPercent,
+  );
+  if (!hasPods) notice("The dump has no pods, so nothing counts as requested. Add them with another -f.");
   if (podsWithoutNode > 0) {
     notice(
       `Left out of the sums: ${plural(podsWithoutNode, "pod")} on nodes that are not in the dump. Add the nodes with another -f.`,

@@ -12,5 +12,7 @@ export async function untilStopped(service: (signal: AbortSignal) => Promise<unk
     if (!stopping.signal.aborted) throw error;
   } finally {
     process.off("SIGTERM", stop).off("SIGINT", stop);
+    // A hung exec plugin would keep the process alive.
+    setTimeout(() => process.exit(), 2000).unref();
   }
 }

@@ -22,6 +22,8 @@ const MAX_SOCKETS_PER_CLUSTER = 4;
 const MAX_DRAIN_MS = 15 * SECOND;
 const GOING_AWAY = 1001;
 
+const keyOf = ({ name, epoch }: Holding): string => `${name} ${epoch}`;
+
 export interface SwitchboardOptions {
   store: Pick<Store, "holdings" | "writer">;
   roster: Roster;
@@ -48,7 +50,7 @@ export class Switchboard implements SessionHost {
   /** By cluster. There is more than one only while a newcomer is being admitted, or an old socket is closing. */
   readonly #sessions = new Map<string, Session[]>();
   /** Holdings whose sockets are gone, and whose release the store has not taken yet. */
-  readonly #unreleased = new Map<string, { epoch: number; seenAt: number }>();
+  readonly #unreleased = new Map<string, { holding: Holding; seenAt: number }>();
   readonly #ended = new Bell();
   #closing = false;
 
@@ -86,8 +88,8 @@ export class Switchboard implements SessionHost {
     return every(tickMs, signal, () => {
       for (const sessions of this.#sessions.values()) for (const session of sessions) session.tick(tickMs);
       // The agent could not have come back while the store was away.
-      for (const [name, { epoch, seenAt }] of this.#unreleased)
-        this.#release({ name, epoch }, seenAt, Date.now() + RETURN_GRACE_MS);
+      for (const { holding, seenAt } of [...this.#unreleased.values()])
+        this.#release(holding, seenAt, Date.now() + RETURN_GRACE_MS);
     });
   }
 
@@ -137,11 +139,10 @@ export class Switchboard implements SessionHost {
       .claim(name, { hello, credentialHashes, displacing: known?.epoch })
       .catch((error: unknown) => {
         // A commit whose reply was lost would leave a holding that no socket has.
-        if (known && !(error instanceof Refusal))
-          this.#unreleased.set(name, { epoch: known.epoch + 1, seenAt: Date.now() });
+        if (known && !(error instanceof Refusal)) this.#releaseLater({ name, epoch: known.epoch + 1 }, Date.now());
         throw error;
       });
-    this.#unreleased.delete(name);
+    this.#unreleased.delete(keyOf(cluster));
     this.log.info({ cluster: name }, "agent connected");
     return cluster;
   }
@@ -187,11 +188,12 @@ export class Switchboard implements SessionHost {
   }
 
   #release(holding: Holding, seenAt: number, offlineAt: number): void {
-    const { name, epoch } = holding;
-    this.#unreleased.delete(name);
-    this.#holdings.release(holding, { seenAt, offlineAt }).catch(() => {
-      if (epoch >= (this.#unreleased.get(name)?.epoch ?? 0)) this.#unreleased.set(name, { epoch, seenAt });
-    });
+    this.#unreleased.delete(keyOf(holding));
+    this.#holdings.release(holding, { seenAt, offlineAt }).catch(() => this.#releaseLater(holding, seenAt));
+  }
+
+  #releaseLater(holding: Holding, seenAt: number): void {
+    this.#unreleased.set(keyOf(holding), { holding, seenAt });
   }
 
   #dropSuperseded(name: string): void {

@@ -2,6 +2,7 @@ import { type Enrolment, type Labels, Refusal } from "@fleetstat/core";
 import { checkLabelCount } from "./clusters.ts";
 import { Clash } from "./conflicts.ts";
 import type { Engine } from "./engine.ts";
+import { idsUnder } from "./entries.ts";
 import { recordEvents } from "./events.ts";
 import { alreadyConnected, revoked } from "./holdings.ts";
 import { type Database, decodeCluster, type StoredCluster, type TokenRow } from "./tables.ts";
@@ -56,7 +57,10 @@ export function enrol(engine: Engine, writer: ClusterWriter, request: EnrolmentR
     const labels = { ...before.labels, token: { ...before.labels.token, ...(JSON.parse(token.labels) as Labels) } };
     checkLabelCount(labels);
     const identity = { clusterId, credentialHash, credentialAt: Date.now(), revokedAt: null, conflict: null };
-    await saveClusters(db, [{ ...before, ...identity, labels, holder: null, epoch: before.epoch + 1 }]);
+    // Another cluster's figures must not pass for this one's.
+    const blank = before.clusterId !== clusterId && { summary: null, digest: null, entryBytes: 0, reportedAt: null };
+    if (blank) await db.deleteFrom("entries").where(idsUnder(name)).execute();
+    await saveClusters(db, [{ ...before, ...identity, ...blank, labels, holder: null, epoch: before.epoch + 1 }]);
     const message = !named
       ? "enrolled"
       : named.clusterId === clusterId

@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@fleetstat/core";
 import type { Engine } from "./engine.ts";
 import { type EntryChanges, readEntries, type Wanted, writeEntries } from "./entries.ts";
@@ -15,6 +15,7 @@ import {
 import { type Readiness, transitionsOf, withHealth } from "./transitions.ts";
 
 const MAX_BATCH = 256;
+const BATCH_GAP_MS = 25;
 
 export interface Edit {
   /** The entries that `decide` needs to see. */
@@ -43,6 +44,7 @@ export class ClusterWriter implements ChangeFeed {
   readonly #engine: Engine;
   readonly #listeners: ChangeListener[] = [];
   #queue: QueuedEdit[] = [];
+  #batchedAt = Number.NEGATIVE_INFINITY;
   #turns: Promise<unknown> = Promise.resolve();
   /** Why the last batch could not be committed. Absent when it was. */
   fault?: string;
@@ -94,10 +96,12 @@ export class ClusterWriter implements ChangeFeed {
 
   #scheduleBatch(): void {
     this.#turns = this.#turns.then(async () => {
-      // Lets in what else has arrived on the sockets.
-      await nextTurn();
+      // Under load, a short wait lets many more edits share the commit. A lone one does not wait.
+      const waitMs = this.#batchedAt + BATCH_GAP_MS - performance.now();
+      await (waitMs > 0 && this.#queue.length < MAX_BATCH ? sleep(waitMs) : nextTurn());
       const batch = this.#takeBatch();
       const started = performance.now();
+      this.#batchedAt = started;
       try {
         const outcomes = await this.#engine.db.transaction().execute((db) => this.#apply(db, batch));
         this.fault = undefined;
