@@ -37,7 +37,7 @@ export async function agentOnRealCluster(sandbox: Sandbox): Promise<void> {
   for (const nodes of [100, 1000]) {
     const pods = nodes * 30;
     await inParallel(
-      [...range(made, nodes, benchNode), ...range(made * 30, pods, (index) => benchPod(index, nodes, 9))],
+      [...range(made, nodes, benchNode), ...range(made * 30, pods, (index) => benchPod(index, nodes, 22))],
       (item) => plane.create(item),
       16,
     );

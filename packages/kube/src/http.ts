@@ -60,9 +60,11 @@ export function within<Result>(
   });
 }
 
-function contentOf(response: IncomingMessage): Readable {
+export function contentOf(response: IncomingMessage): Readable {
   // The pipeline hands a failure of either stream to whoever reads the last.
-  return response.headers["content-encoding"] === "gzip" ? pipeline(response, createGunzip(), () => {}) : response;
+  return response.headers["content-encoding"] === "gzip"
+    ? pipeline(response, createGunzip({ chunkSize: 64 * 1024 }), () => {})
+    : response;
 }
 
 export async function readText(response: IncomingMessage, maxBytes = Number.POSITIVE_INFINITY): Promise<string> {

@@ -2,10 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, SECOND, validate } from "@fleetstat/core";
 import * as z from "zod";
 import { ApiError, hasStatus, type KubeClient, StatusSchema } from "./client.ts";
-import { readLines, TimeoutError } from "./http.ts";
+import { contentOf, readLines, TimeoutError } from "./http.ts";
+import { ListReader } from "./list-reader.ts";
 import { retryForever } from "./retry.ts";
 
-const PAGE_SIZE = 100;
+const PAGE_SIZE = 500;
 /** Watches are short, because one that the server does not end on time is the only sign of a dead one. */
 const WATCH_SECONDS = 25;
 /** After a failure, a shorter one still proves quickly that the server is back. */
@@ -25,7 +26,6 @@ const PageSchema = z.object({
     continue: z.string().optional(),
     remainingItemCount: z.number().optional(),
   }),
-  items: z.array(z.unknown()).nullish(),
 });
 const EventSchema = z.object({ type: z.string(), object: z.unknown() });
 
@@ -109,9 +109,11 @@ export class Mirror<Item> {
     this.#listing = true;
     this.progress = { listed: 0 };
     do {
-      const { metadata, items } = await this.#page(token, signal);
-      for (const object of items ?? []) this.#put(snapshot, object);
-      const listed = this.progress.listed + (items?.length ?? 0);
+      let { listed } = this.progress;
+      const { metadata } = await this.#page(token, signal, (object) => {
+        this.#put(snapshot, object);
+        listed++;
+      });
       token = metadata.continue;
       snapshot.version = metadata.resourceVersion;
       this.progress = {
@@ -129,16 +131,19 @@ export class Mirror<Item> {
     return snapshot;
   }
 
-  async #page(token: string | undefined, signal: AbortSignal): Promise<z.infer<typeof PageSchema>> {
+  async #page(
+    token: string | undefined,
+    signal: AbortSignal,
+    onItem: (object: unknown) => void,
+  ): Promise<z.infer<typeof PageSchema>> {
     const { client, path } = this.#options;
     const query = { limit: String(PAGE_SIZE), continue: token };
     for (let attempt = 1; ; attempt++) {
       try {
-        return validate(
-          PageSchema,
-          await client.json(path, { query, signal, timeoutMs: 30 * SECOND }),
-          `the list of ${path}`,
-        );
+        const reader = new ListReader(onItem);
+        for await (const chunk of contentOf(await client.open(path, { query, signal, timeoutMs: 30 * SECOND })))
+          reader.write(chunk);
+        return validate(PageSchema, reader.end(), `the list of ${path}`);
       } catch (error) {
         // Starting a long list again would only add to the load of a busy server.
         if (!hasStatus(error, 429) || attempt === 5) throw error;
