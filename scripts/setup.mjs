@@ -15,8 +15,8 @@ const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?
 /** @param {string} progress @param {string[]} args @param {boolean} quiet */
 function npm(progress, args, quiet) {
   console.error(progress);
-  const env = { ...process.env, TURBO_TELEMETRY_DISABLED: "1" };
-  const { status, stdout, stderr } = spawnSync("npm", args, { env, stdio: quiet ? "pipe" : ["ignore", 2, 2] });
+
+  const { status, stdout, stderr } = spawnSync("npm", args, { stdio: quiet ? "pipe" : ["ignore", 2, 2] });
   if (status === 0) return;
   if (quiet) console.error(`${stdout}${stderr}`);
   process.exit(status ?? 1);

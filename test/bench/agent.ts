@@ -43,7 +43,7 @@ export async function agentOnRealCluster(sandbox: Sandbox): Promise<void> {
     );
     made = nodes;
     const size = `${nodes} nodes, ${pods} pods`;
-    const { items } = await plane.request<{ items: unknown[] }>("GET", "/api/v1/pods?limit=1");
+    const { items } = await plane.request<{ items: unknown[] }>("GET", "/api/v1/namespaces/team-1/pods?limit=1");
     show(`${size}: size of a pod`, JSON.stringify(items[0]).length, "bytes");
 
     const informers = sandbox.start(process.execPath, [join(ROOT, "test/bench/informers.mjs"), plane.kubeconfig]);
@@ -64,6 +64,10 @@ export async function agentOnRealCluster(sandbox: Sandbox): Promise<void> {
     await plane.startServer();
     agent.signal("SIGCONT");
     await untilSeen(hub, `real-${nodes}`, `relisted-${nodes}`);
+    const lists = /^apiserver_request_total{code="200".*resource="pods".*verb="LIST".* (\d+)$/m.exec(
+      await plane.kubectl(["get", "--raw", "/metrics"]),
+    );
+    if (Number(lists?.[1] ?? 0) < pods / 500) throw new Error("the agent did not list again");
     show(`${size}: agent, peak RSS through first sync and a relist`, peakMib(agent.pid), "MiB");
     await agent.stop();
   }

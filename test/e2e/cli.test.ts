@@ -6,7 +6,7 @@ import { fleetstat, startFleetstat } from "../harness/fleetstat.ts";
 import { kubeconfigOf } from "../harness/kubeconfig.ts";
 import { node, pod } from "../harness/objects.ts";
 import { ReplayServer } from "../harness/replay-server.ts";
-import { SimulatedAgent, statusOf } from "../harness/simulated-agent.ts";
+import { joinedAgent, statusOf } from "../harness/simulated-agent.ts";
 import { test } from "../harness/testing.ts";
 
 const zone = (name) => ({ "topology.kubernetes.io/zone": name });
@@ -16,18 +16,8 @@ const column = ({ stdout }, index) =>
     .split("\n")
     .map((line) => line.split(/ {3,}/)[index]);
 
-async function twoClusters(sandbox, hub) {
-  const start = async (name, labels, objects) => {
-    const agent = new SimulatedAgent(sandbox, {
-      url: hub.url,
-      name,
-      labels,
-      status: statusOf(objects, name),
-      joinToken: await hub.token(),
-    });
-    await agent.report();
-    return agent;
-  };
+async function twoClusters(hub) {
+  const start = (name, labels, objects) => joinedAgent(hub, name, objects, labels);
   return [
     await start("eu", { env: "prod" }, [
       node("a", { labels: zone("z1") }),
@@ -41,8 +31,8 @@ async function twoClusters(sandbox, hub) {
   ];
 }
 
-test("an operator reads the fleet, in every format", async ({ sandbox, hub }) => {
-  await twoClusters(sandbox, hub);
+test("an operator reads the fleet, in every format", async ({ hub }) => {
+  await twoClusters(hub);
   expect((await hub.cli("get", "fleet")).stdout).toMatch(
     /Clusters: +2 \(1 degraded, 1 healthy\)[\s\S]*cpu +12 +4.5 \(37%\) +<unknown> +3.5/,
   );
@@ -70,11 +60,8 @@ test("an operator reads the fleet, in every format", async ({ sandbox, hub }) =>
   });
 });
 
-test("text from an agent reaches no terminal as an escape code, and no spreadsheet as a formula", async ({
-  sandbox,
-  hub,
-}) => {
-  await twoClusters(sandbox, hub);
+test("text from an agent reaches no terminal as an escape code, and no spreadsheet as a formula", async ({ hub }) => {
+  await twoClusters(hub);
   for (const args of [
     ["describe", "cluster", "us"],
     ...["wide", "json", "yaml", "csv"].map((format) => ["get", "nodes", "-o", format]),
@@ -86,8 +73,8 @@ test("text from an agent reaches no terminal as an escape code, and no spreadshe
   expect((await hub.cli("get", "nodes", "-o", "csv")).stdout).toContain(",'=cmd|");
 });
 
-test("-w prints what changes, and outlasts a restart of the hub", async ({ sandbox, hub }) => {
-  const [eu] = await twoClusters(sandbox, hub);
+test("-w prints what changes, and outlasts a restart of the hub", async ({ hub }) => {
+  const [eu] = await twoClusters(hub);
   const watcher = hub.startCli(["get", "clusters", "-w"]);
   await watcher.until(() => watcher.stdout.includes("us"));
   await eu.report(statusOf([node("a", { conditions: { Ready: "False" } })], "eu"));
@@ -100,7 +87,7 @@ test("-w prints what changes, and outlasts a restart of the hub", async ({ sandb
 });
 
 test("an admin logs in, labels, makes and ends tokens, and deletes a cluster", async ({ sandbox, hub }) => {
-  const [eu] = await twoClusters(sandbox, hub);
+  const [eu] = await twoClusters(hub);
   const run = (...args) => fleetstat(sandbox, args);
   expect((await fleetstat(sandbox, ["login", "--hub", hub.url], { input: `${hub.adminToken}\r\n` })).stderr).toContain(
     "as admin",

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ControlPlane } from "../harness/control-plane.ts";
 import { TestHub } from "../harness/fleetstat.ts";
 import { claim, node, object, pod, quota } from "../harness/objects.ts";
-import { SimulatedAgent, statusOf } from "../harness/simulated-agent.ts";
+import { joinedAgent, statusOf } from "../harness/simulated-agent.ts";
 import { test } from "../harness/testing.ts";
 
 const API = "/apis/fleetstat.io/v1alpha1";
@@ -34,17 +34,7 @@ const PROFILE_CRD = object(
 
 async function setUp(sandbox, plane, kubeconfig = plane.kubeconfig) {
   const hub = await TestHub.start(sandbox, ["--publish", `--kubeconfig=${kubeconfig}`]);
-  const join = async (name, objects, labels) => {
-    const agent = new SimulatedAgent(sandbox, {
-      url: hub.url,
-      name,
-      labels,
-      status: statusOf(objects, name),
-      joinToken: await hub.token(),
-    });
-    await agent.report();
-    return agent;
-  };
+  const join = (...cluster) => joinedAgent(hub, ...cluster);
   const read = (path) => plane.request("GET", `${API}/${path}`).catch(() => undefined);
   const installCrds = async () => plane.kubectl(["apply", "--server-side", "-f", "-"], (await hub.cli("crds")).stdout);
   return { hub, join, read, installCrds, problems: async () => (await hub.api("hub")).problems.join("\n") };

@@ -1,5 +1,6 @@
 import { type CredentialStore, HubEndpoint, inspectDump, Reporter, stayConnected } from "@fleetstat/agent";
 import { type ClusterStatus, HOUR, type Labels } from "@fleetstat/core";
+import type { TestHub } from "./fleetstat.ts";
 import type { KubeObject } from "./objects.ts";
 import type { Sandbox } from "./sandbox.ts";
 
@@ -80,4 +81,22 @@ export class SimulatedAgent {
     this.#life.abort();
     await this.ended;
   }
+}
+
+/** One that has enrolled and reported these objects. Its cluster's id is its name. */
+export async function joinedAgent(
+  hub: TestHub,
+  name: string,
+  objects: readonly KubeObject[],
+  labels?: Labels,
+): Promise<SimulatedAgent> {
+  const agent = new SimulatedAgent(hub.sandbox, {
+    url: hub.url,
+    name,
+    labels,
+    status: statusOf(objects, name),
+    joinToken: await hub.token(),
+  });
+  await agent.report();
+  return agent;
 }

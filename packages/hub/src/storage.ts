@@ -5,6 +5,7 @@ import { existsSync } from "node:fs";
 import { alone, type Coordination, type LocalHub } from "./coordination.ts";
 import { copyStore } from "./store/move.ts";
 import { databaseFile, openSqlite } from "./store/sqlite.ts";
+import { copyDatabaseFile } from "./store/sqlite-backup.ts";
 import { openStore, type Store } from "./store/store.ts";
 
 export interface StorageOptions {
@@ -24,6 +25,10 @@ export async function openStorage({ dataDir, databaseUrl }: StorageOptions): Pro
   const engine = await (await import("./store/postgres.ts")).openPostgres(databaseUrl, id);
   const { Replica } = await import("./replicas/replica.ts");
   return { store: await openStore(engine, id), coordinate: (hub) => Replica.join(hub, engine.config) };
+}
+
+export function backUpDataDir(dataDir: string, target: string): void {
+  copyDatabaseFile(databaseFile(dataDir), target);
 }
 
 /** The SQLite hub must be stopped, or it would acknowledge reports that the copy lacks. Its database is kept. */

@@ -4,7 +4,6 @@ import { type Hello, MAX_REPORTS_PER_SECOND, Refusal, type Report, SECOND } from
 import { Bell, every } from "@fleetstat/kube";
 import type { Logger } from "pino";
 import type { WebSocket } from "ws";
-import { RETURN_GRACE_MS } from "../fleet/presence.ts";
 import type { Roster } from "../fleet/roster.ts";
 import type { WorkMetrics } from "../metrics/work.ts";
 import { RateLimit } from "../rate-limit.ts";
@@ -14,6 +13,7 @@ import type { Store } from "../store/store.ts";
 import { inBatches, type StoredCluster } from "../store/tables.ts";
 import type { ClusterWriter } from "../store/writer.ts";
 import { type AskAgent, NOT_CONNECTED } from "./questions.ts";
+import { Releases } from "./releases.ts";
 import { type Caller, Session, type SessionHost } from "./session.ts";
 
 /** How long a connected agent has to prove that it is alive when another claims its place. */
@@ -21,8 +21,6 @@ const PROBE_MS = 3 * SECOND;
 const MAX_SOCKETS_PER_CLUSTER = 4;
 const MAX_DRAIN_MS = 15 * SECOND;
 const GOING_AWAY = 1001;
-
-const keyOf = ({ name, epoch }: Holding): string => `${name} ${epoch}`;
 
 export interface SwitchboardOptions {
   store: Pick<Store, "holdings" | "writer">;
@@ -49,8 +47,7 @@ export class Switchboard implements SessionHost {
   readonly #askAnywhere: AskAgent;
   /** By cluster. There is more than one only while a newcomer is being admitted, or an old socket is closing. */
   readonly #sessions = new Map<string, Session[]>();
-  /** Holdings whose sockets are gone, and whose release the store has not taken yet. */
-  readonly #unreleased = new Map<string, { holding: Holding; seenAt: number }>();
+  readonly #releases: Releases;
   readonly #ended = new Bell();
   #closing = false;
 
@@ -61,6 +58,7 @@ export class Switchboard implements SessionHost {
     this.rotateAfterMs = rotateAfterMs;
     this.#holdings = store.holdings;
     this.#writer = store.writer;
+    this.#releases = new Releases(store.holdings);
     this.#roster = roster;
     this.#askAnywhere = askAnywhere;
     roster.onChange((name) => this.#dropSuperseded(name));
@@ -87,9 +85,7 @@ export class Switchboard implements SessionHost {
     const tickMs = Math.min(SECOND, this.deadlineMs / 15);
     return every(tickMs, signal, () => {
       for (const sessions of this.#sessions.values()) for (const session of sessions) session.tick(tickMs);
-      // The agent could not have come back while the store was away.
-      for (const { holding, seenAt } of [...this.#unreleased.values()])
-        this.#release(holding, seenAt, Date.now() + RETURN_GRACE_MS);
+      this.#releases.retry();
     });
   }
 
@@ -139,10 +135,10 @@ export class Switchboard implements SessionHost {
       .claim(name, { hello, credentialHashes, displacing: known?.epoch })
       .catch((error: unknown) => {
         // A commit whose reply was lost would leave a holding that no socket has.
-        if (known && !(error instanceof Refusal)) this.#releaseLater({ name, epoch: known.epoch + 1 }, Date.now());
+        if (known && !(error instanceof Refusal)) this.#releases.later({ name, epoch: known.epoch + 1 }, Date.now());
         throw error;
       });
-    this.#unreleased.delete(keyOf(cluster));
+    this.#releases.cancel(cluster);
     this.log.info({ cluster: name }, "agent connected");
     return cluster;
   }
@@ -184,16 +180,7 @@ export class Switchboard implements SessionHost {
     if (this.#closing || !holding || !member || !this.#holdings.isHeld(member.stored, holding)) return;
     this.log.info({ cluster: caller.name, timedOut }, "agent disconnected");
     const seenAt = timedOut ? this.#roster.lastSeen(member) : Date.now();
-    this.#release(holding, seenAt, seenAt + this.deadlineMs);
-  }
-
-  #release(holding: Holding, seenAt: number, offlineAt: number): void {
-    this.#unreleased.delete(keyOf(holding));
-    this.#holdings.release(holding, { seenAt, offlineAt }).catch(() => this.#releaseLater(holding, seenAt));
-  }
-
-  #releaseLater(holding: Holding, seenAt: number): void {
-    this.#unreleased.set(keyOf(holding), { holding, seenAt });
+    this.#releases.now(holding, seenAt, seenAt + this.deadlineMs);
   }
 
   #dropSuperseded(name: string): void {

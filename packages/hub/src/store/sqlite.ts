@@ -5,6 +5,7 @@ import Sqlite from "better-sqlite3";
 import { Kysely, SqliteDialect } from "kysely";
 import type { Engine } from "./engine.ts";
 import { checkSchemaVersion } from "./migrations.ts";
+import { copyDatabase } from "./sqlite-backup.ts";
 import type { Tables } from "./tables.ts";
 
 /** The byte of a database's header that is 1 with a rollback journal and 2 with a write-ahead log. */
@@ -86,28 +87,6 @@ function inspect(file: string): void {
     if (tables.length === 0) return;
     if (!tables.includes("migrations")) throw new Error("it is some other program's");
     checkSchemaVersion(Number(database.prepare("select max(version) from migrations").pluck().get()));
-  } finally {
-    database.close();
-  }
-}
-
-/** A consistent copy in one file, made a few pages at a time while the database is in use. */
-async function copyDatabase(database: Sqlite.Database, target: string): Promise<void> {
-  closeSync(openSync(target, "wx", 0o600));
-  await database.backup(target);
-  const copy = new Sqlite(target);
-  copy.pragma("journal_mode = DELETE");
-  copy.close();
-}
-
-/** Backs up a data directory from outside the hub, whether or not one is running on it. */
-export function backUpDataDir(dataDir: string, target: string): void {
-  const file = databaseFile(dataDir);
-  if (!existsSync(file)) throw new Error(`there is no database at ${file}`);
-  closeSync(openSync(target, "wx", 0o600));
-  const database = new Sqlite(file, { readonly: true });
-  try {
-    database.prepare("vacuum into ?").run(target);
   } finally {
     database.close();
   }
