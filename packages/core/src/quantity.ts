@@ -12,6 +12,13 @@ const DECIMAL_SUFFIXES = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 const BINARY_SUFFIXES = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 const SYNTAX = /^([+-]?)(\d*)(?:\.(\d*))?(?:([KMGTPE]i)|[eE]([+-]?\d+)|([numkMGTPE]?))$/;
 
+/** With a binary suffix, too few digits for any in `UNITS` to reach the cap. */
+const PLAIN = /^(\d{1,6}|\d{7,30}(?=m?$))([A-Za-z]*)$/;
+const UNITS = new Map([
+  ...DECIMAL_SUFFIXES.map((suffix, step): [string, bigint] => [suffix, 1000n ** BigInt(step)]),
+  ...BINARY_SUFFIXES.slice(0, 5).map((suffix, step): [string, bigint] => [suffix, NANO * 1024n ** BigInt(step)]),
+]);
+
 export type QuantityFamily = "decimal" | "binary" | "exponent";
 
 export class QuantityError extends Error {
@@ -24,6 +31,11 @@ export function parseQuantity(text: string): bigint {
   if (text.length > MAX_QUANTITY_LENGTH) {
     throw new QuantityError(text, `it is over the limit of ${MAX_QUANTITY_LENGTH} characters`);
   }
+  // Nearly every quantity is a plain integer with a suffix, and hubs read dozens in each report.
+  const [, integer, suffix = ""] = PLAIN.exec(text) ?? [];
+  const unit = integer === undefined ? undefined : UNITS.get(suffix);
+  if (integer && unit) return BigInt(integer) * unit;
+
   const match = text === "" ? null : SYNTAX.exec(text);
   if (!match) throw new QuantityError(text, "write a number and at most one suffix, such as 250m, 2, 10k or 1.5Gi");
 

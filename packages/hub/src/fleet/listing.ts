@@ -46,7 +46,7 @@ async function* walk<Kind extends Collection>(
       if (!member) return [row, undefined];
       // The place comes first for readers, and again last so that no field from an agent can stand in for it.
       const place = { cluster, name, stale: member.stale };
-      const entry: Placed<Kind> = { ...place, ...(JSON.parse(row.body) as Entry<Kind>), ...place };
+      const entry: Placed<Kind> = Object.assign({ cluster, name }, JSON.parse(row.body) as Entry<Kind>, place);
       return [row, keep?.(entry) === false ? undefined : entry];
     });
   }
@@ -58,14 +58,12 @@ export async function pageOfEntries<Kind extends Collection>(
   limit: number,
 ): Promise<Page<Placed<Kind>>> {
   const items: Placed<Kind>[] = [];
-  let [seen, last] = [0, query.after];
+  let seen = 0;
   for await (const slice of walk(db, query)) {
     for (const [position, entry] of slice) {
-      if (last && ((entry && items.length === limit) || seen++ === MAX_ROWS_PER_PAGE)) {
-        return { items, continue: Buffer.from(JSON.stringify([last.rank, last.id])).toString("base64url") };
-      }
       if (entry) items.push(entry);
-      last = position;
+      if (items.length < limit && ++seen < MAX_ROWS_PER_PAGE) continue;
+      return { items, continue: Buffer.from(JSON.stringify([position.rank, position.id])).toString("base64url") };
     }
   }
   return { items };

@@ -17,7 +17,8 @@ export interface Member extends Tallied {
 /** Every cluster's summary and health, in memory, and the running total of them all. */
 export class Roster {
   readonly #members = new Map<string, Member>();
-  #sortedNames?: string[];
+  /** The members by name, and where each is among them. Absent after one has come or gone. */
+  #sorted?: { members: Member[]; places: Map<string, number> };
   /** When each connected agent was last heard, which is too often to store. */
   readonly #heardAt = new Map<string, number>();
   /** Disconnected, and not yet Offline. */
@@ -53,8 +54,14 @@ export class Roster {
 
   /** By name. */
   select(selector: Selector = []): Member[] {
-    this.#sortedNames ??= [...this.#members.keys()].sort();
-    return this.#sortedNames.map((name) => this.require(name)).filter(({ labels }) => matches(selector, labels));
+    if (!this.#sorted) {
+      const names = [...this.#members.keys()].sort();
+      this.#sorted = {
+        members: names.map((name) => this.require(name)),
+        places: new Map(names.map((name, place) => [name, place])),
+      };
+    }
+    return this.#sorted.members.filter(({ labels }) => matches(selector, labels));
   }
 
   total(selector: Selector = []): Fleet {
@@ -109,11 +116,12 @@ export class Roster {
     const before = this.#members.get(name);
     if (before) this.#awaited.delete(before);
     if (!this.#uncounted.has(name)) this.#uncounted.set(name, before);
-    if (!before || !stored) this.#sortedNames = undefined;
+    if (!before || !stored) this.#sorted = undefined;
     if (!stored?.holder) this.#heardAt.delete(name);
     if (stored) {
       const member = judge(stored, Math.min(now, this.#clockHeldAt));
       this.#members.set(name, member);
+      if (this.#sorted) this.#sorted.members[this.#sorted.places.get(name) ?? -1] = member;
       if (!stored.holder && member.health !== "Offline") this.#awaited.add(member);
     } else {
       this.#members.delete(name);

@@ -58,14 +58,15 @@ export class Tally {
     if (item.storage) this.#storage.add(item.storage, sign);
     for (const name of COUNTS) this.#counts[name] += sign * item.nodeSummary[name];
     const { figures, names, nanos } = termsOf(item);
-    figures.forEach((figure, index) => {
-      const [sums, name = "", value = 0n] = [this.#sums.get(figure), names[index], nanos[index]];
+    for (let index = 0; index < figures.length; index++) {
+      const sums = this.#sums.get(figures[index] ?? "used");
+      const name = names[index] ?? "";
       const sum = sums?.get(name) ?? { nanos: 0n, terms: 0 };
       if (sum.terms === 0) sums?.set(name, sum);
-      sum.nanos = sign > 0 ? sum.nanos + value : sum.nanos - value;
+      sum.nanos += sign > 0 ? (nanos[index] ?? 0n) : -(nanos[index] ?? 0n);
       sum.terms += sign;
       if (sum.terms === 0) sums?.delete(name);
-    });
+    }
   }
 
   read(): Totals {

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { fitTrend, type Trend } from "@fleetstat/core";
 import type { Member } from "../fleet/roster.ts";
 import { idsUnder } from "../store/entries.ts";
-import { type Database, inBatches, type SampleRow } from "../store/tables.ts";
+import { type Database, fromExcluded, inBatches, type SampleRow } from "../store/tables.ts";
 import {
   CLUSTER_FIGURES,
   clusterFigures,
@@ -128,11 +128,7 @@ export class Recorder {
     await this.#db
       .insertInto("trends")
       .values(rows)
-      .onConflict((conflict) =>
-        conflict
-          .column("id")
-          .doUpdateSet(({ ref }) => ({ trends: ref("excluded.trends"), expiresAt: ref("excluded.expiresAt") })),
-      )
+      .onConflict((conflict) => conflict.column("id").doUpdateSet(fromExcluded(["trends", "expiresAt"])))
       .execute();
   }
 }

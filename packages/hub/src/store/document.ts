@@ -71,7 +71,7 @@ export function applyReport(
   const { cluster } = validate(StatusSummarySchema, summary, "the status");
   if (cluster.id !== stored.clusterId) throw new Refusal("IdentityMismatch", "the status has another cluster's id");
 
-  const entries: EntryChanges = { put: [], remove: [] };
+  const entries: Required<EntryChanges> = { put: [], restate: [], remove: [] };
   const readiness: Readiness = { down: [], back: [] };
   let { entryBytes } = stored;
   const remove = (id: string): void => {
@@ -98,7 +98,8 @@ export function applyReport(
       if (isDown(valid)) readiness.down.push(name);
       else if (valid.ready) readiness.back.push(name);
     }
-    entries.put.push({ id, kind, rank: rankOf(kind, valid), body });
+    const rank = rankOf(kind, valid);
+    (earlier && rankOf(kind, earlier) === rank ? entries.restate : entries.put).push({ id, kind, rank, body });
     entryBytes += sizeOf(id, body) - sizeOf(id, before);
   }
 

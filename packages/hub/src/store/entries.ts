@@ -2,13 +2,15 @@
 
 import type { Collection } from "@fleetstat/core";
 import type { ExpressionBuilder, ExpressionWrapper, SqlBool } from "kysely";
-import { type Database, type EntryRow, inBatches, type Tables } from "./tables.ts";
+import { type Database, type EntryRow, fromExcluded, inBatches, type Tables } from "./tables.ts";
 
 /** Ids of one cluster's entries, or all of them. */
 export type Wanted = readonly string[] | "all";
 
 export interface EntryChanges {
   put: EntryRow[];
+  /** Rows that exist, and keep their rank. Leaving it alone spares the index. */
+  restate?: EntryRow[];
   remove: string[];
 }
 
@@ -54,13 +56,24 @@ export async function writeEntries(db: Database, changes: readonly EntryChanges[
   for (const ids of inBatches(changes.flatMap(({ remove }) => remove))) {
     await db.deleteFrom("entries").where("id", "in", ids).execute();
   }
-  for (const rows of inBatches(changes.flatMap(({ put }) => put))) {
+  await upsert(
+    db,
+    changes.flatMap(({ put }) => put),
+    ["rank", "body"],
+  );
+  await upsert(
+    db,
+    changes.flatMap(({ restate = [] }) => restate),
+    ["body"],
+  );
+}
+
+async function upsert(db: Database, all: EntryRow[], columns: (keyof EntryRow)[]): Promise<void> {
+  for (const rows of inBatches(all)) {
     await db
       .insertInto("entries")
       .values(rows)
-      .onConflict((conflict) =>
-        conflict.column("id").doUpdateSet(({ ref }) => ({ rank: ref("excluded.rank"), body: ref("excluded.body") })),
-      )
+      .onConflict((conflict) => conflict.column("id").doUpdateSet(fromExcluded(columns)))
       .execute();
   }
 }

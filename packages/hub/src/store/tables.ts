@@ -1,5 +1,5 @@
 import type { Collection, FleetEvent, Health, Labels, Role, StatusSummary } from "@fleetstat/core";
-import type { Kysely } from "kysely";
+import { type Kysely, type RawBuilder, sql } from "kysely";
 
 /** Times are milliseconds since 1970, by the hub's clock. */
 export interface StoredCluster {
@@ -144,6 +144,11 @@ export function encodeCluster(cluster: StoredCluster): ClusterRow {
     summary: cluster.summary && JSON.stringify(cluster.summary),
     conflict: cluster.conflict && JSON.stringify(cluster.conflict),
   };
+}
+
+/** For an upsert: takes these columns from the row that was offered. */
+export function fromExcluded(columns: readonly string[]): Record<string, RawBuilder<never>> {
+  return Object.fromEntries(columns.map((column) => [column, sql.ref<never>(`excluded.${column}`)]));
 }
 
 /** Both engines limit the parameters of one statement. */

@@ -9,6 +9,7 @@ import {
   type Database,
   decodeCluster,
   encodeCluster,
+  fromExcluded,
   inBatches,
   type StoredCluster,
 } from "./tables.ts";
@@ -156,6 +157,7 @@ export class ClusterWriter implements ChangeFeed {
     await saveClusters(
       db,
       changes.map(({ cluster }) => cluster),
+      before,
     );
     await writeEntries(
       db,
@@ -191,17 +193,20 @@ function byName(rows: ClusterRow[]): Map<string, StoredCluster> {
   return new Map(rows.map((row) => [row.name, decodeCluster(row)]));
 }
 
-export async function saveClusters(db: Database, clusters: StoredCluster[]): Promise<void> {
-  const rows = clusters.map(encodeCluster);
-  if (!rows[0]) return;
-  const columns = Object.keys(rows[0]).filter((column) => column !== "name") as (keyof ClusterRow)[];
+/** Sets only the columns that some cluster has changed, which spares the indexes of the rest. */
+export async function saveClusters(
+  db: Database,
+  clusters: StoredCluster[],
+  before?: ReadonlyMap<string, StoredCluster>,
+): Promise<void> {
+  if (!clusters[0]) return;
+  const columns = (Object.keys(clusters[0]) as (keyof StoredCluster)[]).filter(
+    (column) =>
+      column === "seenAt" || clusters.some((cluster) => cluster[column] !== before?.get(cluster.name)?.[column]),
+  );
   await db
     .insertInto("clusters")
-    .values(rows)
-    .onConflict((conflict) =>
-      conflict
-        .column("name")
-        .doUpdateSet(({ ref }) => Object.fromEntries(columns.map((column) => [column, ref(`excluded.${column}`)]))),
-    )
+    .values(clusters.map(encodeCluster))
+    .onConflict((conflict) => conflict.column("name").doUpdateSet(fromExcluded(columns)))
     .execute();
 }
