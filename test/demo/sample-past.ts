@@ -10,7 +10,10 @@ export function samplePast(fleet: SampleCluster[]): (daysAgo: number) => Record<
   return (daysAgo) => {
     const rhythm = 0.08 * Math.sin(daysAgo * 2 * Math.PI) + 0.015 * Math.sin(daysAgo * 41);
     const statuses = present.map(({ cluster, status }) => {
-      const requested = scaled(status.resources.requested, 1 - 0.012 * daysAgo + rhythm / 5);
+      const requested = {
+        ...scaled(status.resources.requested, 1 - 0.012 * daysAgo + rhythm / 5),
+        pods: status.resources.requested.pods ?? "0",
+      };
       const used = {
         cpu: scaled(requested, 0.43 + rhythm).cpu ?? "0",
         memory: scaled(requested, 0.75 + rhythm / 3).memory ?? "0",

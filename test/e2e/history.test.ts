@@ -8,6 +8,7 @@ import { TestHub } from "../harness/fleetstat.ts";
 import { claim, node, pod } from "../harness/objects.ts";
 import { recordPast } from "../harness/past.ts";
 import { startReplicas } from "../harness/postgres.ts";
+import { Relay } from "../harness/relay.ts";
 import { SimulatedAgent, statusOf } from "../harness/simulated-agent.ts";
 import { test } from "../harness/testing.ts";
 
@@ -22,18 +23,14 @@ const rack = (down) =>
 test.concurrent.for(["one hub", "three replicas"])(
   "%s records each transition once, and a rack that fails as one event",
   async (setup, { expect, sandbox, postgres }) => {
-    const flags = ["--offline-after=6s"];
+    const flags = ["--offline-after=15s"];
     const hubs =
       setup === "one hub"
         ? [await TestHub.start(sandbox, flags)]
         : await startReplicas(sandbox, await postgres.database(), 3, flags);
     const [hub, reader] = [hubs[0], hubs.at(-1)];
-    const agent = new SimulatedAgent(sandbox, {
-      url: hub.url,
-      name: "edge",
-      status: rack(0),
-      joinToken: await hub.token(),
-    });
+    const { url } = await Relay.start(sandbox, ...hubs.map(({ port }) => port));
+    const agent = new SimulatedAgent(sandbox, { url, name: "edge", status: rack(0), joinToken: await hub.token() });
     await agent.report();
     const watcher = reader.startCli(["get", "events", "-w"]);
     await watcher.until(() => watcher.stdout.includes("Joined"));

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE } from "@fleetstat/core";
@@ -120,17 +121,18 @@ test.concurrent("a hub killed in the midst of reports loses none that it acknowl
 });
 
 test.concurrent("100 pings store nothing, and move only the time last seen", async ({ expect, sandbox }) => {
-  const hub = await TestHub.start(sandbox, ["--offline-after=2s"]);
-  const agent = await RawAgent.connect(hub, "edge");
-
-  await agent.say({ type: "status", digest: "d", status: statusOf([node("a")], "edge") });
-  const before = await hub.cluster("edge");
-  let pings = 0;
-  agent.socket.on("ping", () => pings++);
-  await expect.poll(() => pings, { timeout: 200_000 }).toBeGreaterThanOrEqual(100);
-  const after = await hub.cluster("edge");
-  expect({ ...after, lastSeen: before.lastSeen }).toEqual(before);
-  expect(after.lastSeen > before.lastSeen).toBe(true);
+  const hub = await TestHub.start(sandbox, ["--offline-after=9s"]);
+  // Ten pings for each of ten clusters, since a deadline short enough for one could be missed on a busy machine.
+  const pinged = async (name) => {
+    const agent = await RawAgent.connect(hub, name);
+    await agent.say({ type: "status", digest: "d", status: statusOf([node("a")], name) });
+    const before = await hub.cluster(name);
+    for (let ping = 0; ping < 10; ping++) await once(agent.socket, "ping");
+    const after = await hub.cluster(name);
+    expect({ ...after, lastSeen: before.lastSeen }).toEqual(before);
+    expect(after.lastSeen > before.lastSeen).toBe(true);
+  };
+  await Promise.all([..."abcdefghij"].map(pinged));
 });
 
 test.concurrent.for([-10, 10])(

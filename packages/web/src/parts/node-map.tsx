@@ -42,7 +42,7 @@ export function NodeMap({ nodes }: { nodes: Named<NodeStatus>[] }): ReactNode {
                       tabIndex={-1}
                       className={`square ${byHealth ? nodeTone(node) : loadClass(node)}`}
                       title={label}
-                      aria-label={label}
+                      aria-label={roomy ? undefined : label}
                       onClick={() => setParams({ tab: "", q: node.name })}
                     >
                       {roomy && <small>{node.name}</small>}
