@@ -22,7 +22,11 @@ function npm(progress, args, quiet) {
   process.exit(status ?? 1);
 }
 
-if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json")) {
+if (process.env.npm_lifecycle_event === "prepare") {
+  // npm has just installed the dependencies, except for a global install from git, where it leaves them out.
+  if (changedAt("node_modules/turbo") === 0)
+    npm("Installing build tools...", ["ci", "--ignore-scripts", "--include=dev", "--global=false", "--prefix=."], true);
+} else if (changedAt("node_modules/.package-lock.json") < changedAt("package-lock.json")) {
   npm("Installing dependencies. If SQLite has to be compiled, this takes about 2 minutes...", ["ci"], false);
 }
-npm("Building...", ["run", "build"], true);
+npm("Building...", ["run", "build", "--global=false"], true);
