@@ -41,7 +41,7 @@ imagePullSecrets: []
 resources:
   requests:
     cpu: 10m
-    memory: 96Mi
+    memory: 112Mi
   limits:
     memory: 384Mi
 
