@@ -1,3 +1,12 @@
+import type {
+  EphemeralVolumesQuery,
+  HistorySeries,
+  HistorySeriesQuery,
+  LabelKeyUse,
+  NamespacesQuery,
+  QuotasQuery,
+  VolumesQuery,
+} from "@fleetstat/core/protocol";
 import {
   assertValid,
   ChangesSchema,
@@ -6,7 +15,6 @@ import {
   ClusterDetailSchema,
   ClusterSchema,
   type ClustersQuery,
-  type EntriesQuery,
   type EventsQuery,
   type Fit,
   FitSchema,
@@ -17,14 +25,15 @@ import {
   FleetGroupSchema,
   type FleetGroupsQuery,
   FleetSchema,
-  type FullestQuery,
   type History,
   type HistoryQuery,
   HistorySchema,
+  HistorySeriesSchema,
   type HubInfo,
   HubInfoSchema,
   type IssuedToken,
   IssuedTokenSchema,
+  LabelKeyUseSchema,
   listOf,
   type NodeGroup,
   NodeGroupSchema,
@@ -80,6 +89,10 @@ export class HubClient {
     return this.#pages(FleetGroupSchema, { path: "v1/fleet/groups", query });
   }
 
+  labelKeys(query: Params<Scope>): Pages<LabelKeyUse> {
+    return this.#pages(LabelKeyUseSchema, { path: "v1/fleet/labels", query });
+  }
+
   clusters(query: Params<ClustersQuery> = {}, limits?: Limits): Pages<Cluster> {
     return this.#pages(ClusterSchema, { path: "v1/clusters", query, ...limits });
   }
@@ -100,19 +113,19 @@ export class HubClient {
     return this.#pages(NodeGroupSchema, { path: "v1/nodes/groups", query });
   }
 
-  namespaces(query: Params<EntriesQuery>): Pages<Placed<"namespaces">> {
+  namespaces(query: Params<NamespacesQuery>): Pages<Placed<"namespaces">> {
     return this.#pages(PLACED_SCHEMAS.namespaces, { path: "v1/namespaces", query });
   }
 
-  quotas(query: Params<FullestQuery>): Pages<Placed<"quotas">> {
+  quotas(query: Params<QuotasQuery>): Pages<Placed<"quotas">> {
     return this.#pages(PLACED_SCHEMAS.quotas, { path: "v1/quotas", query });
   }
 
-  volumes(query: Params<FullestQuery>): Pages<PlacedVolume> {
+  volumes(query: Params<VolumesQuery>): Pages<PlacedVolume> {
     return this.#pages(PLACED_SCHEMAS.volumes, { path: "v1/volumes", query });
   }
 
-  ephemeralVolumes(query: Params<FullestQuery>): Pages<Placed<"ephemeralVolumes">> {
+  ephemeralVolumes(query: Params<EphemeralVolumesQuery>): Pages<Placed<"ephemeralVolumes">> {
     return this.#pages(PLACED_SCHEMAS.ephemeralVolumes, { path: "v1/ephemeral-volumes", query });
   }
 
@@ -122,6 +135,10 @@ export class HubClient {
 
   history(query: Params<HistoryQuery>): Promise<History> {
     return this.#read(HistorySchema, { path: "v1/history", query });
+  }
+
+  historySeries(query: Params<HistorySeriesQuery>): Pages<HistorySeries> {
+    return this.#pages(HistorySeriesSchema, { path: "v1/history/series", query });
   }
 
   fit(workload: Workload, query: Params<Scope>): Promise<Fit> {

@@ -105,7 +105,7 @@ test("a problem that drops off a full list is not told as resolved", async ({ hu
   const lost = claim("db/data", "1Gi", { status: { phase: "Lost" } });
   const report = await joined(hub, [...withDown(500, 0), lost]);
   expect(typesOf(await report([...withDown(500, 240), lost]))).not.toContain("ProblemResolved");
-  expect(hub.backend.view.problems({ limit: 5000, continue: 0 })).toMatchObject({
+  expect(hub.backend.view.problems({ limit: 5000 })).toMatchObject({
     items: { length: 200 },
     omitted: 41,
   });

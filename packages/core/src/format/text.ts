@@ -15,6 +15,12 @@ export function printable(text: string): string {
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }
+
+/** `PodsUnschedulable` as `Pods unschedulable`. */
+export function inWords(name: string): string {
+  return name.replace(/\B[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+}
+
 /** Cuts text from outside to a length that a message has room for. */
 export function clipped(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;

@@ -30,8 +30,13 @@ export function nodeLoad({ requested, allocatable }: Loaded): number {
   return Math.max(...["cpu", "memory"].map((resource) => percentOf(requested[resource], allocatable[resource]) ?? 0));
 }
 
+/** Grows with how unwell a node is, and then with its load. */
+export function nodeConcern(node: Loaded & NodeState): number {
+  return nodeSeverity(node) * 1e6 + nodeLoad(node);
+}
+
 export function unwellFirst<Node extends Loaded & NodeState>(nodes: Record<string, Node>): Named<Node>[] {
-  return mostFirst(nodes, (node) => nodeSeverity(node) * 1e6 + nodeLoad(node));
+  return mostFirst(nodes, nodeConcern);
 }
 
 export function largestFirst<Entry extends { requested: ResourceList }>(

@@ -131,3 +131,9 @@ export function listedProblems(status: {
 }): ProblemList {
   return { items: worstFirst(Object.values(status.problems ?? {})), omitted: status.omitted?.problems };
 }
+
+/** Absent for a subject that is in none, such as `node/NAME`. */
+export function namespaceOf({ subject }: Pick<Problem, "subject">): string | undefined {
+  const [, namespace, name] = subject.split("/");
+  return name === undefined ? undefined : namespace;
+}

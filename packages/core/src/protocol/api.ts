@@ -99,6 +99,10 @@ const HistoryPointSchema = z.object({
 
 export const HistorySchema = z.object({ stepSeconds: z.number(), items: z.array(HistoryPointSchema) });
 
+export const HistorySeriesSchema = z.object({ cluster: z.string(), ...HistorySchema.shape });
+
+export const LabelKeyUseSchema = z.object({ key: z.string(), clusters: CountSchema.describe("How many have it.") });
+
 export const TotalsSchema = z.object({
   nodeSummary: NodeCountsSchema,
   resources: ResourcesSchema,
@@ -221,6 +225,8 @@ export function listOf<Item extends z.ZodType>(item: Item) {
   return z.object({
     items: z.array(item),
     continue: z.string().optional().describe("Present when there may be more: pass it back as `continue`."),
+    total: CountSchema.optional().describe("With `offset` or `sortBy`: how many items match."),
+    uncounted: z.boolean().optional().describe("The hub stopped counting, so more than `total` may match."),
   });
 }
 
@@ -231,6 +237,8 @@ export const ProblemsPageSchema = listOf(FleetProblemSchema).extend({
 export interface Page<Item> {
   items: Item[];
   continue?: string;
+  total?: number;
+  uncounted?: boolean;
 }
 
 export type Cluster = z.infer<typeof ClusterSchema>;
@@ -258,3 +266,5 @@ export type Forecast = z.infer<typeof ForecastSchema>;
 export type FleetEvent = z.infer<typeof FleetEventSchema>;
 export type History = z.infer<typeof HistorySchema>;
 export type HistoryPoint = z.infer<typeof HistoryPointSchema>;
+export type HistorySeries = z.infer<typeof HistorySeriesSchema>;
+export type LabelKeyUse = z.infer<typeof LabelKeyUseSchema>;

@@ -3,6 +3,7 @@ export * from "./files.ts";
 export * from "./messages.ts";
 export * from "./queries.ts";
 export * from "./refusal.ts";
+export * from "./sorting.ts";
 export * from "./status.ts";
 export * from "./validate.ts";
 export * from "./workload.ts";

@@ -1,17 +1,17 @@
 /** Totals for each value that clusters or nodes share. */
 
 import { compareText, getOrCreate, hasFailed, mapValues, own } from "@fleetstat/core/model";
-import type { FleetGroup, NodeGroup, NodeGrouping, NodeStatus } from "@fleetstat/core/protocol";
+import type { FleetGroup, LabelKeyUse, NodeGroup, NodeGrouping, NodeStatus } from "@fleetstat/core/protocol";
 import type { Database } from "../db/tables.ts";
-import { type EntryQuery, walk } from "./listing.ts";
+import type { EntrySource } from "./listing.ts";
+import { walk } from "./listing.ts";
 import type { Member } from "./member.ts";
 import { FleetTally, type Summable, Tally } from "./tally.ts";
 
-export async function groupNodes(db: Database, query: EntryQuery<"nodes">, by: NodeGrouping): Promise<NodeGroup[]> {
+export async function groupNodes(db: Database, source: EntrySource<"nodes">, by: NodeGrouping): Promise<NodeGroup[]> {
   const groups = new Map<string | undefined, { live: Tally; stale: Tally }>();
-  for await (const slice of walk(db, query)) {
-    for (const [, node] of slice) {
-      if (!node) continue;
+  for await (const { entries } of walk(db, source)) {
+    for (const node of entries) {
       const tallies = getOrCreate(groups, node[by], () => ({ live: new Tally(), stale: new Tally() }));
       tallies[node.stale ? "stale" : "live"].add(summableOf(node));
     }
@@ -56,13 +56,24 @@ function summableOf(node: NodeStatus): Summable {
   };
 }
 
-export function groupClusters(members: readonly Member[], label: string): FleetGroup[] {
+/** Totals those of the members that are `kept`. What `label` means does not depend on which those are. */
+export function groupClusters(
+  members: readonly Member[],
+  label: string,
+  kept: (member: Member) => boolean,
+): FleetGroup[] {
   const byVersion = label === "version" && !members.some(({ labels }) => Object.hasOwn(labels, label));
   const groupOf = ({ labels, summary }: Member): string | undefined =>
     byVersion ? summary?.cluster.version : own(labels, label);
   const groups = new Map<string | undefined, FleetTally>();
-  for (const member of members) getOrCreate(groups, groupOf(member), () => new FleetTally()).add(member);
+  for (const member of members.filter(kept)) getOrCreate(groups, groupOf(member), () => new FleetTally()).add(member);
   return inOrder(groups).map(([group, tally]) => ({ group, ...tally.read() }));
+}
+
+export function labelKeysOf(members: readonly Member[]): LabelKeyUse[] {
+  const counts = new Map<string, number>();
+  for (const { labels } of members) for (const key of Object.keys(labels)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return [...counts].sort(([a], [b]) => compareText(a, b)).map(([key, clusters]) => ({ key, clusters }));
 }
 
 /** By value, and those without one last. */

@@ -1,20 +1,14 @@
 /** Lists that reach into every cluster's entries. */
 
-import { isOlderVersion } from "@fleetstat/core/model";
-import {
-  type Cluster,
-  type Collection,
-  type Entry,
-  type NodeFilter,
-  type Page,
-  type Placed,
-  Refusal,
-} from "@fleetstat/core/protocol";
+import type { Cluster, Collection, Entry, Page, Placed, SortKey } from "@fleetstat/core/protocol";
 import * as z from "zod";
 import { rankFor } from "../clusters/rank.ts";
-import { splitEntryId } from "../db/entries.ts";
+import { entryId, splitEntryId } from "../db/entries.ts";
 import { type Position, scanEntries } from "../db/scan.ts";
 import type { Database } from "../db/tables.ts";
+import type { EntryList } from "./entry-lists.ts";
+import type { BrowseQuery } from "./window.ts";
+import { badContinue, browse, hasWords, isNumbered, ordersOf, Window } from "./window.ts";
 
 /** A page ends after this many rows were looked at, however few of them matched. */
 const MAX_ROWS_PER_PAGE = 20_000;
@@ -26,47 +20,70 @@ export interface Places {
   find(cluster: string): Pick<Cluster, "stale" | "lastConfirmed"> | undefined;
 }
 
-export interface EntryQuery<Kind extends Collection> {
-  kind: Kind;
+export interface EntrySource<Kind extends Collection> {
+  list: EntryList<Kind>;
   places: Places;
-  /** Only entries that give at least this much concern. */
-  minConcern?: number;
-  keep?(entry: Placed<Kind>): boolean;
-  after?: Position;
+  /** Adds what the rows do not hold, before they are filtered and sorted. It keeps their order. */
+  complete?(entries: Placed<Kind>[]): Promise<Placed<Kind>[]>;
 }
 
-/** Each row that is looked at, with its entry when the query keeps it. */
+export type EntriesQuery<Kind extends Collection> = BrowseQuery<SortKey<Kind>> & { name?: string };
+
+interface Slice<Kind extends Collection> {
+  /** Those of its rows that the list keeps. */
+  entries: Placed<Kind>[];
+  positionOf(entry: Placed<Kind>): Position | undefined;
+  rows: Position[];
+}
+
+/** The entries in the list's own order, a slice at a time. */
 export async function* walk<Kind extends Collection>(
   db: Database,
-  { kind, places, minConcern, keep, after }: EntryQuery<Kind>,
-): AsyncGenerator<Iterable<[Position, Placed<Kind> | undefined]>> {
+  { list: { kind, minConcern, keep }, places, complete }: EntrySource<Kind>,
+  after?: Position,
+): AsyncGenerator<Slice<Kind>> {
   const maxRank = minConcern === undefined ? undefined : rankFor(minConcern);
   for await (const rows of scanEntries(db, { kind, clusters: places.clusters, after, maxRank })) {
-    yield rows.map((row) => {
+    const entries = rows.flatMap((row) => {
       const { cluster, name } = splitEntryId(row.id);
       const freshness = places.find(cluster);
-      if (!freshness) return [row, undefined];
+      if (!freshness) return [];
       // The place comes first for readers, and again last so that no field from an agent can stand in for it.
       const place = { cluster, name, ...freshness };
       const entry: Placed<Kind> = Object.assign({ cluster, name }, JSON.parse(row.body) as Entry<Kind>, place);
-      return [row, keep?.(entry) === false ? undefined : entry];
+      return [entry];
     });
+    yield {
+      entries: (complete ? await complete(entries) : entries).filter(keep),
+      positionOf: ({ cluster, name }) => rows.find(({ id }) => id === entryId(cluster, kind, name)),
+      rows,
+    };
   }
 }
 
+/** A page that is not numbered may be short, or empty, and still have a `continue`. */
 export async function pageOfEntries<Kind extends Collection>(
   db: Database,
-  query: EntryQuery<Kind>,
-  limit: number,
+  source: EntrySource<Kind>,
+  query: EntriesQuery<Kind>,
+  signal: AbortSignal,
 ): Promise<Page<Placed<Kind>>> {
+  const wanted = (entry: Placed<Kind>): boolean =>
+    (query.name ?? entry.name) === entry.name && hasWords(source.list, entry, query.search);
+  async function* matching(): AsyncGenerator<Placed<Kind>[]> {
+    for await (const { entries } of walk(db, source)) yield entries.filter(wanted);
+  }
+  if (isNumbered(query)) return browse(matching(), new Window(query, ordersOf(source.list, query.sortBy)), signal);
+
   const items: Placed<Kind>[] = [];
   let seen = 0;
-  for await (const slice of walk(db, query)) {
-    for (const [position, entry] of slice) {
-      if (entry) items.push(entry);
-      if (items.length < limit && ++seen < MAX_ROWS_PER_PAGE) continue;
-      return { items, continue: writePosition(position) };
-    }
+  const after = query.continue === undefined ? undefined : readPosition(query.continue);
+  for await (const { entries, positionOf, rows } of walk(db, source, after)) {
+    items.push(...entries.filter(wanted).slice(0, query.limit - items.length));
+    seen += rows.length;
+    const last = items[query.limit - 1];
+    const end = last ? positionOf(last) : seen >= MAX_ROWS_PER_PAGE ? rows.at(-1) : undefined;
+    if (end) return { items, continue: writePosition(end) };
   }
   return { items };
 }
@@ -77,22 +94,11 @@ function writePosition({ rank, id }: Position): string {
   return Buffer.from(JSON.stringify([rank, id])).toString("base64url");
 }
 
-export function readPosition(token: string): Position {
+function readPosition(token: string): Position {
   try {
     const [rank, id] = PositionSchema.parse(JSON.parse(Buffer.from(token, "base64url").toString()));
     return { rank, id };
   } catch {
-    throw new Refusal("Invalid", "bad request: continue: not a token that this list gave");
+    throw badContinue();
   }
-}
-
-export type EntryFilter<Kind extends Collection> = Pick<EntryQuery<Kind>, "kind" | "minConcern" | "keep">;
-
-export function nodeFilter({ notReady, problems, kubeletOlderThan }: NodeFilter): EntryFilter<"nodes"> {
-  return {
-    kind: "nodes",
-    minConcern: notReady || problems ? 1 : undefined,
-    keep: ({ ready, kubeletVersion = "" }) =>
-      !(notReady && ready) && (!kubeletOlderThan || isOlderVersion(kubeletVersion, kubeletOlderThan)),
-  };
 }

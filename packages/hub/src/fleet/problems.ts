@@ -1,24 +1,38 @@
-import { countAtLeast, HEALTHS, isAtLeast, SEVERITIES } from "@fleetstat/core/model";
-import type { FleetProblem, ProblemsPage, ProblemsQuery } from "@fleetstat/core/protocol";
+import { inWords } from "@fleetstat/core/format";
+import { countAtLeast, HEALTHS, isAtLeast, namespaceOf, SEVERITIES } from "@fleetstat/core/model";
+import type { FleetProblem, ProblemsPage, ProblemsQuery, SortKey } from "@fleetstat/core/protocol";
 import type { Member } from "./member.ts";
+import type { Browsable } from "./window.ts";
+import { hasWords, isNumbered, ordersOf, Window } from "./window.ts";
+
+const LIST: Browsable<FleetProblem, SortKey<"problems">> = {
+  words: ({ cluster, severity, kind, subject, message }) => [cluster, severity, kind, inWords(kind), subject, message],
+  keys: {
+    severity: ({ severity }) => -SEVERITIES.indexOf(severity),
+    cluster: ({ cluster }) => cluster,
+    kind: ({ kind, subject }) => `${kind} ${subject}`,
+    since: ({ since }) => (since ? Date.parse(since) : undefined),
+  },
+};
 
 /** The fleet's problems, worst first. Among those of one severity, the clusters that are worst off come first. */
 export function pageOfProblems(members: readonly Member[], query: ProblemsQuery): ProblemsPage {
-  const { severity: least = "Notice", limit, continue: start } = query;
+  const { severity: least = "Notice", namespace, search } = query;
   const troubled = members
     .filter(({ problems }) => problems.items.length > 0)
     .sort((a, b) => HEALTHS.indexOf(a.health) - HEALTHS.indexOf(b.health));
-  const items: FleetProblem[] = [];
-  let listed = 0;
+  const window = new Window(query, ordersOf(LIST, query.sortBy));
   for (const severity of SEVERITIES.filter((each) => isAtLeast(each, least))) {
     for (const { name: cluster, problems } of troubled) {
       for (const problem of problems.items) {
-        if (problem.severity !== severity || listed++ < start || items.length === limit) continue;
+        if (problem.severity !== severity || (namespace && namespaceOf(problem) !== namespace)) continue;
         // The cluster comes first for readers, and again last so that no field from an agent can stand in for it.
-        items.push(Object.assign({ cluster }, problem, { cluster }));
+        const placed = Object.assign({ cluster }, problem, { cluster });
+        if (hasWords(LIST, placed, search)) window.add(placed);
       }
     }
   }
   const omitted = troubled.reduce((sum, { problems }) => sum + countAtLeast(problems.omitted, least), 0);
-  return { items, continue: listed > start + limit ? String(start + limit) : undefined, omitted: omitted || undefined };
+  const { total, ...page } = window.read();
+  return { ...page, total: isNumbered(query) ? total : undefined, omitted: omitted || undefined };
 }

@@ -4,13 +4,13 @@ import type {
   ClusterDetail,
   ClustersQuery,
   Collection,
-  EntriesQuery,
   EventsQuery,
   Fleet,
   FleetEvent,
-  FullestQuery,
   History,
   HistoryQuery,
+  HistorySeries,
+  HistorySeriesQuery,
   NodeGroup,
   NodeGroupsQuery,
   Page,
@@ -20,15 +20,20 @@ import type {
   ProblemsQuery,
   Scope,
   StatusSummary,
+  VolumesQuery,
 } from "@fleetstat/core/protocol";
 import { noSuchCluster, readDocument } from "../clusters/reading.ts";
 import type { Engine } from "../db/engine.ts";
-import { listEvents } from "../events/log.ts";
 import { forecastOf, withForecasts } from "../history/forecasts.ts";
 import { readHistory } from "../history/reading.ts";
 import { describeConflict } from "../liveness/conflicts.ts";
+import { pageOfClusters } from "./cluster-list.ts";
+import type { EntryList } from "./entry-lists.ts";
+import { nodeList, volumeList } from "./entry-lists.ts";
+import { pageOfEvents } from "./event-list.ts";
 import { groupNodes } from "./groups.ts";
-import { type EntryFilter, nodeFilter, type Places, pageOfEntries, readPosition } from "./listing.ts";
+import type { EntriesQuery } from "./listing.ts";
+import { type Places, pageOfEntries } from "./listing.ts";
 import type { Member } from "./member.ts";
 import { pageOfProblems } from "./problems.ts";
 import type { Roster } from "./roster.ts";
@@ -63,9 +68,13 @@ export class FleetView {
   }
 
   /** By name. */
-  members({ labelSelector = [], cluster }: Scope = {}): Member[] {
-    if (cluster === undefined) return this.#roster.select(labelSelector);
-    return [this.require(cluster)].filter(({ labels }) => matches(labelSelector, labels));
+  members({ labelSelector = [], cluster, clusters }: Scope = {}): Member[] {
+    if (cluster === undefined && !clusters) return this.#roster.select(labelSelector);
+    const named =
+      cluster === undefined
+        ? [...new Set(clusters)].sort().flatMap((name) => this.find(name) ?? [])
+        : [this.require(cluster)].filter(() => !clusters || clusters.includes(cluster));
+    return named.filter(({ labels }) => matches(labelSelector, labels));
   }
 
   names(scope?: Scope): string[] {
@@ -73,7 +82,7 @@ export class FleetView {
   }
 
   total(scope: Scope = {}): Fleet {
-    return scope.cluster ? totalOf(this.members(scope)) : this.#roster.total(scope.labelSelector);
+    return scope.cluster || scope.clusters ? totalOf(this.members(scope)) : this.#roster.total(scope.labelSelector);
   }
 
   /** Calls `listener` with the name of each cluster that changes or goes. Returns the way to stop. */
@@ -111,13 +120,8 @@ export class FleetView {
   }
 
   clusters(query: ClustersQuery): Page<Cluster> {
-    const names = query.names && new Set(query.names.split(","));
-    const rest = this.members(query).filter(({ name }) => name > query.continue && (!names || names.has(name)));
-    const page = rest.slice(0, query.limit);
-    return {
-      items: page.map((member) => this.describe(member)),
-      continue: rest.length > page.length ? page.at(-1)?.name : undefined,
-    };
+    const page = pageOfClusters(this.members(query), query);
+    return { ...page, items: page.items.map((member) => this.describe(member)) };
   }
 
   /** One cluster with its whole document, as of one revision. */
@@ -133,34 +137,55 @@ export class FleetView {
     return pageOfProblems(this.members(query), query);
   }
 
-  /** A page may be short, or empty, and still have a `continue`. */
-  entries<Kind extends Collection>(query: EntriesQuery, filter: EntryFilter<Kind>): Promise<Page<Placed<Kind>>> {
-    const keep = (entry: Placed<Kind>): boolean =>
-      (query.name ?? entry.name) === entry.name && filter.keep?.(entry) !== false;
-    const after = query.continue === undefined ? undefined : readPosition(query.continue);
-    return pageOfEntries(this.#engine.db, { ...filter, keep, places: this.#places(query), after }, query.limit);
+  entries<Kind extends Collection>(
+    query: Scope & EntriesQuery<Kind>,
+    list: EntryList<Kind>,
+    signal: AbortSignal,
+  ): Promise<Page<Placed<Kind>>> {
+    return pageOfEntries(this.#engine.db, { list, places: this.#places(query) }, query, signal);
   }
 
-  async volumes(query: FullestQuery): Promise<Page<PlacedVolume>> {
-    const page = await this.entries(query, { kind: "volumes", minConcern: query.over });
-    return { ...page, items: await withForecasts(this.#engine.db, page.items, this.#clock()) };
+  async volumes(query: VolumesQuery, signal: AbortSignal): Promise<Page<PlacedVolume>> {
+    const { db } = this.#engine;
+    const forecast = (volumes: Placed<"volumes">[]): Promise<PlacedVolume[]> =>
+      withForecasts(db, volumes, this.#clock());
+    // Forecasts cost a query for each slice, so only the page gets them unless they decide what is on it.
+    const complete = query.problems || query.sortBy?.key === "daysUntilFull" ? forecast : undefined;
+    const page = await pageOfEntries(
+      db,
+      { list: volumeList(query), places: this.#places(query), complete },
+      query,
+      signal,
+    );
+    return complete ? page : { ...page, items: await forecast(page.items) };
   }
 
   nodeGroups(query: NodeGroupsQuery): Promise<NodeGroup[]> {
-    return groupNodes(this.#engine.db, { ...nodeFilter(query), places: this.#places(query) }, query.by);
+    return groupNodes(this.#engine.db, { list: nodeList(query), places: this.#places(query) }, query.by);
   }
 
-  events(query: EventsQuery): Promise<Page<FleetEvent>> {
-    return listEvents(this.#engine.db, {
-      ...query,
-      clusters: this.names(query),
-      since: query.since === undefined ? undefined : this.#clock() - query.since,
-      before: query.continue,
-    });
+  events(query: EventsQuery, signal: AbortSignal): Promise<Page<FleetEvent>> {
+    const since = query.since === undefined ? undefined : this.#clock() - query.since;
+    return pageOfEvents(this.#engine.db, { clusters: this.names(query), since }, query, signal);
   }
 
   history(query: HistoryQuery): Promise<History> {
-    return readHistory(this.#engine.db, this.names(query), query.volume, query.since ?? DAY, this.#clock());
+    return this.#historyOf(this.names(query), query);
+  }
+
+  /** By name. A cluster with no sample is left out. */
+  async historySeries(query: HistorySeriesQuery): Promise<Page<HistorySeries>> {
+    const rest = this.names(query).filter((name) => name > query.continue);
+    const items: HistorySeries[] = [];
+    for (const cluster of rest.slice(0, query.limit)) {
+      const history = await this.#historyOf([cluster], query);
+      if (history.items.length > 0) items.push({ cluster, ...history });
+    }
+    return { items, continue: rest.length > query.limit ? rest[query.limit - 1] : undefined };
+  }
+
+  #historyOf(clusters: string[], { volume, since = DAY }: HistoryQuery): Promise<History> {
+    return readHistory(this.#engine.db, clusters, volume, since, this.#clock());
   }
 
   #places(scope: Scope): Places {

@@ -13,6 +13,7 @@ import type { ApiContext } from "./context.ts";
 import { serveDashboard } from "./dashboard.ts";
 import { entryRoutes } from "./entry-routes.ts";
 import { fleetRoutes } from "./fleet-routes.ts";
+import { historyRoutes } from "./history-routes.ts";
 import { planningRoutes } from "./planning-routes.ts";
 import type { Server } from "./server.ts";
 import { sessionRoutes } from "./session-routes.ts";
@@ -65,6 +66,7 @@ export async function serveApi(server: Server, context: ApiContext): Promise<voi
         fleetRoutes,
         clusterRoutes,
         entryRoutes,
+        historyRoutes,
         planningRoutes,
         tokenRoutes,
         watchRoute,

@@ -1,15 +1,18 @@
 import {
-  EntriesQuerySchema,
-  FullestQuerySchema,
+  EphemeralVolumesQuerySchema,
   listOf,
+  NamespacesQuerySchema,
   NodeGroupSchema,
   NodeGroupsQuerySchema,
   NodesQuerySchema,
   PLACED_SCHEMAS,
+  QuotasQuerySchema,
+  VolumesQuerySchema,
 } from "@fleetstat/core/protocol";
 import type * as z from "zod";
-import { nodeFilter } from "../fleet/listing.ts";
+import { ephemeralVolumeList, NAMESPACE_LIST, nodeList, quotaList } from "../fleet/entry-lists.ts";
 import type { Server } from "./server.ts";
+import { untilClosed } from "./server.ts";
 
 function listing<Query extends z.ZodType, Item extends z.ZodType>(summary: string, querystring: Query, item: Item) {
   return { schema: { summary, querystring, response: { 200: listOf(item) } } };
@@ -20,7 +23,7 @@ export function entryRoutes(api: Server): void {
   api.get(
     "/nodes",
     listing("Nodes, the unwell ones first", NodesQuerySchema, PLACED_SCHEMAS.nodes),
-    ({ fleet, query }) => fleet.entries(query, nodeFilter(query)),
+    ({ fleet, query }, reply) => fleet.entries(query, nodeList(query), untilClosed(reply)),
   );
   api.get(
     "/nodes/groups",
@@ -29,26 +32,26 @@ export function entryRoutes(api: Server): void {
   );
   api.get(
     "/namespaces",
-    listing("Namespaces that have pods or claims", EntriesQuerySchema, PLACED_SCHEMAS.namespaces),
-    ({ fleet, query }) => fleet.entries(query, { kind: "namespaces" }),
+    listing("Namespaces that have pods or claims", NamespacesQuerySchema, PLACED_SCHEMAS.namespaces),
+    ({ fleet, query }, reply) => fleet.entries(query, NAMESPACE_LIST, untilClosed(reply)),
   );
   api.get(
     "/quotas",
-    listing("Resource quotas, fullest first", FullestQuerySchema, PLACED_SCHEMAS.quotas),
-    ({ fleet, query }) => fleet.entries(query, { kind: "quotas", minConcern: query.over }),
+    listing("Resource quotas, fullest first", QuotasQuerySchema, PLACED_SCHEMAS.quotas),
+    ({ fleet, query }, reply) => fleet.entries(query, quotaList(query), untilClosed(reply)),
   );
   api.get(
     "/volumes",
-    listing("Persistent volume claims, fullest first", FullestQuerySchema, PLACED_SCHEMAS.volumes),
-    ({ fleet, query }) => fleet.volumes(query),
+    listing("Persistent volume claims, fullest first", VolumesQuerySchema, PLACED_SCHEMAS.volumes),
+    ({ fleet, query }, reply) => fleet.volumes(query, untilClosed(reply)),
   );
   api.get(
     "/ephemeral-volumes",
     listing(
       "Each cluster's largest ephemeral volumes, fullest first",
-      FullestQuerySchema,
+      EphemeralVolumesQuerySchema,
       PLACED_SCHEMAS.ephemeralVolumes,
     ),
-    ({ fleet, query }) => fleet.entries(query, { kind: "ephemeralVolumes", minConcern: query.over }),
+    ({ fleet, query }, reply) => fleet.entries(query, ephemeralVolumeList(query), untilClosed(reply)),
   );
 }

@@ -3,6 +3,7 @@ import {
   FleetGroupsQuerySchema,
   FleetSchema,
   HubInfoSchema,
+  LabelKeyUseSchema,
   listOf,
   ProblemsPageSchema,
   ProblemsQuerySchema,
@@ -10,7 +11,8 @@ import {
   ScopeSchema,
 } from "@fleetstat/core/protocol";
 import { askToCheckIn } from "../agents/fan-out.ts";
-import { groupClusters } from "../fleet/groups.ts";
+import { clusterFilter } from "../fleet/cluster-list.ts";
+import { groupClusters, labelKeysOf } from "../fleet/groups.ts";
 import type { ApiContext } from "./context.ts";
 import type { Server } from "./server.ts";
 
@@ -42,7 +44,19 @@ export function fleetRoutes(api: Server, { ask, version, problems }: ApiContext)
         response: { 200: listOf(FleetGroupSchema) },
       },
     },
-    ({ fleet, query }) => ({ items: groupClusters(fleet.members(query), query.by) }),
+    ({ fleet, query }) => ({ items: groupClusters(fleet.members(query), query.by, clusterFilter(query)) }),
+  );
+
+  api.get(
+    "/fleet/labels",
+    {
+      schema: {
+        summary: "The keys of the clusters' labels",
+        querystring: ScopeSchema,
+        response: { 200: listOf(LabelKeyUseSchema) },
+      },
+    },
+    ({ fleet, query }) => ({ items: labelKeysOf(fleet.members(query)) }),
   );
 
   api.get(

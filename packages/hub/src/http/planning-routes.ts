@@ -1,13 +1,4 @@
-import {
-  EventsQuerySchema,
-  FitSchema,
-  FleetEventSchema,
-  HistoryQuerySchema,
-  HistorySchema,
-  listOf,
-  ScopeSchema,
-  WorkloadSchema,
-} from "@fleetstat/core/protocol";
+import { FitSchema, ScopeSchema, WorkloadSchema } from "@fleetstat/core/protocol";
 import { askForFit } from "../agents/fan-out.ts";
 import type { ApiContext } from "./context.ts";
 import type { Server } from "./server.ts";
@@ -27,29 +18,5 @@ export function planningRoutes(api: Server, { ask }: ApiContext): void {
       },
     },
     ({ fleet, query, body }) => askForFit(ask, fleet.names(query), body),
-  );
-
-  api.get(
-    "/events",
-    {
-      schema: {
-        summary: "What has changed, newest first",
-        querystring: EventsQuerySchema,
-        response: { 200: listOf(FleetEventSchema) },
-      },
-    },
-    ({ fleet, query }) => fleet.events(query),
-  );
-
-  api.get(
-    "/history",
-    {
-      schema: {
-        summary: "Capacity, requests and use over time, summed over the clusters",
-        querystring: HistoryQuerySchema,
-        response: { 200: HistorySchema },
-      },
-    },
-    ({ fleet, query }) => fleet.history(query),
   );
 }

@@ -3,7 +3,12 @@ import type { AddressInfo } from "node:net";
 import { codeOf, SECOND } from "@fleetstat/core/model";
 import { httpStatusOf, Refusal, validate } from "@fleetstat/core/protocol";
 import { type ListenAddress, listenFailure } from "@fleetstat/runtime";
-import Fastify, { type FastifyBaseLogger, type FastifyHttpOptions, type FastifyInstance } from "fastify";
+import Fastify, {
+  type FastifyBaseLogger,
+  type FastifyHttpOptions,
+  type FastifyInstance,
+  type FastifyReply,
+} from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { Logger } from "pino";
 import type * as z from "zod";
@@ -64,6 +69,14 @@ export async function listen(server: Server, address: ListenAddress): Promise<Li
   });
   const bound = server.server.address() as AddressInfo;
   return { host: host || bound.address, port: bound.port };
+}
+
+/** Aborts when the answer has been sent, or its reader has gone. */
+export function untilClosed({ raw }: FastifyReply): AbortSignal {
+  const life = new AbortController();
+  if (raw.destroyed) life.abort();
+  raw.on("close", () => life.abort());
+  return life.signal;
 }
 
 function fromFastify(error: unknown, bodyLimit: number): unknown {

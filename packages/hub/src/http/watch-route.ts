@@ -4,6 +4,7 @@ import { Bell } from "@fleetstat/runtime";
 import { authorize } from "./access.ts";
 import type { ApiContext } from "./context.ts";
 import type { Server } from "./server.ts";
+import { untilClosed } from "./server.ts";
 
 const COALESCE_MS = 250;
 const HEARTBEAT_MS = 10 * SECOND;
@@ -19,8 +20,7 @@ export function watchRoute(api: Server, context: ApiContext): void {
       "cache-control": "no-store",
       "x-accel-buffering": "no",
     });
-    const life = new AbortController();
-    response.on("close", () => life.abort());
+    const signal = untilClosed(reply);
     const changed = new Set<string>();
     const bell = new Bell();
     const unsubscribe = request.fleet.onChange((name) => {
@@ -33,8 +33,8 @@ export function watchRoute(api: Server, context: ApiContext): void {
         changed.clear();
         // While a slow reader catches up, all that waits for it is a set of names.
         await new Promise((resolve) => response.write(event, resolve));
-        if (changed.size === 0) await bell.next(life.signal, HEARTBEAT_MS);
-        await sleep(COALESCE_MS, undefined, { signal: life.signal });
+        if (changed.size === 0) await bell.next(signal, HEARTBEAT_MS);
+        await sleep(COALESCE_MS, undefined, { signal });
         await authorize(request, context);
       }
     } catch {

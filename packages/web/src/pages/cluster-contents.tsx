@@ -1,4 +1,5 @@
 import { collect } from "@fleetstat/client";
+import { inWords } from "@fleetstat/core/format";
 import { fullestFirst, largestFirst, own, unwellFirst } from "@fleetstat/core/model";
 import type { ClusterDetail, ClusterStatus } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
@@ -13,7 +14,7 @@ import {
   volumeColumns,
 } from "../parts/columns.tsx";
 import { Choice, Search, useSearch } from "../parts/controls.tsx";
-import { inWords, Loaded } from "../parts/states.tsx";
+import { Loaded } from "../parts/states.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 
 export function ClusterContents({

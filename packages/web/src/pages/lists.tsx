@@ -1,6 +1,7 @@
 /** Lists that span the fleet. */
 
 import { collect } from "@fleetstat/client";
+import { inWords } from "@fleetstat/core/format";
 import { FILLING_DAYS, NEARLY_FULL_PERCENT } from "@fleetstat/core/model";
 import type { FleetEvent, Page, Placed, PlacedVolume } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
@@ -15,7 +16,7 @@ import {
   volumeColumns,
 } from "../parts/columns.tsx";
 import { Search, SelectorInput, Switch, useSearch, useSelector } from "../parts/controls.tsx";
-import { inWords, Loaded, Panel, sentence, Title } from "../parts/states.tsx";
+import { Loaded, Panel, sentence, Title } from "../parts/states.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 
 /** The hub lists the worst or newest first, so these are the ones that matter. */

@@ -1,4 +1,5 @@
 import { collect } from "@fleetstat/client";
+import { inWords } from "@fleetstat/core/format";
 import { problemKey } from "@fleetstat/core/model";
 import type { FleetProblem } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
@@ -7,7 +8,7 @@ import { useParam } from "../data/location.ts";
 import { clusterColumn } from "../parts/columns.tsx";
 import { Choice, Search, SelectorInput, useSearch, useSelector } from "../parts/controls.tsx";
 import { problemColumns, Unlisted } from "../parts/problems.tsx";
-import { inWords, Loaded, Panel, Title } from "../parts/states.tsx";
+import { Loaded, Panel, Title } from "../parts/states.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 
 const MOST = 5000;

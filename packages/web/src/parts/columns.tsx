@@ -1,4 +1,5 @@
 import {
+  inWords,
   mergeEvents,
   showDays,
   showNodeState,
@@ -19,7 +20,6 @@ import {
 } from "@fleetstat/core/model";
 import type { FleetEvent, NamespaceStatus, NodeStatus, QuotaStatus, VolumeStatus } from "@fleetstat/core/protocol";
 import { Age, Amount, Badge, ClusterName, Fullness, Share, type Tone, Unknown } from "./marks.tsx";
-import { inWords } from "./states.tsx";
 import type { Column } from "./table.tsx";
 
 type Volume = Named<VolumeStatus> & { daysUntilFull?: number };

@@ -1,8 +1,7 @@
-import { showUnlisted } from "@fleetstat/core/format";
+import { inWords, showUnlisted } from "@fleetstat/core/format";
 import { type Problem, SEVERITIES } from "@fleetstat/core/model";
 import type { ReactNode } from "react";
 import { Age, Badge, SEVERITY_TONES, Unknown } from "./marks.tsx";
-import { inWords } from "./states.tsx";
 import type { Column } from "./table.tsx";
 
 export const problemColumns: Column<Problem>[] = [

@@ -77,6 +77,3 @@ export function Panel({
     </section>
   );
 }
-
-/** `PodsUnschedulable` as `Pods unschedulable`. */
-export const inWords = (name: string): string => name.replace(/\B[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);

@@ -1,0 +1,40 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { inWords, mergeEvents } from "@fleetstat/core/format";
+import type { EventsQuery, FleetEvent, Page, SortKey } from "@fleetstat/core/protocol";
+import type { Database } from "../db/tables.ts";
+import type { EventQuery } from "../events/log.ts";
+import { listEvents } from "../events/log.ts";
+import type { Browsable } from "./window.ts";
+import { browse, hasWords, isNumbered, ordersOf, Window } from "./window.ts";
+
+const SLICE = 1000;
+
+const LIST: Browsable<FleetEvent, SortKey<"events">> = {
+  words: ({ cluster, type, message }) => [cluster, type, inWords(type), message],
+  keys: { time: ({ time }) => Date.parse(time), cluster: ({ cluster }) => cluster, type: ({ type }) => type },
+};
+
+/** Newest first, unless the query sorts them. Events are merged before they are searched, so that what is shown is found. */
+export async function pageOfEvents(
+  db: Database,
+  source: Pick<EventQuery, "clusters" | "since">,
+  query: EventsQuery,
+  signal: AbortSignal,
+): Promise<Page<FleetEvent>> {
+  const read = async (limit: number, before: string | undefined): Promise<Page<FleetEvent>> => {
+    const page = await listEvents(db, { ...query, ...source, limit, before });
+    const events = query.merge ? mergeEvents(page.items.toReversed()).reverse() : page.items;
+    return { ...page, items: events.filter((event) => hasWords(LIST, event, query.search)) };
+  };
+  async function* slices(): AsyncGenerator<FleetEvent[]> {
+    let before: string | undefined;
+    do {
+      const page = await read(SLICE, before);
+      yield page.items;
+      before = page.continue;
+      await nextTurn();
+    } while (before);
+  }
+  if (!isNumbered(query)) return read(query.limit, query.continue);
+  return browse(slices(), new Window(query, ordersOf(LIST, query.sortBy)), signal);
+}

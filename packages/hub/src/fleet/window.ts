@@ -1,0 +1,132 @@
+/** Searching, sorting and numbered pages, over rows that are never all held at once. */
+
+import { MAX_OFFSET, type Page, Refusal, type Sorting } from "@fleetstat/core/protocol";
+
+/** In a list's own order the hub looks at this many rows, or as many as the page needs, and counts no further. */
+const MOST_COUNTED = 20_000;
+
+const collator = new Intl.Collator("en", { numeric: true });
+
+export type SortValue = string | number | undefined;
+
+/** How the rows of one list are searched and sorted. */
+export interface Browsable<Row, Key extends string> {
+  words(row: Row): (string | undefined)[];
+  keys: Record<Key, (row: Row) => SortValue>;
+}
+
+export interface BrowseQuery<Key extends string> {
+  /** In lower case. */
+  search?: string;
+  sortBy?: Sorting<Key>;
+  offset?: number;
+  limit: number;
+  continue?: string;
+}
+
+export interface Order<Row> {
+  read(row: Row): SortValue;
+  descending?: boolean;
+}
+
+/** Such a query is paged by number. Any other is paged by position, which costs the same however far it has got. */
+export function isNumbered({ sortBy, offset }: BrowseQuery<string>): boolean {
+  return sortBy !== undefined || offset !== undefined;
+}
+
+export function hasWords<Row>({ words }: Pick<Browsable<Row, never>, "words">, row: Row, search?: string): boolean {
+  return !search || words(row).some((text) => text?.toLowerCase().includes(search));
+}
+
+export function ordersOf<Row, Key extends string>({ keys }: Browsable<Row, Key>, sortBy?: Sorting<Key>): Order<Row>[] {
+  return sortBy ? [{ read: keys[sortBy.key], descending: sortBy.descending }] : [];
+}
+
+export function badContinue(): Refusal {
+  return new Refusal("Invalid", "bad request: continue: not a token that this list gave");
+}
+
+interface Ranked<Row> {
+  row: Row;
+  values: SortValue[];
+}
+
+/** One page of the rows that are added to it. Those that sort the same stay in the order in which they came. */
+export class Window<Row> {
+  readonly #start: number;
+  readonly #end: number;
+  readonly #orders: Order<Row>[];
+  #kept: Ranked<Row>[] = [];
+  /** A row that sorts after this one is on a later page. */
+  #last?: Ranked<Row>;
+  #total = 0;
+
+  constructor(query: BrowseQuery<string>, orders: Order<Row>[]) {
+    this.#start = query.continue ? Number(query.continue) : (query.offset ?? 0);
+    if (!Number.isInteger(this.#start) || this.#start < 0) throw badContinue();
+    if (orders.length > 0 && this.#start > MAX_OFFSET)
+      throw new Refusal("Invalid", `a sorted list ends after ${MAX_OFFSET} items; narrow it, or leave out sortBy`);
+    this.#end = this.#start + query.limit;
+    this.#orders = orders;
+  }
+
+  /** Whether further rows could change nothing but a count that is long already. */
+  get settled(): boolean {
+    return this.#orders.length === 0 && this.#total > Math.max(this.#end, MOST_COUNTED);
+  }
+
+  add(row: Row): void {
+    const place = this.#total++;
+    if (this.#orders.length === 0) {
+      if (place >= this.#start && place < this.#end) this.#kept.push({ row, values: [] });
+      return;
+    }
+    const ranked = { row, values: this.#orders.map(({ read }) => read(row)) };
+    if (this.#last && this.#compare(ranked, this.#last) >= 0) return;
+    this.#kept.push(ranked);
+    if (this.#kept.length >= 2 * this.#end) this.#trim();
+  }
+
+  /** `uncounted` says that the caller stopped adding rows before their end. */
+  read(uncounted = false): Page<Row> {
+    this.#trim();
+    return {
+      items: this.#kept.slice(this.#orders.length > 0 ? this.#start : 0).map(({ row }) => row),
+      continue: this.#total > this.#end ? String(this.#end) : undefined,
+      total: this.#total,
+      uncounted: uncounted || undefined,
+    };
+  }
+
+  #trim(): void {
+    this.#kept = this.#kept.sort((a, b) => this.#compare(a, b)).slice(0, this.#end);
+    this.#last = this.#kept[this.#end - 1];
+  }
+
+  #compare(a: Ranked<Row>, b: Ranked<Row>): number {
+    for (const [index, { descending }] of this.#orders.entries()) {
+      const order = compareValues(a.values[index], b.values[index], descending ? -1 : 1);
+      if (order !== 0) return order;
+    }
+    return 0;
+  }
+}
+
+function compareValues(a: SortValue, b: SortValue, sign: number): number {
+  if (a === b) return 0;
+  if (a === undefined || b === undefined) return a === undefined ? 1 : -1;
+  return sign * (typeof a === "number" && typeof b === "number" ? a - b : collator.compare(String(a), String(b)));
+}
+
+/** The page that a query asks for, of rows that arrive a slice at a time. It stops reading when the caller has gone. */
+export async function browse<Row>(
+  slices: AsyncIterable<Row[]>,
+  window: Window<Row>,
+  signal: AbortSignal,
+): Promise<Page<Row>> {
+  for await (const slice of slices) {
+    if (window.settled || signal.aborted) return window.read(true);
+    for (const row of slice) window.add(row);
+  }
+  return window.read();
+}
