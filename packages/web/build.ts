@@ -6,6 +6,7 @@ await rm("dist", { recursive: true, force: true });
 await cp("public", "dist", { recursive: true });
 await build({
   entryPoints: [
+    { in: "src/stream-worker.ts", out: "stream-worker" },
     { in: "src/main.tsx", out: "app" },
     { in: "src/styles/app.css", out: "app" },
   ],
@@ -16,4 +17,5 @@ await build({
   target: ["chrome123", "firefox120", "safari17.5"],
   logLevel: "warning",
 });
-for (const file of ["dist/app.js", "dist/app.css"]) await writeFile(`${file}.gz`, gzipSync(await readFile(file)));
+for (const file of ["dist/app.js", "dist/app.css", "dist/stream-worker.js"])
+  await writeFile(`${file}.gz`, gzipSync(await readFile(file)));

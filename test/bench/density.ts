@@ -56,14 +56,17 @@ async function dashboard(hub: TestHub, count: number): Promise<void> {
     ),
     "ms",
   );
-  const toNextFrame = (action: string): Promise<number> =>
-    page.evaluate(
-      `new Promise((done) => { const at = performance.now(); ${action}; requestAnimationFrame(() => setTimeout(() => done(performance.now() - at))); })`,
-    );
+  const sortBy = (column: number): Promise<number> =>
+    page.evaluate(`(async () => {
+      const at = performance.now();
+      document.querySelectorAll("thead button")[${column}].click();
+      do await new Promise(requestAnimationFrame);
+      while (document.querySelector("[aria-busy=true]"));
+      return performance.now() - at;
+    })()`);
   const times = [];
-  for (const column of [0, 1, 2, 3, 4])
-    times.push(await toNextFrame(`document.querySelectorAll("thead button")[${column}].click()`));
-  show(`${count} clusters: dashboard, slowest sort to its frame`, Math.max(...times), "ms");
+  for (const column of [0, 1, 2, 3, 4]) times.push(await sortBy(column));
+  show(`${count} clusters: dashboard, slowest sort to its rows`, Math.max(...times), "ms");
   await browser.close();
 }
 

@@ -4,6 +4,12 @@ import { systemTool } from "./system-tools.ts";
 export function launchChromium(): Promise<Browser> {
   return chromium.launch({
     executablePath: systemTool("chromium"),
-    args: ["--disable-background-networking", "--disable-component-update", "--disable-quic"],
+    // A test's proxy on loopback has a certificate of its own, which a shared worker must take too.
+    args: [
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-quic",
+      "--allow-insecure-localhost",
+    ],
   });
 }

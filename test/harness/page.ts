@@ -17,19 +17,28 @@ export const test = base.extend<{ browser: Browser; page: Page }>({
     { scope: "file" },
   ],
   page: async ({ browser }, use) => {
-    const page = await browser.newPage();
+    const context = await browser.newContext();
     const faults: unknown[] = [];
-    page.setDefaultTimeout(60_000);
-    page
-      .on("pageerror", (error) => faults.push(error))
+    context.setDefaultTimeout(60_000);
+    context
+      .on("weberror", (error) => faults.push(error.error()))
       .on("console", (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
-    await use(page);
-    await page.close();
+    await use(await context.newPage());
+    await context.close();
     expect(faults).toEqual([]);
   },
 });
 
-export async function signIn(page: Page, hub: TestHub, token = hub.adminToken): Promise<void> {
+/** The text of one column's cells, by its title. */
+export function column(page: Page, title: string): Promise<string[]> {
+  return page.locator(`tbody td[data-title="${title}"]`).allInnerTexts();
+}
+
+export async function signIn(
+  page: Page,
+  hub: Pick<TestHub, "url" | "adminToken">,
+  token = hub.adminToken,
+): Promise<void> {
   await page.goto(hub.url);
   await page.getByLabel("Token").fill(token);
   await page.keyboard.press("Enter");

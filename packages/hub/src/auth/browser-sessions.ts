@@ -43,7 +43,7 @@ export class BrowserSessions {
       "Unauthorized",
       kind === "code"
         ? "this link has been used, or has expired; sign in with a token"
-        : "the session has ended; sign in again",
+        : "the session has ended: it was signed out or expired, or its token was deleted; sign in again",
     );
   }
 

@@ -19,7 +19,7 @@ declare module "fastify" {
   }
 }
 
-export const COOKIE = "fleetstat_session";
+const COOKIE = "fleetstat_session";
 export const ADMIN_ONLY = { adminOnly: true };
 
 export function bearerOf({ authorization = "" }: IncomingHttpHeaders): string {
@@ -28,8 +28,20 @@ export function bearerOf({ authorization = "" }: IncomingHttpHeaders): string {
   return secret;
 }
 
-export function cookieOf({ cookie = "" }: IncomingHttpHeaders): string | undefined {
-  return parseCookies(cookie)[COOKIE];
+/** A browser keeps one set of cookies for all the ports of a host, so a page says which port is its hub's. */
+export function cookieNameOf(headers: IncomingHttpHeaders): string {
+  const port = /^port=(\d{1,5})$/.exec(String(headers[BROWSER_HEADER]))?.[1];
+  return port ? `${COOKIE}_${port}` : COOKIE;
+}
+
+/** The cookie with the plain name may be this hub's too: a page that names no port is given that one. */
+export function cookieOf(headers: IncomingHttpHeaders): { name: string; secret: string } | undefined {
+  const cookies = parseCookies(headers.cookie ?? "");
+  for (const name of [cookieNameOf(headers), COOKIE]) {
+    const secret = cookies[name];
+    if (secret) return { name, secret };
+  }
+  return undefined;
 }
 
 /** SameSite alone would let in a page on another port, or on a sibling subdomain. */
@@ -40,11 +52,13 @@ export function checkSameOrigin(headers: IncomingHttpHeaders): void {
 
 export function proofOf(headers: IncomingHttpHeaders): Proof {
   // A proxy in front may add an Authorization header of its own to a browser's requests.
-  const usesBearer = /^Bearer /i.test(headers.authorization ?? "") && !headers[BROWSER_HEADER];
-  const cookie = usesBearer ? undefined : cookieOf(headers);
+  const hasBearer = /^Bearer /i.test(headers.authorization ?? "");
+  const isPage = Boolean(headers[BROWSER_HEADER]);
+  const cookie = hasBearer && !isPage ? undefined : cookieOf(headers);
+  if (!cookie && isPage && !hasBearer) throw new Refusal("Unauthorized", "you are signed out; sign in again");
   if (!cookie) return { kind: "token", secret: bearerOf(headers) };
   checkSameOrigin(headers);
-  return { kind: "cookie", secret: cookie };
+  return { kind: "cookie", secret: cookie.secret };
 }
 
 export async function authorize(request: FastifyRequest, { principals, viewOf }: ApiContext): Promise<void> {

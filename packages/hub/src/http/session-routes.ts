@@ -1,20 +1,29 @@
 import { SECOND } from "@fleetstat/core/model";
 import { SignInSchema } from "@fleetstat/core/protocol";
 import { serialize as serializeCookie } from "cookie";
-import type { FastifyRequest } from "fastify";
+import type { FastifyReply, FastifyRequest } from "fastify";
 import { SESSION_LIFE_MS } from "../auth/browser-sessions.ts";
 import type { Proof } from "../auth/principals.ts";
-import { COOKIE, checkSameOrigin, cookieOf } from "./access.ts";
+import { checkSameOrigin, cookieNameOf, cookieOf } from "./access.ts";
 import type { ApiContext } from "./context.ts";
 import type { Server } from "./server.ts";
 
 /** With no Path, a browser scopes it to the folder of this route, which is right under any prefix. */
-function cookie({ protocol, headers }: FastifyRequest, secret: string, lifeMs: number): string {
+function cookie({ protocol, headers }: FastifyRequest, name: string, secret: string, lifeMs: number): string {
   const secure = protocol === "https" || headers.origin?.startsWith("https:");
-  return serializeCookie(COOKIE, secret, { maxAge: lifeMs / SECOND, httpOnly: true, sameSite: "strict", secure });
+  return serializeCookie(name, secret, { maxAge: lifeMs / SECOND, httpOnly: true, sameSite: "strict", secure });
 }
 
 export function sessionRoutes(server: Server, { principals, sessions, guard, log }: ApiContext): void {
+  /** Ends the session that a request came with, and takes its cookie back. Another hub's cookie is left alone. */
+  async function endSession(request: FastifyRequest, reply: FastifyReply): Promise<void> {
+    const sent = cookieOf(request.headers);
+    if (!sent) return;
+    const wasOurs = await sessions.end(sent.secret);
+    if (wasOurs || sent.name === cookieNameOf(request.headers))
+      reply.header("set-cookie", cookie(request, sent.name, "", 0));
+  }
+
   server.post(
     "/api/session",
     {
@@ -30,8 +39,10 @@ export function sessionRoutes(server: Server, { principals, sessions, guard, log
       const proof: Proof = "code" in body ? { kind: "code", secret: body.code } : { kind: "token", secret: body.token };
       const token = await guard.login(socket, () => principals.identify(proof));
       log.info({ by: token.id }, "signed in");
+      const secret = await sessions.create("cookie", token.id);
+      await endSession(request, reply);
       return reply
-        .header("set-cookie", cookie(request, await sessions.create("cookie", token.id), SESSION_LIFE_MS.cookie))
+        .header("set-cookie", cookie(request, cookieNameOf(headers), secret, SESSION_LIFE_MS.cookie))
         .code(204)
         .send();
     },
@@ -39,10 +50,7 @@ export function sessionRoutes(server: Server, { principals, sessions, guard, log
 
   server.delete("/api/session", { schema: { summary: "Sign out", security: [] } }, async (request, reply) => {
     checkSameOrigin(request.headers);
-    await sessions.end(cookieOf(request.headers) ?? "");
-    return reply
-      .header("set-cookie", cookie(request, "", 0))
-      .code(204)
-      .send();
+    await endSession(request, reply);
+    return reply.code(204).send();
   });
 }

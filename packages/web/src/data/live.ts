@@ -1,100 +1,98 @@
-/** Keeps what is on the page current, by following the hub's stream of changes. */
+/** Keeps the page current, or knows why it is not. */
 
-import { collectAll } from "@fleetstat/client";
-import { inBatches, MINUTE, SECOND } from "@fleetstat/core/model";
-import type { Cluster } from "@fleetstat/core/protocol";
-import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import { useEffect, useState } from "react";
-import { client, isSignedOut, PAGE_SIZE, queries } from "./api.ts";
+import { SECOND } from "@fleetstat/core/model";
+import { createContext, useEffect, useState } from "react";
+import { listen } from "./listen.ts";
+import { checkSession } from "./queries.ts";
+import { Refresher } from "./refresher.ts";
+import { type News, SILENT } from "./stream.ts";
 
-const CLUSTERS = ["clusters"];
-/** The hub sends something every 10 s. */
-const SILENCE_MS = 25 * SECOND;
-const NAMES_AT_ONCE = 50;
+/** Longer than the stream's own patience, so that it also covers a worker that has died. */
+const SILENCE_MS = 20 * SECOND;
+const BEHIND_MS = 15 * SECOND;
+const CHECK_MS = 250;
 
-const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+/** Why what the page shows may not be true, and when it last was. */
+export type Doubt = { since: number } & ({ kind: "lost" | "failing"; cause: string } | { kind: "behind" });
 
-/** Every cluster's summary. Between the minutely sweeps, only the clusters that change are fetched. */
-export function useClusters(): UseQueryResult<Cluster[]> {
-  return useQuery({
-    queryKey: CLUSTERS,
-    queryFn: () => collectAll(client.clusters({ limit: PAGE_SIZE })),
-    staleTime: Number.POSITIVE_INFINITY,
-    structuralSharing: false,
-  });
-}
+export const DoubtContext = createContext<Doubt | undefined>(undefined);
 
-async function update(names: string[]): Promise<void> {
-  const changed = new Set(names);
-  const refetching = queries.invalidateQueries({
-    queryKey: ["live"],
-    predicate: ({ queryKey: [, cluster] }) => !cluster || changed.has(String(cluster)),
-  });
-  const state = queries.getQueryState(CLUSTERS);
-  if (!state?.data || state.fetchStatus !== "idle" || names.length > 40 * NAMES_AT_ONCE) {
-    // A fetch that is under way may have passed these clusters already.
-    await queries.refetchQueries({ queryKey: CLUSTERS }, { cancelRefetch: false });
-    if (!queries.getQueryData(CLUSTERS) || names.length > 40 * NAMES_AT_ONCE) return refetching;
+class Follower {
+  readonly #refresher = new Refresher();
+  readonly #onDoubt: (doubt: Doubt | undefined) => void;
+  #heardAt = Date.now();
+  #silentAt = 0;
+  /** Absent while the hub is there. */
+  #lostCause?: string;
+  #stopListening?: () => void;
+
+  constructor(onDoubt: (doubt: Doubt | undefined) => void) {
+    this.#onDoubt = onDoubt;
   }
-  const fresh: Cluster[] = [];
-  for (const some of inBatches(names, NAMES_AT_ONCE))
-    fresh.push(...(await collectAll(client.clusters({ names: some.join() }))));
-  queries.setQueryData<Cluster[]>(
-    CLUSTERS,
-    (all) => all && [...all.filter(({ name }) => !changed.has(name)), ...fresh],
-  );
-  await refetching;
-}
 
-async function follow(life: AbortSignal, onOpen: () => void): Promise<void> {
-  const silence = new AbortController();
-  const waitForNext = (): number => window.setTimeout(() => silence.abort(), SILENCE_MS);
-  let timer = waitForNext();
-  let sweptAt: number | undefined;
-  try {
-    for await (const names of client.watch({ signal: AbortSignal.any([life, silence.signal]) })) {
-      clearTimeout(timer);
-      if (sweptAt === undefined) {
-        onOpen();
-        sweptAt = Date.now();
-        // Whatever changed before the stream began is in none of its events.
-        await queries.invalidateQueries({ predicate: ({ queryKey: [kind] }) => kind !== "code" });
-      }
-      // A busy fleet is redrawn once a second, and no more.
-      if (names.length > 0) await Promise.all([update(names), pause(SECOND)]);
-      // History and ages move with no change to any cluster.
-      if (Date.now() - sweptAt >= MINUTE) {
-        sweptAt = Date.now();
-        await Promise.all([["live"], CLUSTERS].map((queryKey) => queries.invalidateQueries({ queryKey })));
-      }
-      timer = waitForNext();
+  /** A tab that nobody sees asks the hub for nothing, and catches up when it is shown. */
+  run(signal: AbortSignal): void {
+    const timer = setInterval(() => this.#check(), CHECK_MS);
+    document.addEventListener("visibilitychange", () => this.#join(), { signal });
+    signal.addEventListener("abort", () => {
+      clearInterval(timer);
+      this.#stopListening?.();
+    });
+    this.#join();
+  }
+
+  #join(): void {
+    this.#stopListening?.();
+    this.#stopListening = document.hidden ? undefined : listen((news) => this.#hear(news));
+    this.#silentAt = Date.now() + SILENCE_MS;
+    this.#check();
+  }
+
+  #hear(news: News): void {
+    const now = Date.now();
+    this.#silentAt = now + SILENCE_MS;
+    if (news.kind === "lost") {
+      this.#lostCause = news.cause;
+      if (news.signedOut) checkSession();
+    } else {
+      if (news.kind === "opened") this.#refresher.markChanged(this.#heardAt);
+      else this.#refresher.markChanged(now, news.clusters);
+      this.#heardAt = now;
+      this.#lostCause = undefined;
     }
-  } finally {
-    clearTimeout(timer);
-    silence.abort();
+    this.#check();
+  }
+
+  #check(): void {
+    if (document.hidden) return;
+    const now = Date.now();
+    if (now >= this.#silentAt) {
+      this.#lostCause = SILENT;
+      this.#join();
+      return;
+    }
+    this.#refresher.readWhatIsDue(now);
+    this.#onDoubt(this.#doubtAt(now));
+  }
+
+  #doubtAt(now: number): Doubt | undefined {
+    const since = Math.min(this.#heardAt, this.#refresher.behindSince);
+    const { failure } = this.#refresher;
+    if (this.#lostCause) return { kind: "lost", since, cause: this.#lostCause };
+    if (failure) return { kind: "failing", since, cause: failure.message };
+    return now - since >= BEHIND_MS ? { kind: "behind", since } : undefined;
   }
 }
 
-/** When the hub was lost. Absent while it is there. */
-export function useHubLost(onSignedOut: () => void): number | undefined {
-  const [lostAt, setLostAt] = useState<number>();
+/** Follows the hub for as long as its component is shown. Absent while the page is current. */
+export function useFollowing(): Doubt | undefined {
+  const [doubt, setDoubt] = useState<Doubt>();
   useEffect(() => {
     const life = new AbortController();
-    void (async () => {
-      while (!life.signal.aborted) {
-        // One stream's end is routine behind a proxy. The hub is lost when the next cannot be opened.
-        let opened = false;
-        const onOpen = (): void => {
-          opened = true;
-          setLostAt(undefined);
-        };
-        const error = await follow(life.signal, onOpen).catch((failure: unknown) => failure);
-        if (isSignedOut(error)) return onSignedOut();
-        if (!opened && !life.signal.aborted) setLostAt((since) => since ?? Date.now());
-        await pause(opened ? 200 : SECOND * (1 + Math.random()));
-      }
-    })();
+    const onDoubt = (next: Doubt | undefined): void =>
+      setDoubt((last) => (JSON.stringify(last) === JSON.stringify(next) ? last : next));
+    new Follower(onDoubt).run(life.signal);
     return () => life.abort();
-  }, [onSignedOut]);
-  return lostAt;
+  }, []);
+  return doubt;
 }

@@ -2,9 +2,16 @@
 
 import { useSyncExternalStore } from "react";
 
-function subscribe(onChange: () => void): () => void {
-  addEventListener("hashchange", onChange);
-  return () => removeEventListener("hashchange", onChange);
+const listeners = new Set<() => void>();
+
+function announce(): void {
+  for (const listener of listeners) listener();
+}
+addEventListener("hashchange", announce);
+
+function subscribe(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
 }
 
 function parse(hash: string): { path: string; params: URLSearchParams } {
@@ -24,12 +31,16 @@ export function useParam(name: string, fallback = ""): [string, (value: string) 
 
 export function setParams(changes: Record<string, string>): void {
   const { path, params } = parse(location.hash);
-  for (const [name, value] of Object.entries(changes)) {
-    if (value) params.set(name, value);
-    else params.delete(name);
-  }
-  history.replaceState(null, "", `#${path}${params.size > 0 ? `?${params}` : ""}`);
-  dispatchEvent(new Event("hashchange"));
+  replaceLocation(linkTo(path, { ...Object.fromEntries(params), ...changes }));
 }
 
-export const clusterLink = (name: string, tab?: string): string => `#/clusters/${name}${tab ? `?tab=${tab}` : ""}`;
+export function replaceLocation(link: string): void {
+  history.replaceState(history.state, "", link);
+  announce();
+}
+
+/** Parameters without a value are left out. */
+export function linkTo(path: string, params: Record<string, string | undefined> = {}): string {
+  const query = new URLSearchParams(Object.entries(params).filter((entry): entry is [string, string] => !!entry[1]));
+  return query.size > 0 ? `#${path}?${query}` : `#${path}`;
+}

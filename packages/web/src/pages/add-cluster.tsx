@@ -1,29 +1,58 @@
+import { collectAll } from "@fleetstat/client";
 import { joining } from "@fleetstat/core/format";
-import { parseLabels } from "@fleetstat/core/model";
-import type { IssuedToken, TokenRequest } from "@fleetstat/core/protocol";
+import { nameProblem, parseLabels } from "@fleetstat/core/model";
+import type { IssuedToken } from "@fleetstat/core/protocol";
 import { useMutation } from "@tanstack/react-query";
-import { type FormEvent, type ReactNode, useState } from "react";
-import { client } from "../data/api.ts";
-import { useClusters } from "../data/live.ts";
+import { type FormEvent, type ReactNode, useRef, useState } from "react";
+import { client, useLive } from "../data/queries.ts";
 import { Badge, ClusterName } from "../parts/marks.tsx";
 import { Empty, Failure, Panel, Title } from "../parts/states.tsx";
 
-async function issue(form: FormData): Promise<IssuedToken> {
-  const labels = String(form.get("labels")).replace(/\s/g, "");
-  const body: TokenRequest = {
-    role: "join",
-    name: String(form.get("name")).trim(),
-    labels: labels ? parseLabels(labels) : undefined,
-    description: "made in the dashboard",
-  };
-  return client.createToken(body);
+interface Wanted {
+  name: string;
+  labels: string;
 }
 
-export function AddClusterPage(): ReactNode {
-  const { mutate, data, error, isPending } = useMutation({ mutationFn: issue });
+async function issue({ name, labels: text }: Wanted): Promise<IssuedToken> {
+  const problem = nameProblem(name);
+  if (problem) throw new Error(problem);
+  const labels = text ? parseLabels(text) : undefined;
+  const [known] = await collectAll(client.clusters({ clusters: name }));
+  if (known) {
+    const state = known.revoked ? `the cluster ${name} was revoked` : `a cluster named ${name} exists already`;
+    const replace = `fleetstat create token --role join --name ${name} --replace`;
+    throw new Error(`${state}. Choose another name, or to give this one to a new agent, run: ${replace}`);
+  }
+  return client.createToken({ role: "join", name, labels, description: "made in the dashboard" });
+}
+
+export function AddClusterPage({ isAdmin }: { isAdmin: boolean }): ReactNode {
+  if (isAdmin) return <AddCluster />;
+  return (
+    <>
+      <Title>Add a cluster</Title>
+      <div className="panel">
+        <Empty title="Only an admin can add a cluster">You are signed in as a viewer.</Empty>
+      </div>
+    </>
+  );
+}
+
+function AddCluster(): ReactNode {
+  /** What a token has been asked for, so that a second click makes no second one. */
+  const asked = useRef<string>(undefined);
+  const forget = (): void => {
+    asked.current = undefined;
+  };
+  const { mutate, data, error, isPending } = useMutation({ mutationFn: issue, onError: forget });
   const submit = (event: FormEvent<HTMLFormElement>): void => {
     event.preventDefault();
-    mutate(new FormData(event.currentTarget));
+    const form = new FormData(event.currentTarget);
+    const field = (name: string): string => String(form.get(name)).trim();
+    const wanted = { name: field("name"), labels: field("labels").replace(/\s*([,=])\s*/g, "$1") };
+    if (asked.current === JSON.stringify(wanted)) return;
+    asked.current = JSON.stringify(wanted);
+    mutate(wanted);
   };
   return (
     <>
@@ -65,7 +94,8 @@ function JoinCommand({ issued }: { issued: IssuedToken }): ReactNode {
   const address = new URL(".", location.href).href.replace(/\/$/, "");
   const { missing, lead, command: lines, notes } = joining(issued, { address });
   const command = lines.join("\n");
-  const joined = useClusters().data?.find(({ name, connected }) => name === issued.name && connected);
+  const named = useLive(["joined"], (hub) => collectAll(hub.clusters({ clusters: issued.name })), issued.name);
+  const joined = named.data?.find(({ connected }) => connected);
   // Browsers offer the clipboard only over HTTPS and on loopback.
   const copy = navigator.clipboard && (
     <button type="button" onClick={() => navigator.clipboard.writeText(command).then(() => setCopied(true))}>
@@ -86,7 +116,8 @@ function JoinCommand({ issued }: { issued: IssuedToken }): ReactNode {
           </div>
         )}
         <p>{[...notes, lead].join(" ")}</p>
-        <pre>{command}</pre>
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it sideways */}
+        <pre tabIndex={0}>{command}</pre>
         <p className="muted">The token works once, for 24 hours, and is shown only here.</p>
         <p role="status">
           {joined ? (

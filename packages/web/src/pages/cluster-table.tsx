@@ -1,65 +1,103 @@
 import { collectAll } from "@fleetstat/client";
 import { figuresAgeMs, plural, showProblemCounts, showReadyNodes, showShare } from "@fleetstat/core/format";
-import { countAtLeast, HEALTHS, hasProblems, own } from "@fleetstat/core/model";
-import type { Cluster } from "@fleetstat/core/protocol";
-import { type ReactNode, useCallback, useMemo } from "react";
-import { client, useLive } from "../data/api.ts";
-import { useParam } from "../data/location.ts";
+import { countAtLeast, own } from "@fleetstat/core/model";
+import type { Cluster, FleetGroup, Page, SortKey } from "@fleetstat/core/protocol";
+import { type ReactNode, useContext } from "react";
+import { DoubtContext } from "../data/live.ts";
+import { linkTo, useParam } from "../data/location.ts";
+import { useLive } from "../data/queries.ts";
 import { requestedColumns } from "../parts/columns.tsx";
-import { Search, Switch, useSearch, useSelector } from "../parts/controls.tsx";
-import { Age, ClusterName, HealthBadge, LabelList, Unknown } from "../parts/marks.tsx";
+import { Search, Switch } from "../parts/controls.tsx";
+import { firstPage, HubTable, type List } from "../parts/hub-table.tsx";
+import { Age, ClusterName, HealthBadge, LabelList, None, Unknown } from "../parts/marks.tsx";
 import { Panel } from "../parts/states.tsx";
-import { type Column, Table } from "../parts/table.tsx";
+import type { Column } from "../parts/table.tsx";
 
-const COLUMNS: Column<Cluster>[] = [
-  { title: "Cluster", cell: ({ name, stale }) => <ClusterName name={name} stale={stale} />, sort: ({ name }) => name },
+const COLUMNS: Column<Cluster, SortKey<"clusters">>[] = [
   {
-    title: "Health",
-    cell: ({ health }) => <HealthBadge health={health} />,
-    sort: ({ health }) => -HEALTHS.indexOf(health),
+    title: "Cluster",
+    kind: "name",
+    sortBy: "name",
+    cell: ({ name, stale }) => <ClusterName name={name} stale={stale} />,
   },
+  { title: "Health", sortBy: "-health", cell: ({ health }) => <HealthBadge health={health} /> },
   {
     title: "Problems",
     kind: "number",
+    sortBy: "-problems",
     cell: ({ name, problemSummary: counts }) =>
       counts && countAtLeast(counts, "Notice") > 0 ? (
-        <a href={`#/problems?cluster=${name}`} title={showProblemCounts(counts)}>
+        <a href={linkTo("/problems", { cluster: name })} title={showProblemCounts(counts)}>
           {countAtLeast(counts, "Notice")}
         </a>
       ) : (
-        <Unknown>–</Unknown>
+        <None />
       ),
-    sort: ({ problemSummary }) => countAtLeast(problemSummary, "Notice"),
   },
   {
     title: "Nodes",
     kind: "number",
+    sortBy: "-nodes",
     cell: ({ status }) => (status ? showReadyNodes(status.nodeSummary).replace("/", " / ") : <Unknown />),
-    sort: ({ status }) => status?.nodeSummary.total,
   },
   ...requestedColumns<Cluster>(({ status }) => status?.resources),
-  {
-    title: "Version",
-    kind: "minor",
-    cell: ({ status }) => status?.cluster.version ?? <Unknown />,
-    sort: ({ status }) => status?.cluster.version,
-  },
-  {
-    title: "Seen",
-    kind: "minor",
-    cell: (cluster) => <Seen cluster={cluster} />,
-    sort: ({ connected, lastSeen }) => (connected ? undefined : -Date.parse(lastSeen)),
-  },
+  { title: "Version", kind: "minor", sortBy: "version", cell: ({ status }) => status?.cluster.version ?? <Unknown /> },
+  { title: "Seen", kind: "minor", sortBy: "lastSeen", cell: (cluster) => <Seen cluster={cluster} /> },
   { title: "Labels", kind: "minor", cell: ({ labels }) => <LabelList labels={labels} /> },
 ];
 
-function Seen({ cluster }: { cluster: Cluster }): ReactNode {
-  const { connected, lastSeen, lastConfirmed } = cluster;
+/** `by` is the label that the answer was grouped by, which may no longer be the one that is chosen. */
+type GroupedClusters = Page<Cluster> & { by?: string; totals?: FleetGroup[] };
+
+const CLUSTERS: List<Cluster, GroupedClusters> = {
+  what: "clusters",
+  columns: COLUMNS,
+  keyOf: ({ name }) => name,
+  sortBy: "-health",
+  read: async (hub, query) => {
+    const { groupBy, labelSelector, search, health, problems } = query;
+    if (!groupBy) return firstPage(hub.clusters(query));
+    const [page, totals] = await Promise.all([
+      firstPage(hub.clusters(query)),
+      collectAll(hub.fleetGroups({ by: groupBy, labelSelector, search, health, problems })),
+    ]);
+    return { ...page, by: String(groupBy), totals };
+  },
+  groups: ({ by, totals }) =>
+    by === undefined
+      ? undefined
+      : {
+          of: ({ labels }) => own(labels, by),
+          heading: (value) => (
+            <>
+              {value === undefined ? `No ${by}` : `${by}=${value}`}{" "}
+              <span className="muted">{showGroup(totals?.find(({ group }) => group === value))}</span>
+            </>
+          ),
+        },
+};
+
+function showGroup(group: FleetGroup | undefined): string {
+  if (!group) return "";
+  const { requested, allocatable } = group.resources;
+  const staleNodes = group.stale.nodeSummary.total;
+  const parts = [
+    plural(group.clusters.total, "cluster"),
+    allocatable.cpu && `CPU ${showShare("cpu", requested.cpu ?? "0", allocatable.cpu)}`,
+    allocatable.memory && `memory ${showShare("memory", requested.memory ?? "0", allocatable.memory)}`,
+    staleNodes > 0 && `${plural(staleNodes, "stale node")} not counted`,
+  ];
+  return parts.filter(Boolean).join(" · ");
+}
+
+function Seen({ cluster: { connected, lastSeen, lastConfirmed } }: { cluster: Cluster }): ReactNode {
+  const doubt = useContext(DoubtContext);
   const now = Date.now();
   const lags = figuresAgeMs({ lastSeen: connected ? new Date(now).toISOString() : lastSeen, lastConfirmed }, now);
+  const seenAt = connected ? doubt?.since : lastSeen;
   return (
     <>
-      {connected ? <Unknown>now</Unknown> : <Age time={lastSeen} />}
+      {seenAt === undefined ? <Unknown>now</Unknown> : <Age time={seenAt} />}
       {lags !== undefined && lastConfirmed && (
         <small className="muted own-line">
           figures <Age time={lastConfirmed} />
@@ -69,47 +107,18 @@ function Seen({ cluster }: { cluster: Cluster }): ReactNode {
   );
 }
 
-export function ClusterTable({ clusters }: { clusters: Cluster[] }): ReactNode {
-  const found = useSearch();
-  const { text: labelSelector } = useSelector();
-  const [[health], [problems], [by, setBy]] = [useParam("health"), useParam("problems"), useParam("by")];
-  const rows = useMemo(
-    () =>
-      clusters.filter(
-        (cluster) =>
-          found(cluster.name, cluster.status?.cluster.version) &&
-          (!health || cluster.health === health) &&
-          (!problems || hasProblems(cluster)),
-      ),
-    [clusters, found, health, problems],
-  );
-  const labelKeys = useMemo(
-    () => [...new Set(clusters.flatMap(({ labels }) => Object.keys(labels)))].sort(),
-    [clusters],
-  );
-  const totals = useLive(["groups", by, labelSelector], async () =>
-    by ? collectAll(client.fleetGroups({ by, labelSelector })) : [],
-  );
-  const groupOf = useCallback(({ labels }: Cluster): string => own(labels, by) ?? "", [by]);
-
-  const heading = (value: string): ReactNode => {
-    const total = totals.data?.find(({ group = "" }) => group === value);
-    const { requested, allocatable } = total?.resources ?? {};
-    const figures =
-      total &&
-      `${plural(total.clusters.total, "cluster")} · CPU ${showShare("cpu", requested?.cpu, allocatable?.cpu)} · memory ${showShare("memory", requested?.memory, allocatable?.memory)}`;
-    return (
-      <>
-        {value ? `${by}=${value}` : `No ${by}`} <span className="muted">{allocatable?.cpu && figures}</span>
-      </>
-    );
-  };
+export function ClusterTable({ labelSelector }: { labelSelector: string }): ReactNode {
+  const [health] = useParam("health");
+  const [problems] = useParam("problems");
+  const [groupBy, setGroupBy] = useParam("by");
+  const labels = useLive(["labels", labelSelector], (hub) => collectAll(hub.labelKeys({ labelSelector })));
+  const keys = new Set([...(labels.data ?? []).map(({ key }) => key), groupBy].filter(Boolean));
   const tools = (
     <>
       <Switch param="problems">Problems only</Switch>
-      <select aria-label="Group by label" value={by} onChange={(event) => setBy(event.target.value)}>
+      <select aria-label="Group by label" value={groupBy} onChange={(event) => setGroupBy(event.target.value)}>
         <option value="">No grouping</option>
-        {labelKeys.map((key) => (
+        {[...keys].map((key) => (
           <option key={key} value={key}>
             By {key}
           </option>
@@ -120,14 +129,7 @@ export function ClusterTable({ clusters }: { clusters: Cluster[] }): ReactNode {
   );
   return (
     <Panel title={health ? `${health} clusters` : "Clusters"} tools={tools}>
-      <Table
-        what="clusters"
-        columns={COLUMNS}
-        rows={rows}
-        keyOf={({ name }) => name}
-        filtered
-        groups={by ? { of: groupOf, heading } : undefined}
-      />
+      <HubTable list={CLUSTERS} filters={{ labelSelector, health, problems: problems && "true", groupBy }} />
     </Panel>
   );
 }

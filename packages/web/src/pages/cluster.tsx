@@ -1,40 +1,21 @@
 import { showNodeCounts } from "@fleetstat/core/format";
-import { type Conditions, countAtLeast, namedEntries, problemKey } from "@fleetstat/core/model";
+import { namedEntries } from "@fleetstat/core/model";
 import type { ClusterDetail } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
-import { client, useLive } from "../data/api.ts";
 import { useParam } from "../data/location.ts";
+import { useLive } from "../data/queries.ts";
 import { Capacity } from "../parts/capacity.tsx";
 import { Chart } from "../parts/chart.tsx";
 import { Choice } from "../parts/controls.tsx";
-import { Age, Badge, HealthBadge, LabelList, SEVERITY_TONES } from "../parts/marks.tsx";
+import { Age, HealthBadge, LabelList } from "../parts/marks.tsx";
 import { NodeMap } from "../parts/node-map.tsx";
-import { Empty, Loaded, Panel, sentence, Title } from "../parts/states.tsx";
+import { Empty, Loaded, Panel, Title } from "../parts/states.tsx";
 import { ClusterContents } from "./cluster-contents.tsx";
-
-const PROBLEM_ROWS = 8;
-
-const CONDITION_SUBJECTS = new Map(
-  Object.entries({
-    ApiServerReachable: "API server",
-    NodesReady: "Nodes",
-    NoDiskPressure: "Node disks",
-    NoMemoryPressure: "Node memory",
-    NoPIDPressure: "Processes",
-    NetworkAvailable: "Network",
-    NodesWell: "Node faults",
-    SystemWorkloadsWorking: "System",
-    QuotasHaveRoom: "Quotas",
-    VolumesHaveRoom: "Volumes",
-    KubeletStatsAvailable: "Measuring",
-    ObjectsReadable: "Objects",
-  }),
-);
-const VERDICTS = { False: ["warn", "Not well"], Unknown: ["idle", "Unknown"], True: ["good", "Well"] } as const;
+import { HealthPanel } from "./cluster-health.tsx";
 
 export function ClusterPage({ name }: { name: string }): ReactNode {
-  const query = useLive(["cluster"], () => client.cluster(name), name);
-  const cluster = query.data;
+  const query = useLive(["cluster"], (hub) => hub.cluster(name), name);
+  const cluster = query.error ? undefined : query.data;
   return (
     <>
       <div className="heading">
@@ -86,72 +67,22 @@ function Cluster({ cluster }: { cluster: ClusterDetail }): ReactNode {
           <strong>These figures are stale.</strong> They are the last that the agent could report.
         </p>
       )}
-      <ProblemsPanel cluster={cluster} />
+      <HealthPanel cluster={cluster} />
       {status && (
         <>
-          <Capacity totals={status} />
+          <Capacity totals={status} forecast={cluster.forecast} />
           <HistoryPanel name={name} />
-          <div className="halves">
-            <ConditionList conditions={status.conditions} />
-            <NodeMap nodes={namedEntries(status.nodes)} />
-          </div>
-          <ClusterContents cluster={cluster} status={status} />
+          <NodeMap nodes={namedEntries(status.nodes)} />
+          <ClusterContents cluster={name} />
         </>
       )}
     </>
   );
 }
 
-function ProblemsPanel({ cluster: { name, problems = [], problemSummary } }: { cluster: ClusterDetail }): ReactNode {
-  const total = countAtLeast(problemSummary, "Notice");
-  if (total === 0) return undefined;
-  const all = total > PROBLEM_ROWS && <a href={`#/problems?cluster=${name}`}>See all {total.toLocaleString()}</a>;
-  return (
-    <Panel title="Problems" tools={all}>
-      <ul className="problems">
-        {problems.slice(0, PROBLEM_ROWS).map((problem) => (
-          <li key={problemKey(problem)} title={problem.kind}>
-            <Badge tone={SEVERITY_TONES[problem.severity]}>{problem.severity}</Badge>
-            <span>{problem.subject}</span>
-            <span>
-              {problem.message}
-              {problem.since && (
-                <span className="muted">
-                  {" "}
-                  · began <Age time={problem.since} />
-                </span>
-              )}
-            </span>
-          </li>
-        ))}
-      </ul>
-    </Panel>
-  );
-}
-
-function ConditionList({ conditions }: { conditions: Conditions }): ReactNode {
-  const order = Object.keys(VERDICTS);
-  const worstFirst = Object.entries(conditions).sort(
-    ([, a], [, b]) => order.indexOf(a.status) - order.indexOf(b.status),
-  );
-  return (
-    <Panel title="Conditions">
-      <ul className="problems">
-        {worstFirst.map(([type, { status, message }]) => (
-          <li key={type} title={type}>
-            <Badge tone={VERDICTS[status][0]}>{VERDICTS[status][1]}</Badge>
-            <span>{CONDITION_SUBJECTS.get(type) ?? type}</span>
-            <span className={status === "True" ? "muted" : undefined}>{sentence(message)}</span>
-          </li>
-        ))}
-      </ul>
-    </Panel>
-  );
-}
-
 function HistoryPanel({ name }: { name: string }): ReactNode {
   const [since] = useParam("since", "1d");
-  const query = useLive(["history", since], () => client.history({ cluster: name, since }), name);
+  const query = useLive(["history", since], (hub) => hub.history({ cluster: name, since }), name);
   return (
     <Panel
       title="History"

@@ -3,9 +3,10 @@ import { type Fit, workloadAsking } from "@fleetstat/core/protocol";
 import { type ManifestWorkload, readWorkload } from "@fleetstat/planner";
 import { useMutation } from "@tanstack/react-query";
 import type { FormEvent, ReactNode } from "react";
-import { client } from "../data/api.ts";
 import { useParam } from "../data/location.ts";
+import { client } from "../data/queries.ts";
 import { Choice } from "../parts/controls.tsx";
+import { NoRows } from "../parts/hub-table.tsx";
 import { Badge, ClusterName, Unknown } from "../parts/marks.tsx";
 import { Empty, Failure, Panel, sentence, Title } from "../parts/states.tsx";
 import { type Column, Table } from "../parts/table.tsx";
@@ -14,7 +15,7 @@ const VERDICT_TONES = { yes: "good", maybe: "warn", no: "bad", unanswered: "off"
 
 function columnsFor(wanted: number): Column<FitRow>[] {
   return [
-    { title: "Cluster", cell: ({ name }) => <ClusterName name={name} /> },
+    { title: "Cluster", kind: "name", cell: ({ name }) => <ClusterName name={name} /> },
     {
       title: "Fits",
       cell: (row) => <Badge tone={VERDICT_TONES[fitVerdict(row, wanted)]}>{sentence(fitVerdict(row, wanted))}</Badge>,
@@ -106,13 +107,14 @@ export function FitPage(): ReactNode {
           title="Room, most first"
           tools={data && <span className="muted">On today's nodes; an autoscaler may add more.</span>}
         >
-          {data ? (
+          {data?.fit.clusters.length === 0 && data.fit.unanswered.length === 0 ? (
+            <NoRows what="clusters" isFiltered />
+          ) : data ? (
             <Table
               what="clusters"
               columns={columnsFor(data.wanted)}
               rows={fitRows(data.fit)}
               keyOf={({ name }) => name}
-              filtered
             />
           ) : (
             <Empty title="Nothing asked yet">Describe a pod to see how many of it each cluster takes.</Empty>

@@ -1,30 +1,30 @@
 import { plural, showAmount, showNodeCounts } from "@fleetstat/core/format";
-import { compareText, HEALTHS, type Health, hasProblems, lowerCase, matches, problemKey } from "@fleetstat/core/model";
-import type { Cluster, Fleet } from "@fleetstat/core/protocol";
-import { type ReactNode, useMemo } from "react";
-import { client, useLive } from "../data/api.ts";
-import { useClusters } from "../data/live.ts";
-import { useParam } from "../data/location.ts";
+import { countAtLeast, HEALTHS, type Health, lowerCase, problemKey } from "@fleetstat/core/model";
+import type { Cluster, Fleet, Page } from "@fleetstat/core/protocol";
+import type { ReactNode } from "react";
+import { linkTo, useParam } from "../data/location.ts";
+import { useLive } from "../data/queries.ts";
 import { Capacity } from "../parts/capacity.tsx";
 import { SelectorInput, useSelector } from "../parts/controls.tsx";
+import { firstPage } from "../parts/hub-table.tsx";
 import { Badge, ClusterName, HEALTH_TONES, HealthBadge } from "../parts/marks.tsx";
+import { ProblemText } from "../parts/problems.tsx";
 import { Empty, Loaded, Panel, Title } from "../parts/states.tsx";
 import { ClusterTable } from "./cluster-table.tsx";
 
-const ATTENTION_ROWS = 6;
+const ATTENTION = { problems: true, sortBy: "-health", limit: 6 };
 
 export function FleetPage({ isAdmin }: { isAdmin: boolean }): ReactNode {
-  const { text, selector } = useSelector();
-  const fleet = useLive(["fleet", text], () => client.fleet({ labelSelector: text }));
-  const clusters = useClusters();
-  const selected = useMemo(
-    () =>
-      (clusters.data ?? [])
-        .filter(({ labels }) => matches(selector, labels))
-        .sort((a, b) => HEALTHS.indexOf(a.health) - HEALTHS.indexOf(b.health) || compareText(a.name, b.name)),
-    [clusters.data, selector],
-  );
-  if (clusters.data?.length === 0) {
+  const labelSelector = useSelector();
+  const query = useLive(["fleet", labelSelector], async (hub) => {
+    const [fleet, unwell] = await Promise.all([
+      hub.fleet({ labelSelector }),
+      firstPage(hub.clusters({ ...ATTENTION, labelSelector })),
+    ]);
+    return { fleet, unwell, isEmpty: fleet.clusters.total === 0 && !labelSelector };
+  });
+  const totals = query.data?.fleet;
+  if (query.data?.isEmpty) {
     return (
       <>
         <Title>Fleet</Title>
@@ -41,30 +41,23 @@ export function FleetPage({ isAdmin }: { isAdmin: boolean }): ReactNode {
       <div className="heading">
         <Title>Fleet</Title>
         <p className="muted">
-          {fleet.data &&
-            `${plural(fleet.data.clusters.total, "cluster")} · nodes: ${showNodeCounts(fleet.data.nodeSummary)}`}
+          {totals && `${plural(totals.clusters.total, "cluster")} · nodes: ${showNodeCounts(totals.nodeSummary)}`}
         </p>
         <div className="tools">
           <SelectorInput />
         </div>
       </div>
-      <Loaded query={fleet}>
-        {(totals) => (
+      <Loaded query={query}>
+        {({ fleet, unwell }) => (
           <>
-            <HealthStrip fleet={totals} />
-            <Capacity totals={totals} />
-            <StaleNote fleet={totals} />
+            <HealthStrip fleet={fleet} />
+            <Capacity totals={fleet} />
+            <StaleNote fleet={fleet} />
+            <Attention unwell={unwell} labelSelector={labelSelector} />
           </>
         )}
       </Loaded>
-      <Loaded query={clusters}>
-        {() => (
-          <>
-            <Attention clusters={selected} />
-            <ClusterTable clusters={selected} />
-          </>
-        )}
-      </Loaded>
+      <ClusterTable labelSelector={labelSelector} />
     </>
   );
 }
@@ -109,17 +102,23 @@ function StaleNote({ fleet: { stale } }: { fleet: Fleet }): ReactNode {
   );
 }
 
-function Attention({ clusters }: { clusters: Cluster[] }): ReactNode {
-  const { text } = useSelector();
-  const unwell = clusters.filter((cluster) => hasProblems(cluster));
-  if (unwell.length === 0) return undefined;
+function Attention({ unwell, labelSelector }: { unwell: Page<Cluster>; labelSelector: string }): ReactNode {
+  const { items, total = 0 } = unwell;
+  if (total === 0) return undefined;
+  const tools = (
+    <>
+      {total > items.length && (
+        <span className="muted">
+          The worst {items.length} of {plural(total, "cluster")}
+        </span>
+      )}
+      <a href={linkTo("/problems", { l: labelSelector })}>See all problems</a>
+    </>
+  );
   return (
-    <Panel
-      title="Needs attention"
-      tools={<a href={`#/problems${text ? `?${new URLSearchParams({ l: text })}` : ""}`}>See all problems</a>}
-    >
+    <Panel title="Needs attention" tools={tools}>
       <ul className="problems">
-        {unwell.slice(0, ATTENTION_ROWS).map((cluster) => (
+        {items.map((cluster) => (
           <li key={cluster.name}>
             <HealthBadge health={cluster.health} />
             <span>
@@ -130,13 +129,19 @@ function Attention({ clusters }: { clusters: Cluster[] }): ReactNode {
                 .filter(({ severity }) => severity !== "Notice" || cluster.health === "Pending")
                 .map((problem) => (
                   <span key={problemKey(problem)} className="own-line">
-                    <code>{problem.subject}</code> {problem.message}
+                    <code>{problem.subject}</code> <ProblemText problem={problem} />
                   </span>
                 ))}
+              <MoreProblems cluster={cluster} />
             </span>
           </li>
         ))}
       </ul>
     </Panel>
   );
+}
+
+function MoreProblems({ cluster: { name, problemSummary } }: { cluster: Cluster }): ReactNode {
+  const more = countAtLeast(problemSummary, "Warning") - (problemSummary?.worst.length ?? 0);
+  return more > 0 && <a href={linkTo("/problems", { cluster: name })}>and {more.toLocaleString()} more</a>;
 }

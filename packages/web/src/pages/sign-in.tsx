@@ -1,9 +1,18 @@
+/** What is shown to someone who is not signed in, or while the hub cannot say. */
+
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { client } from "../data/api.ts";
-import { Failure } from "../parts/states.tsx";
+import { client } from "../data/queries.ts";
+import { Failure, sentence } from "../parts/states.tsx";
 
-export function SignInPage({ notice, onSignedIn }: { notice?: string; onSignedIn(): unknown }): ReactNode {
+const BRAND = (
+  <h1 className="brand">
+    <img src="icon.svg" alt="" width={28} height={28} />
+    fleetstat
+  </h1>
+);
+
+export function SignInPage({ notice, onSignedIn }: { notice?: Error; onSignedIn(): unknown }): ReactNode {
   const signIn = useMutation({
     mutationFn: (token: string) => client.signIn({ token }),
     onSuccess: onSignedIn,
@@ -11,10 +20,7 @@ export function SignInPage({ notice, onSignedIn }: { notice?: string; onSignedIn
   return (
     <main className="sign-in">
       <form className="panel form" action={(form) => signIn.mutate(String(form.get("token")).trim())}>
-        <h1 className="brand">
-          <img src="icon.svg" alt="" width={28} height={28} />
-          fleetstat
-        </h1>
+        {BRAND}
         <label>
           Token
           <input name="token" type="password" autoComplete="current-password" required />
@@ -27,6 +33,19 @@ export function SignInPage({ notice, onSignedIn }: { notice?: string; onSignedIn
           An admin can make you one with <code>fleetstat create token --role viewer</code>
         </p>
       </form>
+    </main>
+  );
+}
+
+export function UnreachablePage({ cause }: { cause: Error }): ReactNode {
+  return (
+    <main className="sign-in">
+      <div className="panel form">
+        {BRAND}
+        <p role="alert">
+          <strong>The hub was lost.</strong> {sentence(cause.message)}. Trying again…
+        </p>
+      </div>
     </main>
   );
 }

@@ -1,8 +1,8 @@
-import { plural, showAmount, showPercent } from "@fleetstat/core/format";
-import { isGpu, own, percentOf, toUnits } from "@fleetstat/core/model";
-import type { Totals } from "@fleetstat/core/protocol";
+import { plural, showAmount, showDays, showPercent } from "@fleetstat/core/format";
+import { FILLING_DAYS, isGpu, own, percentOf, toUnits } from "@fleetstat/core/model";
+import type { Forecast, Totals } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
-import { Bar, Unknown } from "./marks.tsx";
+import { Badge, Bar, Unknown } from "./marks.tsx";
 
 const TITLES: Record<string, string> = { cpu: "CPU", memory: "Memory", pods: "Pods" };
 const UNITS: Record<string, string> = { cpu: "cores", pods: "slots" };
@@ -38,11 +38,22 @@ function Line({
   );
 }
 
+function RunsOut({ days }: { days: number | undefined }): ReactNode {
+  if (days === undefined) return undefined;
+  return (
+    <p title="At the rate at which requests have been growing">
+      <Badge tone={days <= FILLING_DAYS ? "warn" : "idle"}>Runs out in {showDays(days)}</Badge>
+    </p>
+  );
+}
+
 /** A card for each resource that matters. */
 export function Capacity({
   totals: { resources, storage },
+  forecast,
 }: {
   totals: Pick<Totals, "resources" | "storage">;
+  forecast?: Forecast;
 }): ReactNode {
   const { allocatable, requested, available, pending, used, measured } = resources;
   const gpus = Object.keys(allocatable).filter((name) => isGpu(name) && toUnits(allocatable[name]));
@@ -59,7 +70,10 @@ export function Capacity({
           </p>
           <Line label="Requested" resource={name} part={requested[name] ?? "0"} whole={allocatable[name]} />
           {(name === "cpu" || name === "memory") && (
-            <Line label="Used" resource={name} part={used?.[name]} whole={measured?.[name]} kind="used" />
+            <>
+              <Line label="Used" resource={name} part={used?.[name]} whole={measured?.[name]} kind="used" />
+              <RunsOut days={forecast?.[name]} />
+            </>
           )}
           <p className="foot">
             {showAmount(name, available[name] ?? "0")} available

@@ -1,115 +1,99 @@
-import {
-  inWords,
-  mergeEvents,
-  showDays,
-  showNodeState,
-  showPercent,
-  showQuotaKey,
-  showVolumeNote,
-} from "@fleetstat/core/format";
-import {
-  FILLING_SOON_DAYS,
-  type Named,
-  nodeSeverity,
-  own,
-  percentOf,
-  quotaKeys,
-  tightestKey,
-  toUnits,
-  volumePercents,
-} from "@fleetstat/core/model";
-import type { FleetEvent, NamespaceStatus, NodeStatus, QuotaStatus, VolumeStatus } from "@fleetstat/core/protocol";
-import { Age, Amount, Badge, ClusterName, Fullness, Share, type Tone, Unknown } from "./marks.tsx";
+import { inWords, showDays, showNodeState, showPercent, showQuotaKey, showVolumeNote } from "@fleetstat/core/format";
+import { FILLING_SOON_DAYS, nodeSeverity, own, quotaKeys, tightestKey, volumePercents } from "@fleetstat/core/model";
+import type { FleetEvent, NodeStatus, Placed, PlacedVolume, QuotaStatus, SortKey } from "@fleetstat/core/protocol";
+import { Age, Amount, Badge, ClusterName, Fullness, None, Share, type Tone, Unknown } from "./marks.tsx";
 import type { Column } from "./table.tsx";
-
-type Volume = Named<VolumeStatus> & { daysUntilFull?: number };
 
 export const nodeTone = (node: NodeStatus): Tone =>
   (["good", "idle", "warn", "bad"] as const)[nodeSeverity(node)] ?? "bad";
 
-function text<Row>(title: string, read: (row: Row) => string | undefined, kind?: "minor"): Column<Row> {
-  return { title, kind, cell: (row) => read(row) || <Unknown>–</Unknown>, sort: read };
+function text<Row, Key extends string>(
+  title: string,
+  sortBy: Key,
+  read: (row: Row) => string | undefined,
+  kind: Column<Row>["kind"] = "minor",
+): Column<Row, Key> {
+  return { title, kind, sortBy, cell: (row) => read(row) || <None /> };
 }
 
-function amount<Row>(
+function nameColumn<Row extends { name: string }>(title: string): Column<Row, "name"> {
+  return { title, kind: "name", sortBy: "name", cell: ({ name }) => name };
+}
+
+function amount<Row, Key extends string>(
   title: string,
+  key: Key,
   resource: string,
   read: (row: Row) => string | undefined,
   kind: Column<Row>["kind"] = "number",
-): Column<Row> {
-  return {
-    title,
-    kind,
-    cell: (row) => <Amount resource={resource} quantity={read(row)} />,
-    sort: (row) => toUnits(read(row)),
-  };
+): Column<Row, Key> {
+  return { title, kind, sortBy: `-${key}`, cell: (row) => <Amount resource={resource} quantity={read(row)} /> };
 }
 
 export function requestedColumns<Row>(
   read: (row: Row) => Pick<NodeStatus, "requested" | "allocatable"> | undefined,
-): Column<Row>[] {
-  return Object.entries({ cpu: "CPU requested", memory: "Memory requested", pods: "Pods" }).map(
-    ([resource, title]) => ({
-      title,
-      kind: resource === "pods" ? "minor" : undefined,
-      cell: (row) => (
-        <Share resource={resource} part={read(row)?.requested[resource]} whole={read(row)?.allocatable[resource]} />
-      ),
-      sort: (row) => percentOf(read(row)?.requested[resource], read(row)?.allocatable[resource]),
-    }),
-  );
+): Column<Row, "cpu" | "memory" | "pods">[] {
+  const titles = { cpu: "CPU requested", memory: "Memory requested", pods: "Pods" };
+  return (["cpu", "memory", "pods"] as const).map((resource) => ({
+    title: titles[resource],
+    kind: resource === "pods" ? "minor" : undefined,
+    sortBy: `-${resource}`,
+    cell: (row) => (
+      <Share resource={resource} part={read(row)?.requested[resource]} whole={read(row)?.allocatable[resource]} />
+    ),
+  }));
 }
 
-export function clusterColumn<Row extends { cluster: string; stale?: boolean }>(tab?: string): Column<Row> {
+export function clusterColumn<Row extends { cluster: string; stale?: boolean }>(tab?: string): Column<Row, "cluster"> {
   return {
     title: "Cluster",
+    kind: "name",
+    sortBy: "cluster",
     cell: ({ cluster, stale }) => <ClusterName name={cluster} stale={stale} tab={tab} />,
-    sort: ({ cluster }) => cluster,
   };
 }
 
-export function asOfColumn<Row extends { lastConfirmed?: string }>(): Column<Row> {
+export function asOfColumn<Row extends { lastConfirmed?: string }>(): Column<Row, "lastConfirmed"> {
   return {
     title: "As of",
     kind: "minor",
+    sortBy: "lastConfirmed",
     cell: ({ lastConfirmed }) => (lastConfirmed ? <Age time={lastConfirmed} /> : <Unknown />),
-    sort: ({ lastConfirmed }) => (lastConfirmed ? -Date.parse(lastConfirmed) : undefined),
   };
 }
 
-/** The hub lists them newest first. */
-export const mergedEvents = (events: FleetEvent[]): FleetEvent[] => mergeEvents(events.toReversed()).reverse();
-
-export const nodeColumns: Column<Named<NodeStatus>>[] = [
-  text("Node", ({ name }) => name),
+export const nodeColumns: Column<Placed<"nodes">, SortKey<"nodes">>[] = [
+  nameColumn("Node"),
   {
     title: "Status",
+    sortBy: "-status",
+    kind: "name",
     cell: (node) => <Badge tone={nodeTone(node)}>{showNodeState(node).replaceAll(",", ", ")}</Badge>,
-    sort: nodeSeverity,
   },
-  ...requestedColumns<Named<NodeStatus>>((node) => node),
-  text("Zone", ({ zone }) => zone, "minor"),
-  text("Type", ({ instanceType }) => instanceType, "minor"),
-  text("Kubelet", ({ kubeletVersion }) => kubeletVersion, "minor"),
-  text("Runtime", ({ runtime }) => runtime, "minor"),
+  ...requestedColumns<Placed<"nodes">>((node) => node),
+  text("Zone", "zone", ({ zone }) => zone),
+  text("Type", "instanceType", ({ instanceType }) => instanceType),
+  text("Kubelet", "kubeletVersion", ({ kubeletVersion }) => kubeletVersion),
+  text("Runtime", "runtime", ({ runtime }) => runtime),
 ];
 
-export const namespaceColumns: Column<Named<NamespaceStatus>>[] = [
-  text("Namespace", ({ name }) => name),
-  amount("Pods", "pods", ({ requested }) => requested.pods),
-  amount("Pending", "pods", ({ pending }) => pending?.pods ?? "0", "number minor"),
-  amount("CPU requested", "cpu", ({ requested }) => requested.cpu),
-  amount("CPU used", "cpu", ({ used }) => used?.cpu),
-  amount("Memory requested", "memory", ({ requested }) => requested.memory),
-  amount("Memory used", "memory", ({ used }) => used?.memory),
-  amount("Storage claimed", "storage", ({ storage }) => storage?.requested ?? "0", "number minor"),
+export const namespaceColumns: Column<Placed<"namespaces">, SortKey<"namespaces">>[] = [
+  nameColumn("Namespace"),
+  amount("Pods", "pods", "pods", ({ requested }) => requested.pods),
+  amount("Pending", "pending", "pods", ({ pending }) => pending?.pods ?? "0", "number minor"),
+  amount("CPU requested", "cpu", "cpu", ({ requested }) => requested.cpu),
+  amount("CPU used", "cpuUsed", "cpu", ({ used }) => used?.cpu),
+  amount("Memory requested", "memory", "memory", ({ requested }) => requested.memory),
+  amount("Memory used", "memoryUsed", "memory", ({ used }) => used?.memory),
+  amount("Storage claimed", "storage", "storage", ({ storage }) => storage?.requested ?? "0", "number minor"),
 ];
 
-export const quotaColumns: Column<Named<QuotaStatus>>[] = [
-  text("Quota", ({ name }) => name),
-  { title: "Full", cell: ({ percent }) => <Fullness percent={percent} />, sort: ({ percent }) => percent },
+export const quotaColumns: Column<Placed<"quotas">, SortKey<"quotas">>[] = [
+  nameColumn("Quota"),
+  { title: "Full", sortBy: "-percent", cell: ({ percent }) => <Fullness percent={percent} /> },
   {
     title: "Tightest key",
+    kind: "name",
     cell: (quota) => <code title={quotaKeys(quota).map(showQuotaKey).join("\n")}>{tightestKey(quota)?.key}</code>,
   },
   ...(["used", "observed", "hard"] as const).map(
@@ -126,43 +110,44 @@ export const quotaColumns: Column<Named<QuotaStatus>>[] = [
   ),
   {
     title: "Status",
+    sortBy: "-outOfSync",
+    kind: "name",
     cell: ({ outOfSync }) =>
       outOfSync ? <Badge tone="warn">Out of sync: {outOfSync.join(", ")}</Badge> : <Unknown>In sync</Unknown>,
-    sort: ({ outOfSync }) => outOfSync?.length,
   },
 ];
 
-export const volumeColumns: Column<Volume>[] = [
-  text("Volume", ({ name }) => name),
-  { title: "Full", cell: ({ percent }) => <Fullness percent={percent} />, sort: ({ percent }) => percent },
+export const volumeColumns: Column<PlacedVolume, SortKey<"volumes">>[] = [
+  nameColumn("Volume"),
+  { title: "Full", sortBy: "-percent", cell: ({ percent }) => <Fullness percent={percent} /> },
   {
     title: "Full in",
+    sortBy: "daysUntilFull",
     cell: ({ daysUntilFull: days }) =>
       days === undefined ? (
-        <Unknown>–</Unknown>
+        <None />
       ) : (
         <Badge tone={days <= FILLING_SOON_DAYS ? "warn" : "idle"}>{showDays(days)}</Badge>
       ),
-    sort: ({ daysUntilFull }) => (daysUntilFull === undefined ? undefined : -daysUntilFull),
   },
-  amount("Used", "storage", ({ used }) => used),
-  amount("Size", "storage", ({ capacity, requested }) => capacity ?? requested),
+  amount("Used", "used", "storage", ({ used }) => used),
+  amount("Size", "size", "storage", ({ capacity, requested }) => capacity ?? requested),
   {
     title: "Inodes",
     kind: "number minor",
-    cell: (volume) => (volume.inodes ? showPercent(volumePercents(volume).inodes) : <Unknown>–</Unknown>),
-    sort: (volume) => volumePercents(volume).inodes,
+    sortBy: "-inodes",
+    cell: (volume) => (volume.inodes ? showPercent(volumePercents(volume).inodes) : <None />),
   },
-  text("Class", ({ storageClass }) => storageClass, "minor"),
-  text("Note", showVolumeNote),
+  text("Class", "storageClass", ({ storageClass }) => storageClass),
+  text("Note", "note", showVolumeNote, "name"),
 ];
 
-export const eventColumns: Column<FleetEvent>[] = [
-  { title: "When", cell: ({ time }) => <Age time={time} />, sort: ({ time }) => Date.parse(time) },
+export const eventColumns: Column<FleetEvent, SortKey<"events">>[] = [
+  { title: "When", sortBy: "-time", cell: ({ time }) => <Age time={time} /> },
   {
     title: "Event",
+    sortBy: "type",
     cell: ({ type, severity }) => <Badge tone={severity === "Warning" ? "warn" : "good"}>{inWords(type)}</Badge>,
-    sort: ({ type }) => type,
   },
   { title: "Details", kind: "text", cell: ({ message }) => message },
 ];

@@ -1,8 +1,10 @@
 /** Controls whose values live in the URL. */
 
-import { messageOf, parseSelector, type Selector } from "@fleetstat/core/model";
-import { type ReactNode, useMemo } from "react";
+import { messageOf, parseSelector } from "@fleetstat/core/model";
+import { type ReactNode, useEffect, useState } from "react";
 import { useParam } from "../data/location.ts";
+
+const TYPING_PAUSE_MS = 150;
 
 export function Search({ what }: { what: string }): ReactNode {
   const [text, setText] = useParam("q");
@@ -17,32 +19,38 @@ export function Search({ what }: { what: string }): ReactNode {
   );
 }
 
-/** Whether any of a row's texts has what was typed into the search. */
-export function useSearch(): (...texts: (string | undefined)[]) => boolean {
-  const wanted = useParam("q")[0].trim().toLowerCase();
-  return useMemo(
-    () =>
-      (...texts) =>
-        wanted === "" || texts.some((text) => text?.toLowerCase().includes(wanted)),
-    [wanted],
-  );
+/** Follows a value once typing has paused, so that the hub is not asked at every key. */
+function useSettled(value: string): string {
+  const [settled, setSettled] = useState(value);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(value), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [value]);
+  return settled;
+}
+
+export function useSearch(): string {
+  return useSettled(useParam("q")[0].trim());
+}
+
+function selectorProblem(text: string): string | undefined {
+  try {
+    parseSelector(text);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 /** While what is typed is no selector, nothing is filtered. */
-export function useSelector(): { text?: string; selector: Selector; problem?: string } {
-  const [text] = useParam("l");
-  return useMemo(() => {
-    try {
-      return { text, selector: parseSelector(text) };
-    } catch (error) {
-      return { selector: [], problem: messageOf(error) };
-    }
-  }, [text]);
+export function useSelector(): string {
+  const text = useSettled(useParam("l")[0]);
+  return selectorProblem(text) ? "" : text;
 }
 
 export function SelectorInput(): ReactNode {
   const [text, setText] = useParam("l");
-  const { problem } = useSelector();
+  const problem = selectorProblem(text);
   return (
     <span className="checked">
       <input
@@ -54,7 +62,7 @@ export function SelectorInput(): ReactNode {
         value={text}
         onChange={(event) => setText(event.target.value)}
       />
-      {problem && <small role="status">{problem}</small>}
+      {problem && <small role="status">Not applied: {problem}</small>}
     </span>
   );
 }

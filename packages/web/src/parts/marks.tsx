@@ -1,17 +1,10 @@
 /** Small things that stand for a value. Colour is never the only sign. */
 
 import { showAmount, showPercent } from "@fleetstat/core/format";
-import {
-  formatAge,
-  fullnessLevel,
-  type Health,
-  type Labels,
-  type Problem,
-  percentOf,
-  SECOND,
-} from "@fleetstat/core/model";
-import { type ReactNode, useEffect, useState } from "react";
-import { clusterLink } from "../data/location.ts";
+import { fullnessLevel, type Health, type Labels, type Problem, percentOf } from "@fleetstat/core/model";
+import type { ReactNode } from "react";
+import { useAge } from "../data/clock.ts";
+import { linkTo } from "../data/location.ts";
 
 export type Tone = "good" | "warn" | "bad" | "off" | "idle";
 
@@ -43,19 +36,20 @@ export function Unknown({ children = "unknown" }: { children?: string }): ReactN
   return <span className="muted">{children}</span>;
 }
 
+/** Stands in a cell that has nothing to say. */
+export function None(): ReactNode {
+  return <span className="muted nothing">–</span>;
+}
+
 export function Amount({ resource, quantity }: { resource: string; quantity: string | undefined }): ReactNode {
   return quantity === undefined ? <Unknown /> : showAmount(resource, quantity);
 }
 
-export function Age({ time }: { time: string }): ReactNode {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 5 * SECOND);
-    return () => clearInterval(timer);
-  }, []);
+export function Age({ time }: { time: string | number }): ReactNode {
+  const date = new Date(time);
   return (
-    <time dateTime={time} title={new Date(time).toLocaleString()}>
-      {formatAge(now - Date.parse(time))} ago
+    <time dateTime={date.toISOString()} title={date.toLocaleString()}>
+      {useAge(date.getTime())} ago
     </time>
   );
 }
@@ -103,7 +97,7 @@ export function LabelList({ labels }: { labels: Labels }): ReactNode {
 export function ClusterName({ name, stale, tab }: { name: string; stale?: boolean; tab?: string }): ReactNode {
   return (
     <>
-      <a href={clusterLink(name, tab)}>{name}</a>
+      <a href={linkTo(`/clusters/${name}`, { tab })}>{name}</a>
       {stale && <span className="tag">stale</span>}
     </>
   );

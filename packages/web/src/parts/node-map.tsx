@@ -26,6 +26,11 @@ function loadClass(node: NodeStatus): string {
   return fullnessTone(load) ?? `load${Math.min(Math.floor(load / 25), 2)}`;
 }
 
+function showInTable(name: string): void {
+  setParams({ tab: "", q: name, page: "" });
+  document.getElementById("contents")?.scrollIntoView();
+}
+
 /** A square for each node, by zone. The table below has the same nodes for a keyboard or a screen reader. */
 export function NodeMap({ nodes }: { nodes: Named<NodeStatus>[] }): ReactNode {
   const byHealth = useParam("colour")[0] === "health";
@@ -53,7 +58,7 @@ export function NodeMap({ nodes }: { nodes: Named<NodeStatus>[] }): ReactNode {
                       className={`square ${byHealth ? nodeTone(node) : loadClass(node)}`}
                       title={label}
                       aria-label={roomy ? undefined : label}
-                      onClick={() => setParams({ tab: "", q: node.name })}
+                      onClick={() => showInTable(node.name)}
                     >
                       {roomy && <small>{node.name}</small>}
                       {!node.ready ? "×" : node.problems ? "!" : ""}

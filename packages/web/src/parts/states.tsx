@@ -24,22 +24,28 @@ export function Failure({ error }: { error: Error | string | null | undefined })
   );
 }
 
-/** While the hub is lost the last answer stays, under the banner that says so. */
+/** While reads fail the last answer stays, under the banner that says so. The answer to an earlier question does not. */
 export function Loaded<Answer>({
-  query,
+  query: { data, error, failureReason, isPlaceholderData },
   children,
 }: {
   query: UseQueryResult<Answer>;
   children(answer: Answer): ReactNode;
 }): ReactNode {
-  const gone = query.error && "reason" in query.error && query.error.reason === "NotFound";
-  if (query.data !== undefined && !gone) return children(query.data);
-  return query.error ? (
-    <Failure error={query.error} />
-  ) : (
-    <p className="empty" role="status">
-      Loading…
-    </p>
+  if (error) return <Failure error={error} />;
+  if (failureReason && (data === undefined || isPlaceholderData))
+    return <Empty title="Not loaded yet">{sentence(failureReason.message)}. Trying again…</Empty>;
+  if (data === undefined) {
+    return (
+      <p className="empty" role="status">
+        Loading…
+      </p>
+    );
+  }
+  return (
+    <div className="loaded" aria-busy={isPlaceholderData}>
+      {children(data)}
+    </div>
   );
 }
 
@@ -48,7 +54,6 @@ export function Title({ children }: { children: string }): ReactNode {
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
     document.title = `${children} · fleetstat`;
-    scrollTo(0, 0);
     heading.current?.focus({ preventScroll: true });
   }, [children]);
   return (

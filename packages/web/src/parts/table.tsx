@@ -1,128 +1,92 @@
-import { Fragment, type ReactNode, useMemo } from "react";
-import { useParam } from "../data/location.ts";
-import { Empty } from "./states.tsx";
+import { Fragment, type ReactNode } from "react";
 
-/** Only one page is ever in the document, however many rows there are. */
-const PAGE_ROWS = 50;
-
-const collator = new Intl.Collator("en", { numeric: true });
-
-export interface Column<Row> {
+export interface Column<Row, Key extends string = never> {
   title: string;
   cell(row: Row): ReactNode;
-  /** Text sorts upwards, and numbers largest first. */
-  sort?(row: Row): string | number | undefined;
-  /** `minor` columns are left out on a narrow screen. */
-  kind?: "number" | "text" | "minor" | "number minor";
+  /** What the hub sorts by at the first click on the title. */
+  sortBy?: Key | `-${Key}`;
+  /** A `name` or a `text` may wrap. `minor` columns are left out of a table that is short of room. */
+  kind?: "name" | "number" | "text" | "minor" | "number minor";
+}
+
+export interface Groups<Row> {
+  of(row: Row): string | undefined;
+  heading(group: string | undefined): ReactNode;
 }
 
 interface TableProps<Row> {
   what: string;
-  columns: Column<Row>[];
+  columns: Column<Row, string>[];
   rows: readonly Row[];
   keyOf(row: Row): string;
-  /** Whether a filter is the reason, if there are no rows. */
-  filtered: boolean;
-  groups?: { of(row: Row): string; heading(group: string): ReactNode };
+  sorting?: Sorting;
+  /** The rows of a group come together. */
+  groups?: Groups<Row>;
 }
 
-function compare(a: string | number | undefined, b: string | number | undefined, sign: number): number {
-  if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
-  return sign * (typeof a === "number" && typeof b === "number" ? b - a : collator.compare(String(a), String(b)));
+interface Sorting {
+  sortBy: string | undefined;
+  onSort(sortBy: string): void;
 }
 
-export function Table<Row>({ what, columns, rows, keyOf, filtered, groups }: TableProps<Row>): ReactNode {
-  const [order, setOrder] = useParam("sort");
-  const [pageText, setPage] = useParam("page", "1");
-  const reversed = order.startsWith("-");
-  const sortedBy = columns.find(({ title }) => title === order.replace(/^-/, ""));
-  const [sort, groupOf] = [sortedBy?.sort, groups?.of];
-  const sorted = useMemo(
-    () =>
-      rows
-        .map((row) => ({ row, key: sort?.(row), group: groupOf?.(row) }))
-        .sort((a, b) =>
-          a.group === b.group
-            ? compare(a.key, b.key, reversed ? -1 : 1)
-            : compare(a.group || undefined, b.group || undefined, 1),
-        ),
-    [rows, sort, groupOf, reversed],
-  );
-  if (rows.length === 0)
-    return filtered ? (
-      <Empty title={`No ${what} match`}>Loosen the filters to see more.</Empty>
-    ) : (
-      <Empty title={`No ${what}`} />
-    );
+export const sortKeyOf = (sortBy: string | undefined): string | undefined => sortBy?.replace(/^-/, "");
 
-  const pages = Math.ceil(rows.length / PAGE_ROWS);
-  const page = Math.max(1, Math.min(Math.floor(Number(pageText)) || 1, pages));
-  const shown = sorted.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS);
-  const descending = (typeof sorted[0]?.key === "number") !== reversed;
+export function Table<Row>({ what, columns, rows, keyOf, sorting, groups }: TableProps<Row>): ReactNode {
+  const startsGroup = (row: Row, before: Row | undefined): boolean =>
+    groups !== undefined && (before === undefined || groups.of(before) !== groups.of(row));
   return (
-    <>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it sideways */}
-      <section className="scroller" aria-label={`Table of ${what}`} tabIndex={0}>
-        <table>
-          <thead>
-            <tr>
-              {columns.map((column) => (
-                <th
-                  key={column.title}
-                  scope="col"
-                  className={column.kind}
-                  aria-sort={column === sortedBy ? (descending ? "descending" : "ascending") : undefined}
-                >
-                  {column.sort ? (
-                    <button
-                      type="button"
-                      onClick={() => setOrder(column === sortedBy && !reversed ? `-${column.title}` : column.title)}
-                    >
-                      {column.title}
-                    </button>
-                  ) : (
-                    column.title
-                  )}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {shown.map(({ row, group }, index) => (
-              <Fragment key={keyOf(row)}>
-                {group !== undefined && group !== shown[index - 1]?.group && (
-                  <tr className="group">
-                    <th scope="colgroup" colSpan={columns.length}>
-                      {groups?.heading(group)}
-                    </th>
-                  </tr>
-                )}
-                <tr>
-                  {columns.map(({ title, kind, cell }) => (
-                    <td key={title} className={kind}>
-                      {cell(row)}
-                    </td>
-                  ))}
-                </tr>
-              </Fragment>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it sideways
+    <section className="scroller" aria-label={`Table of ${what}`} tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map((column) => (
+              <Heading key={column.title} column={column} sorting={sorting} />
             ))}
-          </tbody>
-        </table>
-      </section>
-      {pages > 1 && (
-        <footer className="pager">
-          <span className="muted">
-            {((page - 1) * PAGE_ROWS + 1).toLocaleString()}–{Math.min(page * PAGE_ROWS, rows.length).toLocaleString()}{" "}
-            of {rows.length.toLocaleString()}
-          </span>
-          <button type="button" disabled={page === 1} onClick={() => setPage(String(page - 1))}>
-            Previous
-          </button>
-          <button type="button" disabled={page === pages} onClick={() => setPage(String(page + 1))}>
-            Next
-          </button>
-        </footer>
-      )}
-    </>
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, index) => (
+            <Fragment key={keyOf(row)}>
+              {startsGroup(row, rows[index - 1]) && (
+                <tr className="group">
+                  <th scope="colgroup" colSpan={columns.length}>
+                    {groups?.heading(groups.of(row))}
+                  </th>
+                </tr>
+              )}
+              <tr>
+                {columns.map(({ title, kind, cell }) => (
+                  <td key={title} className={kind} data-title={title}>
+                    {kind === "name" ? <span className="wraps">{cell(row)}</span> : cell(row)}
+                  </td>
+                ))}
+              </tr>
+            </Fragment>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
+function Heading<Row>({ column, sorting }: { column: Column<Row, string>; sorting?: Sorting }): ReactNode {
+  const { title, kind, sortBy } = column;
+  if (!sortBy || !sorting) {
+    return (
+      <th scope="col" className={kind}>
+        {title}
+      </th>
+    );
+  }
+  const isSorted = sortKeyOf(sorting.sortBy) === sortKeyOf(sortBy);
+  const direction = sorting.sortBy?.startsWith("-") ? "descending" : "ascending";
+  const reversed = sortBy.startsWith("-") ? sortBy.slice(1) : `-${sortBy}`;
+  return (
+    <th scope="col" className={kind} aria-sort={isSorted ? direction : undefined}>
+      <button type="button" onClick={() => sorting.onSort(sorting.sortBy === sortBy ? reversed : sortBy)}>
+        {title}
+      </button>
+    </th>
   );
 }
