@@ -4,7 +4,7 @@ import { systemTool } from "./system-tools.ts";
 export function launchChromium(): Promise<Browser> {
   return chromium.launch({
     executablePath: systemTool("chromium"),
-    // A test's proxy on loopback has a certificate of its own, which a shared worker must take too.
+    // A test's proxy on loopback has a certificate of its own. The last flag accepts it as a reader would by hand.
     args: [
       "--disable-background-networking",
       "--disable-component-update",

@@ -54,11 +54,11 @@ export function proofOf(headers: IncomingHttpHeaders): Proof {
   // A proxy in front may add an Authorization header of its own to a browser's requests.
   const hasBearer = /^Bearer /i.test(headers.authorization ?? "");
   const isPage = Boolean(headers[BROWSER_HEADER]);
-  const cookie = hasBearer && !isPage ? undefined : cookieOf(headers);
-  if (!cookie && isPage && !hasBearer) throw new Refusal("Unauthorized", "you are signed out; sign in again");
-  if (!cookie) return { kind: "token", secret: bearerOf(headers) };
-  checkSameOrigin(headers);
-  return { kind: "cookie", secret: cookie.secret };
+  if (!hasBearer && headers.cookie?.includes(COOKIE)) checkSameOrigin(headers);
+  const cookie = isPage ? cookieOf(headers) : undefined;
+  if (cookie) return { kind: "cookie", secret: cookie.secret };
+  if (isPage && !hasBearer) throw new Refusal("Unauthorized", "you are signed out; sign in again");
+  return { kind: "token", secret: bearerOf(headers) };
 }
 
 export async function authorize(request: FastifyRequest, { principals, viewOf }: ApiContext): Promise<void> {

@@ -53,7 +53,9 @@ class Follower {
     this.#silentAt = now + SILENCE_MS;
     if (news.kind === "lost") {
       this.#lostCause = news.cause;
-      if (news.signedOut) checkSession();
+      // The session may have ended. This also makes a connection for the worker, which cannot make its own to a hub
+      // whose certificate the reader has accepted by hand.
+      checkSession();
     } else {
       if (news.kind === "opened") this.#refresher.markChanged(this.#heardAt);
       else this.#refresher.markChanged(now, news.clusters);

@@ -2,7 +2,7 @@
 
 import { HubClient } from "@fleetstat/client";
 import { DAY, messageOf, SECOND } from "@fleetstat/core/model";
-import { isSignedOut, send } from "./transport.ts";
+import { send } from "./transport.ts";
 
 /** The hub sends something every 10 s. */
 const SILENCE_MS = 15 * SECOND;
@@ -13,7 +13,7 @@ export type News =
   | { kind: "opened" }
   /** With no names, it only says that the hub is there. */
   | { kind: "changed"; clusters: string[] }
-  | { kind: "lost"; cause: string; signedOut: boolean };
+  | { kind: "lost"; cause: string };
 
 export type Listener = (news: News) => void;
 
@@ -48,7 +48,7 @@ export class Stream {
       // One stream's end is routine behind a proxy. The hub is lost when the next cannot be opened.
       const wasOpen = this.#isOpen;
       this.#isOpen = false;
-      if (!wasOpen) this.#tell({ kind: "lost", cause: messageOf(failure ?? SILENT), signedOut: isSignedOut(failure) });
+      if (!wasOpen) this.#tell({ kind: "lost", cause: messageOf(failure ?? SILENT) });
       await pause(wasOpen ? 200 : SECOND * (1 + Math.random()));
     }
   }
