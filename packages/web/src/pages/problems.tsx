@@ -49,7 +49,7 @@ export function ProblemsPage(): ReactNode {
     <>
       {cluster && (
         <button type="button" className="chip" title="Show every cluster" onClick={() => setCluster("")}>
-          Only {cluster} ×
+          × Only {cluster}
         </button>
       )}
       <Choice

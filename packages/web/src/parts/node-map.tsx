@@ -60,7 +60,11 @@ export function NodeMap({ nodes }: { nodes: Named<NodeStatus>[] }): ReactNode {
                       aria-label={roomy ? undefined : label}
                       onClick={() => showInTable(node.name)}
                     >
-                      {roomy && <small>{node.name}</small>}
+                      {roomy && (
+                        <small>
+                          <bdi>{node.name}</bdi>
+                        </small>
+                      )}
                       {!node.ready ? "×" : node.problems ? "!" : ""}
                       {roomy && node.ready && ` ${showPercent(nodeLoad(node))}`}
                     </button>
