@@ -5,6 +5,7 @@ import { codeOf, messageOf } from "@fleetstat/core/model";
 import { CommanderError } from "commander";
 import { complete } from "./commands/completion/choices.ts";
 import { COMPLETE } from "./commands/completion/flags.ts";
+import { tidyWords } from "./flags/words.ts";
 import { isUsageError, USAGE_STATUS } from "./host/usage.ts";
 import { createProgram } from "./program.ts";
 
@@ -21,7 +22,7 @@ try {
     process.stdout.write(choices.map((choice) => `${choice}\n`).join(""));
     process.exitCode = choices.length > 0 || args[0] !== COMPLETE ? 0 : 1;
   } else {
-    await program.parseAsync();
+    await program.parseAsync(tidyWords(program, args), { from: "user" });
   }
 } catch (error) {
   if (error instanceof CommanderError) {

@@ -18,6 +18,8 @@ import { defineUp } from "./commands/up/flags.ts";
 import { readFlagsFromEnvironment } from "./flags/environment.ts";
 import { VERSION } from "./host/version.ts";
 
+const VERSION_LINE = `fleetstat ${VERSION}`;
+
 /** Loads a command's work only when it runs. Each `run.ts` is a bundle of its own. */
 function lazily<Args extends unknown[]>(
   load: () => Promise<{ run(...args: Args): void | Promise<void> }>,
@@ -28,6 +30,8 @@ function lazily<Args extends unknown[]>(
 export function createProgram(name = "fleetstat"): Command {
   const program = new Command(name)
     .description("What a fleet of Kubernetes clusters has, what is left, and what is unwell.")
+    .version(VERSION_LINE, "--version", "print this program's version")
+    .enablePositionalOptions()
     .exitOverride()
     .showHelpAfterError("(add --help for usage)")
     .addHelpText("after", "\nEvery flag can also be set as FLEETSTAT_<FLAG>: --data-dir is FLEETSTAT_DATA_DIR.");
@@ -58,7 +62,7 @@ export function createProgram(name = "fleetstat"): Command {
   program
     .command("version")
     .description("print this program's version")
-    .action(() => void process.stdout.write(`fleetstat ${VERSION}\n`));
+    .action(() => void process.stdout.write(`${VERSION_LINE}\n`));
   program.helpCommand(true);
   readFlagsFromEnvironment(program);
   return program;
