@@ -50,7 +50,7 @@ test.concurrent("one healthy report and then silence is Offline in every view, w
     stale: { resources: { capacity: { cpu: "4" } } },
   });
   expect((await hub.cli("get", "clusters")).stdout).toMatch(/edge +Offline/);
-  expect((await hub.cli("get", "nodes")).stdout).toMatch(/edge\(stale\) +a/);
+  expect((await hub.cli("get", "nodes")).stdout).toMatch(/^edge +a .*\(stale\)$/m);
   expect((await hub.cli("get", "fleet")).stdout).toMatch(/Stale, and not counted above: 1 node/);
   expect((await hub.cli("describe", "cluster", "edge")).stdout).toMatch(/Critical +agent +nothing heard for/);
   agent.signal("SIGCONT");

@@ -129,22 +129,28 @@ export function ageColumn<Row>(header: string, read: Read<Row, string>, missing 
   };
 }
 
-/** The cluster that a row of a fleet-wide list is in, marked when its figures are old. */
+/** The cluster that a row of a fleet-wide list is in, dimmed when its figures are old. */
 export function clusterColumn<Row extends { cluster: string; stale?: boolean }>(): Column<Row> {
   return {
     header: "CLUSTER",
-    text: ({ cluster, stale }) => (stale ? `${cluster}(stale)` : cluster),
+    text: ({ cluster }) => cluster,
     tone: ({ stale }) => (stale ? "dim" : undefined),
     fields: { cluster: ({ cluster }) => cluster, stale: ({ stale = false }) => stale },
   };
 }
 
+/** `12m(stale)` */
+export function markedWhenStale<Row extends { stale?: boolean }>(column: Column<Row>): Column<Row> {
+  return { ...column, text: (row) => `${column.text(row)}${row.stale ? "(stale)" : ""}` };
+}
+
 /** How old the figures of a row of a fleet-wide list are. */
-export function asOfColumn<Row extends { lastConfirmed?: string }>(): Column<Row> {
+export function asOfColumn<Row extends { stale: boolean; lastConfirmed?: string }>(): Column<Row> {
   return {
-    ...ageColumn<Row>("AS OF", ({ lastConfirmed }) => lastConfirmed, UNKNOWN),
+    ...markedWhenStale(ageColumn<Row>("AS OF", ({ lastConfirmed }) => lastConfirmed, UNKNOWN)),
     wide: true,
-    mattersFor: ({ lastConfirmed = "" }) => Date.now() - Date.parse(lastConfirmed) >= FIGURES_LAG_SHOWN_MS,
+    mattersFor: ({ stale, lastConfirmed = "" }) =>
+      stale || Date.now() - Date.parse(lastConfirmed) >= FIGURES_LAG_SHOWN_MS,
   };
 }
 

@@ -3,18 +3,19 @@ import { type Problem, SEVERITIES, type Severity } from "@fleetstat/core/model";
 import type { FleetProblem } from "@fleetstat/core/protocol";
 import type { Tone } from "../output/print.ts";
 import { align, type Column } from "../output/table.ts";
-import { ageColumn, ageOf, clusterColumn, textColumn } from "./cells.ts";
+import { ageColumn, ageOf, clusterColumn, markedWhenStale, textColumn } from "./cells.ts";
 
 export const SEVERITY_TONES: Record<Severity, Tone> = { Critical: "red", Warning: "yellow", Notice: "dim" };
 
 /** `asOf` is the time of a dump. */
 export const problemColumns = (asOf?: string): Column<Problem>[] => [
-  {
+  markedWhenStale({
     header: "SEVERITY",
     text: ({ severity }) => severity,
     tone: ({ severity }) => SEVERITY_TONES[severity],
     weight: ({ severity }) => -SEVERITIES.indexOf(severity),
-  },
+    fields: { severity: ({ severity }) => severity },
+  }),
   textColumn("KIND", ({ kind }) => kind),
   textColumn("SUBJECT", ({ subject }) => subject),
   {
