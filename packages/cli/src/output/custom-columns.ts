@@ -1,7 +1,7 @@
 import { isObject } from "@fleetstat/core/model";
+import type { Column } from "./column.ts";
 import { find } from "./jsonpath/find.ts";
 import { parsePath } from "./jsonpath/path.ts";
-import type { Column } from "./table.ts";
 
 /** `NAME:.metadata.name,HEALTH:.health` */
 export function parseColumns(text: string): Column<unknown>[] {

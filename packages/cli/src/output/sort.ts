@@ -1,6 +1,6 @@
 import { isObject, own, toUnits } from "@fleetstat/core/model";
 import { UsageError } from "../host/usage.ts";
-import { type Column, fieldName } from "./table.ts";
+import { type Column, fieldName } from "./column.ts";
 
 type Key = string | number | undefined;
 

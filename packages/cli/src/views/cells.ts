@@ -10,8 +10,10 @@ import {
 } from "@fleetstat/core/format";
 import { formatAge, fullnessLevel, HEALTHS, type Health, type Labels, percentOf, toUnits } from "@fleetstat/core/model";
 import type { NodeCounts } from "@fleetstat/core/protocol";
+import { type Column, fieldName } from "../output/column.ts";
 import type { Tone } from "../output/print.ts";
-import { type Column, fieldName } from "../output/table.ts";
+
+import { otherResourceFields } from "./other-resources.ts";
 
 export const NONE = "<none>";
 
@@ -98,7 +100,7 @@ export function requestedColumns<Row>(read: Read<Row, Requesting>): Column<Row>[
   return [
     requestedColumn("CPU REQUESTED", "cpu", read),
     requestedColumn("MEMORY REQUESTED", "memory", read),
-    requestedColumn("PODS", "pods", read),
+    { ...requestedColumn("PODS", "pods", read), lastFields: (rows) => otherResourceFields(rows, read) },
   ];
 }
 

@@ -1,7 +1,7 @@
 import { figuresAgeMs, showProblemCounts, UNKNOWN } from "@fleetstat/core/format";
 import { formatAge } from "@fleetstat/core/model";
 import type { Cluster } from "@fleetstat/core/protocol";
-import type { Column } from "../output/table.ts";
+import type { Column } from "../output/column.ts";
 import {
   ageColumn,
   ageOf,

@@ -24,9 +24,10 @@ import {
   unwellFirst,
 } from "@fleetstat/core/model";
 import type { ClusterDetail, ClusterStatus, Forecast } from "@fleetstat/core/protocol";
+import type { Column } from "../output/column.ts";
 import type { OutputFlags } from "../output/formats.ts";
 import { paint, type Tone } from "../output/print.ts";
-import { align, type Column, renderTable } from "../output/table.ts";
+import { align, renderTable } from "../output/table.ts";
 import { ageOf, HEALTH_TONES, NONE, showLabels } from "./cells.ts";
 import { namespaceColumns } from "./namespaces.ts";
 import { nodeColumns } from "./nodes.ts";

@@ -1,5 +1,5 @@
 import type { FleetEvent } from "@fleetstat/core/protocol";
-import type { Column } from "../output/table.ts";
+import type { Column } from "../output/column.ts";
 import { ageColumn, textColumn, wide } from "./cells.ts";
 
 export const eventColumns: Column<FleetEvent>[] = [

@@ -1,5 +1,5 @@
 import { type FitRow, fitVerdict, showFitLimits, showFitReplicas, UNKNOWN } from "@fleetstat/core/format";
-import type { Column } from "../output/table.ts";
+import type { Column } from "../output/column.ts";
 import { textColumn } from "./cells.ts";
 
 const VERDICT_TONES = { yes: "green", maybe: "yellow", no: "red", unanswered: "dim" } as const;

@@ -1,8 +1,9 @@
 import { plural, showNodeCounts, showVolumeTotals } from "@fleetstat/core/format";
 import { HEALTHS, type Health, lowerCase } from "@fleetstat/core/model";
 import type { Fleet, FleetGroup, NodeGroup, Totals } from "@fleetstat/core/protocol";
+import type { Column } from "../output/column.ts";
 import type { OutputFlags } from "../output/formats.ts";
-import { align, type Column, renderTable } from "../output/table.ts";
+import { align, renderTable } from "../output/table.ts";
 import { amountColumn, countColumn, readyColumn, requestedColumns, textColumn } from "./cells.ts";
 import { type ResourceRow, resourceColumns, resourceRows } from "./resources.ts";
 

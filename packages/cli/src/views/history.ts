@@ -1,8 +1,9 @@
 import { showAmount } from "@fleetstat/core/format";
 import { formatAge, SECOND, toUnits } from "@fleetstat/core/model";
 import type { History, HistoryPoint } from "@fleetstat/core/protocol";
+import type { Column } from "../output/column.ts";
 import type { OutputFlags } from "../output/formats.ts";
-import { align, type Column, renderTable } from "../output/table.ts";
+import { align, renderTable } from "../output/table.ts";
 import { amountColumn, countColumn, requestedColumns, textColumn, usedColumns } from "./cells.ts";
 
 const BARS = "▁▂▃▄▅▆▇█";

@@ -1,12 +1,16 @@
 import type { NamespaceStatus } from "@fleetstat/core/protocol";
-import type { Column } from "../output/table.ts";
+import type { Column } from "../output/column.ts";
 import { amountColumn, NONE, textColumn, wide } from "./cells.ts";
+import { otherResourceFields } from "./other-resources.ts";
 
 export type NamedNamespace = NamespaceStatus & { name: string };
 
 export const namespaceColumns: Column<NamedNamespace>[] = [
   textColumn("NAME", ({ name }) => name),
-  amountColumn("PODS", "pods", ({ requested }) => requested.pods),
+  {
+    ...amountColumn<NamedNamespace>("PODS", "pods", ({ requested }) => requested.pods),
+    lastFields: (rows) => otherResourceFields(rows, (namespace) => namespace),
+  },
   amountColumn("CPU REQUESTED", "cpu", ({ requested }) => requested.cpu),
   amountColumn("CPU USED", "cpu", ({ used }) => used?.cpu),
   amountColumn("MEMORY REQUESTED", "memory", ({ requested }) => requested.memory),

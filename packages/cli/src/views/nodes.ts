@@ -1,8 +1,8 @@
 import { showNodeState, UNKNOWN } from "@fleetstat/core/format";
 import { nodeSeverity } from "@fleetstat/core/model";
 import type { NodeStatus } from "@fleetstat/core/protocol";
+import type { Column } from "../output/column.ts";
 import type { Tone } from "../output/print.ts";
-import type { Column } from "../output/table.ts";
 import { amountColumn, NONE, requestedColumns, textColumn, usedColumns, wide } from "./cells.ts";
 
 export type NamedNode = NodeStatus & { name: string };

@@ -1,8 +1,9 @@
 import { UNKNOWN } from "@fleetstat/core/format";
 import { type Problem, SEVERITIES, type Severity } from "@fleetstat/core/model";
 import type { FleetProblem } from "@fleetstat/core/protocol";
+import type { Column } from "../output/column.ts";
 import type { Tone } from "../output/print.ts";
-import { align, type Column } from "../output/table.ts";
+import { align } from "../output/table.ts";
 import { ageColumn, ageOf, clusterColumn, markedWhenStale, textColumn } from "./cells.ts";
 
 export const SEVERITY_TONES: Record<Severity, Tone> = { Critical: "red", Warning: "yellow", Notice: "dim" };

@@ -1,7 +1,7 @@
 import { showAmount, showQuotaKey } from "@fleetstat/core/format";
 import { own, quotaKeys, tightestKey, toUnits } from "@fleetstat/core/model";
 import type { QuotaStatus } from "@fleetstat/core/protocol";
-import type { Column } from "../output/table.ts";
+import type { Column } from "../output/column.ts";
 import { fullnessColumn, textColumn, wide } from "./cells.ts";
 
 export type NamedQuota = QuotaStatus & { name: string };

@@ -1,7 +1,7 @@
 import { resourceNames, showAmount, showPercent, UNKNOWN } from "@fleetstat/core/format";
 import { own, percentOf, toUnits } from "@fleetstat/core/model";
 import type { Resources } from "@fleetstat/core/protocol";
-import type { Column } from "../output/table.ts";
+import type { Column } from "../output/column.ts";
 import { fullnessTone, NONE, textColumn, wide } from "./cells.ts";
 
 /** One resource of a cluster or a fleet. */

@@ -1,6 +1,6 @@
 import { formatAge } from "@fleetstat/core/model";
 import type { Token } from "@fleetstat/core/protocol";
-import type { Column } from "../output/table.ts";
+import type { Column } from "../output/column.ts";
 import { ageColumn, showLabels, textColumn, wide } from "./cells.ts";
 
 function showExpiry({ expires }: Token): string {

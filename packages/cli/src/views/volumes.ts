@@ -1,7 +1,7 @@
 import { showDays, showVolumeNote } from "@fleetstat/core/format";
 import { volumePercents } from "@fleetstat/core/model";
 import type { EphemeralVolumeStatus, VolumeStatus } from "@fleetstat/core/protocol";
-import type { Column } from "../output/table.ts";
+import type { Column } from "../output/column.ts";
 import { amountColumn, fullnessColumn, NONE, percentColumn, textColumn, wide } from "./cells.ts";
 
 export type NamedVolume = VolumeStatus & { name: string; daysUntilFull?: number };

@@ -2,8 +2,8 @@ import type { HubClient, Params } from "@fleetstat/client";
 import { messageOf, oneOf } from "@fleetstat/core/model";
 import type { Scope } from "@fleetstat/core/protocol";
 import { UsageError } from "../../host/usage.ts";
+import type { Column } from "../../output/column.ts";
 import type { OutputFlags } from "../../output/formats.ts";
-import type { Column } from "../../output/table.ts";
 import type { GetFlags } from "./flags.ts";
 
 export interface Listing<Row> {

@@ -17,9 +17,9 @@ import {
   type Token,
 } from "@fleetstat/core/protocol";
 import { UsageError } from "../../host/usage.ts";
+import type { Column } from "../../output/column.ts";
 import type { OutputFlags } from "../../output/formats.ts";
 import { notice } from "../../output/print.ts";
-import type { Column } from "../../output/table.ts";
 import { asOfColumn, clusterColumn } from "../../views/cells.ts";
 import { clusterColumns } from "../../views/clusters.ts";
 import { fleetGroupColumns, nodeGroupColumns, renderFleet } from "../../views/fleet.ts";

@@ -1,8 +1,9 @@
 import { connect } from "../../connection/connect.ts";
 import { refresh } from "../../connection/refresh.ts";
+import type { Column } from "../../output/column.ts";
 import { notice, print, printData } from "../../output/print.ts";
 import { sortRows } from "../../output/sort.ts";
-import { type Column, renderTable } from "../../output/table.ts";
+import { renderTable } from "../../output/table.ts";
 import type { GetFlags, ListName } from "./flags.ts";
 import type { Listing } from "./listing.ts";
 import { listingOf } from "./listings.ts";

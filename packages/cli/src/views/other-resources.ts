@@ -1,0 +1,22 @@
+import { resourceNames } from "@fleetstat/core/format";
+import { own, toUnits } from "@fleetstat/core/model";
+import type { Resources } from "@fleetstat/core/protocol";
+import type { Field } from "../output/column.ts";
+
+const WITH_COLUMNS = ["cpu", "memory", "pods"];
+const FIGURES = ["requested", "allocatable", "available", "pending"] as const;
+
+/** CSV fields such as `nvidia.com/gpu_requested`, for each resource that a row has and that has no column. */
+export function otherResourceFields<Row>(
+  rows: readonly Row[],
+  read: (row: Row) => Partial<Resources> | undefined,
+): Record<string, Field<Row>> {
+  const figures = FIGURES.filter((figure) => rows.some((row) => read(row)?.[figure]));
+  const present = new Set(rows.flatMap((row) => resourceNames(...figures.map((figure) => read(row)?.[figure]))));
+  const others = [...present].filter((name) => !WITH_COLUMNS.includes(name)).sort();
+  return Object.fromEntries(
+    others.flatMap((name) =>
+      figures.map((figure) => [`${name}_${figure}`, (row: Row) => toUnits(own(read(row)?.[figure], name))]),
+    ),
+  );
+}
