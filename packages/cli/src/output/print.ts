@@ -20,6 +20,12 @@ export function notice(...lines: string[]): void {
   process.stderr.write(`${lines.map(printable).join("\n")}\n`);
 }
 
+/** For a part of the work that failed. The command goes on, and ends with status 1. */
+export function reportFailure(message: string): void {
+  notice(`error: ${message}`);
+  process.exitCode = 1;
+}
+
 export function printData(value: unknown, format: "json" | "yaml"): void {
   const json = JSON.stringify(value, null, 2);
   const text = format === "json" ? json : yamlOf(json);

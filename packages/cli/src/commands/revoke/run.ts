@@ -1,8 +1,13 @@
 import { connect, type HubFlags } from "../../connection/connect.ts";
+import { forEachName } from "../../connection/each-name.ts";
+import { clusterNamesOf, type Target } from "../../flags/targets.ts";
 import { print } from "../../output/print.ts";
 
-export async function run(_what: string, name: string, flags: HubFlags): Promise<void> {
+export async function run(target: Target, words: string[], flags: HubFlags): Promise<void> {
+  const names = clusterNamesOf(target, words);
   const { client } = await connect(flags);
-  await client.revoke(name);
-  print(`cluster/${name} revoked`);
+  await forEachName(names, async (name) => {
+    await client.revoke(name);
+    print(`cluster/${name} revoked`);
+  });
 }
