@@ -1,0 +1,63 @@
+import type { HubClient, Params } from "@fleetstat/client";
+import { collect, collectAll } from "@fleetstat/client";
+import type { Cluster, Scope } from "@fleetstat/core/protocol";
+import { notice, reportFailure } from "../output/print.ts";
+
+/** Which clusters a command is about: those that meet all of these. */
+export interface Selection {
+  labelSelector?: string;
+  /** The hub refuses this one if it does not exist. */
+  cluster?: string;
+  /** It leaves out those of these that do not. */
+  clusters?: readonly string[];
+}
+
+/** nginx takes a request line of 8 KiB, and Node.js 16 KiB with the headers. */
+const NAMES_BYTES = 4000;
+const COMMA_BYTES = "%2C".length;
+
+/** The selection as queries, each short enough for a URL. An empty list of clusters needs none. */
+export function scopesOf({ clusters, ...scope }: Selection): Params<Scope>[] {
+  if (!clusters) return [scope];
+  const batches: string[][] = [];
+  let room = 0;
+  for (const name of clusters.toSorted()) {
+    if (name.length > room) {
+      batches.push([]);
+      room = NAMES_BYTES;
+    }
+    batches.at(-1)?.push(name);
+    room -= name.length + COMMA_BYTES;
+  }
+  return batches.map((batch) => ({ ...scope, clusters: batch.join(",") }));
+}
+
+/** Asks for one part of the selection after another. */
+export async function fetchIn<Row>(
+  selection: Selection,
+  fetch: (scope: Params<Scope>) => Promise<Row[]>,
+): Promise<Row[]> {
+  const parts: Row[][] = [];
+  for (const scope of scopesOf(selection)) parts.push(await fetch(scope));
+  return parts.flat();
+}
+
+export function clustersIn(client: HubClient, selection: Selection): Promise<Cluster[]> {
+  return fetchIn(selection, (scope) => collectAll(client.clusters(scope)));
+}
+
+export async function reportUnknownClusters(client: HubClient, names: readonly string[]): Promise<void> {
+  const known = new Set((await clustersIn(client, { clusters: names })).map(({ name }) => name));
+  for (const name of names)
+    if (!known.has(name))
+      reportFailure(`there is no cluster named ${JSON.stringify(name)}; see \`fleetstat get clusters\``);
+}
+
+/** In kubectl `get nodes -l` goes by the nodes' own labels, so an empty answer needs its reason. */
+export async function explainEmptySelector(client: HubClient, labelSelector: string): Promise<void> {
+  const { items } = await collect(client.clusters({ labelSelector, limit: 1 }), 0);
+  if (items.length === 0)
+    notice(
+      `No cluster matches ${labelSelector}. -l selects clusters by their labels, which \`fleetstat get clusters --show-labels\` shows.`,
+    );
+}
