@@ -26,7 +26,7 @@ import {
 import type { ClusterDetail, ClusterStatus, Forecast } from "@fleetstat/core/protocol";
 import type { Column } from "../output/column.ts";
 import type { OutputFlags } from "../output/formats.ts";
-import { paint, type Tone } from "../output/print.ts";
+import { paint } from "../output/print.ts";
 import { align, renderTable } from "../output/table.ts";
 import { ageOf, HEALTH_TONES, NONE, showLabels } from "./cells.ts";
 import { namespaceColumns } from "./namespaces.ts";
@@ -34,12 +34,8 @@ import { nodeColumns } from "./nodes.ts";
 import { renderProblemLines } from "./problems.ts";
 import { quotaColumns } from "./quotas.ts";
 import { resourceColumns, resourceRows } from "./resources.ts";
+import { type Fact, renderFacts, renderSection } from "./sections.ts";
 import { volumeColumns } from "./volumes.ts";
-
-/** How many lines a section shows without `-o wide`. */
-const SECTION_ROWS = 12;
-
-type Fact = [label: string, value: string, tone?: Tone];
 
 export function renderDescription(cluster: ClusterDetail, flags: OutputFlags): string[] {
   const { name, labels, health, stale, connected, lastSeen, lastConfirmed, lastReport, revision, status, forecast } =
@@ -117,17 +113,13 @@ function renderReport(
   flags: OutputFlags,
   forecast?: Forecast,
 ): string[] {
-  const most = flags.output === "wide" ? Number.POSITIVE_INFINITY : SECTION_ROWS;
-  const section = <Row>(title: string, rows: readonly Row[], render: (shown: Row[]) => string[]): string[] => {
-    if (rows.length === 0) return [];
-    const more = rows.length > most ? [`... and ${rows.length - most} more; -o wide shows all`] : [];
-    return ["", paint(`${title}:`, "bold"), ...[...render(rows.slice(0, most)), ...more].map((line) => `  ${line}`)];
-  };
+  const section = <Row>(title: string, rows: readonly Row[], render: (shown: Row[]) => string[]): string[] =>
+    renderSection(title, rows, render, flags);
   const table = <Row>(title: string, columns: readonly Column<Row>[], rows: readonly Row[]): string[] =>
     section(title, rows, (shown) => renderTable(columns, shown, flags));
 
   const lines = [
-    ...align(facts.map(([label, value, tone]) => [[`${label}:`], [value, tone]])),
+    ...renderFacts(facts),
     ...(problems?.total ? [] : ["", `${paint("Problems:", "bold")} ${problems ? "none" : "unknown; upgrade the hub"}`]),
     ...section("Problems", problems?.items ?? [], (shown) => renderProblemLines(shown, status?.cluster.savedAt)),
     ...(problems && problems.total > problems.items.length

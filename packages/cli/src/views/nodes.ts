@@ -9,10 +9,18 @@ export type NamedNode = NodeStatus & { name: string };
 
 const NODE_TONES: (Tone | undefined)[] = [undefined, "dim", "yellow", "red"];
 
+export function nodeTone(node: NodeStatus): Tone | undefined {
+  return NODE_TONES[nodeSeverity(node)];
+}
+
+export function showRoles({ roles = [], virtual }: NodeStatus): string {
+  return [...roles, ...(virtual ? ["virtual"] : [])].join(",");
+}
+
 export const nodeColumns: Column<NamedNode>[] = [
   textColumn("NAME", ({ name }) => name),
-  { header: "STATUS", text: showNodeState, tone: (node) => NODE_TONES[nodeSeverity(node)], weight: nodeSeverity },
-  textColumn("ROLES", ({ roles = [], virtual }) => [...roles, ...(virtual ? ["virtual"] : [])].join(",")),
+  { header: "STATUS", text: showNodeState, tone: nodeTone, weight: nodeSeverity },
+  textColumn("ROLES", showRoles),
   ...requestedColumns<NamedNode>((node) => node),
   textColumn("VERSION", ({ kubeletVersion }) => kubeletVersion, UNKNOWN),
   ...wide<NamedNode>(

@@ -1,0 +1,37 @@
+import { collectAll, type HubClient } from "@fleetstat/client";
+import { showSome } from "@fleetstat/core/format";
+import { type Placed, Refusal } from "@fleetstat/core/protocol";
+import { refresh } from "../../connection/refresh.ts";
+import { type EntryName, parseEntryName } from "../../flags/targets.ts";
+import { renderNodeDescription } from "../../views/node-description.ts";
+import type { Subject } from "./subject.ts";
+
+export const NODE: Subject<Placed<"nodes">> = {
+  fetch: async (client, text, flags) => {
+    const { name, cluster = flags.cluster } = parseEntryName(text, 1);
+    const node = await findNode(client, { name, cluster });
+    if (!flags.refresh) return node;
+    await refresh(client, { cluster: node.cluster });
+    return findNode(client, node);
+  },
+  describe: async (client, node, flags) => {
+    const subject = `node/${node.name}`;
+    const problems = await collectAll(client.problems({ cluster: node.cluster }));
+    return renderNodeDescription(
+      node,
+      problems.filter((problem) => problem.subject === subject),
+      flags,
+    );
+  },
+  nodesOf: (node) => [node],
+};
+
+async function findNode(client: HubClient, { name, cluster }: EntryName): Promise<Placed<"nodes">> {
+  const found = await collectAll(client.nodes({ name, cluster }));
+  const named = `node named ${JSON.stringify(name)}`;
+  const [node] = found;
+  if (!node) throw new Refusal("NotFound", `${cluster ?? "the fleet"} has no ${named}; see \`fleetstat get nodes\``);
+  if (found.length === 1) return node;
+  const clusters = found.map((each) => each.cluster).sort();
+  throw new Refusal("Invalid", `there is a ${named} in each of ${showSome(clusters, 10)}; say which with --cluster`);
+}
