@@ -9,12 +9,13 @@ const SCRIPTS = {
   bash: `_fleetstat() {
   local IFS=$'\\n'
   COMPREPLY=($(fleetstat ${COMPLETE} "\${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null))
+  if [[ $COMPREPLY == *= ]]; then compopt -o nospace 2>/dev/null; fi
 }
 complete -o default -F _fleetstat fleetstat`,
   zsh: `#compdef fleetstat
 _fleetstat() {
   local -a choices=(\${(f)"$(fleetstat ${COMPLETE} "\${(@)words[2,CURRENT]}" 2>/dev/null)"})
-  if (( $#choices )); then compadd -a choices; else _files; fi
+  if (( $#choices )); then compadd -- \${choices:#*=}; compadd -S '' -- \${(M)choices:#*=}; return 0; else _files; fi
 }
 compdef _fleetstat fleetstat`,
   fish: `function __fleetstat_complete
