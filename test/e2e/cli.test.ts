@@ -54,7 +54,7 @@ test("an operator reads the fleet, in every format", async ({ hub }) => {
   expect(await hub.cli("get", "nodes", "-l", "env=none")).toEqual({
     status: 0,
     stdout: "",
-    stderr: "No nodes found.\n",
+    stderr: expect.stringMatching(/^No nodes found.\nNo cluster matches env=none. -l selects clusters/),
   });
 });
 

@@ -1,9 +1,9 @@
-import type { HubClient, Params } from "@fleetstat/client";
+import type { HubClient } from "@fleetstat/client";
 import { showSome } from "@fleetstat/core/format";
-import type { Scope } from "@fleetstat/core/protocol";
 import { notice } from "../output/print.ts";
+import { fetchIn, type Selection } from "./selection.ts";
 
-export async function refresh(client: HubClient, scope: Params<Scope>): Promise<void> {
-  const { unanswered } = await client.refresh(scope);
+export async function refresh(client: HubClient, selection: Selection): Promise<void> {
+  const unanswered = await fetchIn(selection, async (scope) => (await client.refresh(scope)).unanswered);
   if (unanswered.length > 0) notice(`Did not check in, so the figures may be older: ${showSome(unanswered, 10)}`);
 }

@@ -32,6 +32,14 @@ export function scopesOf({ clusters, ...scope }: Selection): Params<Scope>[] {
   return batches.map((batch) => ({ ...scope, clusters: batch.join(",") }));
 }
 
+/** The part of a selection that is among some clusters. Absent when there is none. */
+export function narrowedTo(selection: Selection, names: readonly string[]): Selection | undefined {
+  const { cluster, clusters } = selection;
+  if (cluster) return names.includes(cluster) ? selection : undefined;
+  const kept = clusters ? names.filter((name) => clusters.includes(name)) : names;
+  return kept.length > 0 ? { ...selection, clusters: kept } : undefined;
+}
+
 /** Asks for one part of the selection after another. */
 export async function fetchIn<Row>(
   selection: Selection,

@@ -11,6 +11,8 @@ export interface Column<Row> {
   tone?(row: Row): Tone | undefined;
   /** Shown only with `-o wide`, and in CSV. */
   wide?: boolean;
+  /** In no table. */
+  csvOnly?: boolean;
   /** For a wide column: whether this row makes it worth showing anyway. */
   mattersFor?(row: Row): boolean;
   /** What `--sort-by` compares, when that is not the text. Larger comes first. */

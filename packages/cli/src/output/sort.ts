@@ -1,14 +1,19 @@
-import { isObject, own, toUnits } from "@fleetstat/core/model";
+import { messageOf, toUnits } from "@fleetstat/core/model";
 import { UsageError } from "../host/usage.ts";
 import { type Column, fieldName } from "./column.ts";
+import { find } from "./jsonpath/find.ts";
+import { type Path, parsePath } from "./jsonpath/path.ts";
+import { type ListView, objectOf } from "./list-printer.ts";
 
 type Key = string | number | undefined;
 
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** Sorts by a column, named by its header or the start of it, or by a field as kubectl does. Unknowns go last. */
-export function sortRows<Row>(rows: readonly Row[], columns: readonly Column<Row>[], sortBy: string): Row[] {
-  const keyOf = /^\{?\./.test(sortBy) ? fieldKey(sortBy, rows) : columnKey(sortBy, columns);
+export function sortRows<Row extends object>(rows: readonly Row[], view: ListView<Row>, sortBy: string): Row[] {
+  const keyOf = /^\{?(metadata|status)?\./.test(sortBy)
+    ? fieldKey(sortBy, rows, view)
+    : columnKey(sortBy, view.columns);
   return rows
     .map((row) => ({ row, key: keyOf(row) }))
     .sort(({ key: a }, { key: b }) => {
@@ -35,13 +40,10 @@ function columnKey<Row>(sortBy: string, columns: readonly Column<Row>[]): (row: 
   };
 }
 
-function fieldKey(sortBy: string, rows: readonly unknown[]): (row: unknown) => Key {
-  const path = sortBy
-    .replace(/^\{?\.|\}$/g, "")
-    .split(/(?<!\\)\./)
-    .map((step) => step.replaceAll("\\.", "."));
-  const keyOf = (row: unknown): Key => {
-    const value = path.reduce((parent, step) => (isObject(parent) ? own(parent, step) : undefined), row);
+function fieldKey<Row extends object>(sortBy: string, rows: readonly Row[], view: ListView<Row>): (row: Row) => Key {
+  const path = readSortPath(sortBy);
+  const keyOf = (row: Row): Key => {
+    const [value] = find(path, objectOf(view, row));
     if (typeof value !== "string") return value === undefined ? undefined : Number(value);
     try {
       return /^\d/.test(value) ? toUnits(value) : value;
@@ -53,4 +55,12 @@ function fieldKey(sortBy: string, rows: readonly unknown[]): (row: unknown) => K
     throw new UsageError(`cannot sort by ${sortBy}: no item has that field; \`-o json\` shows the fields`);
   }
   return keyOf;
+}
+
+function readSortPath(sortBy: string): Path {
+  try {
+    return parsePath(sortBy);
+  } catch (error) {
+    throw new UsageError(`cannot sort by ${sortBy}: ${messageOf(error)}`);
+  }
 }

@@ -1,23 +1,30 @@
-import { showAmount } from "@fleetstat/core/format";
+import { printable, showAmount } from "@fleetstat/core/format";
 import { formatAge, SECOND, toUnits } from "@fleetstat/core/model";
-import type { History, HistoryPoint } from "@fleetstat/core/protocol";
+import type { History, HistoryPoint, HistorySeries } from "@fleetstat/core/protocol";
 import type { Column } from "../output/column.ts";
 import type { OutputFlags } from "../output/formats.ts";
+import { paint } from "../output/print.ts";
 import { align, renderTable } from "../output/table.ts";
 import { amountColumn, countColumn, requestedColumns, textColumn, usedColumns } from "./cells.ts";
 
 const BARS = "▁▂▃▄▅▆▇█";
 const WIDTH = 60;
 
-const clusterColumns: Column<HistoryPoint>[] = [
-  textColumn("TIME", ({ time }) => time),
-  countColumn("CLUSTERS", ({ clusters }) => clusters),
+const timeColumn = textColumn<HistoryPoint>("TIME", ({ time }) => time);
+
+const loadColumns: Column<HistoryPoint>[] = [
   ...requestedColumns<HistoryPoint>((point) => point),
   ...usedColumns<HistoryPoint>((point) => point),
 ];
 
+const clusterColumns: Column<HistoryPoint>[] = [
+  timeColumn,
+  countColumn("CLUSTERS", ({ clusters }) => clusters),
+  ...loadColumns,
+];
+
 const volumeColumns: Column<HistoryPoint>[] = [
-  textColumn("TIME", ({ time }) => time),
+  timeColumn,
   amountColumn("USED", "storage", ({ used }) => used.storage),
   amountColumn("USABLE", "storage", ({ capacity }) => capacity.storage),
 ];
@@ -42,12 +49,30 @@ export function sparkline(
   ).join("");
 }
 
+const isOfVolume = (points: readonly HistoryPoint[]): boolean => points[0]?.used.storage !== undefined;
+
 /** Sparklines on a terminal. Elsewhere, and with `-o wide`, a row for each point. */
+const wantsRows = ({ output }: OutputFlags): boolean => output !== undefined || !process.stdout.isTTY;
+
+/** One cluster after another. */
+export function renderSeries(all: readonly HistorySeries[], flags: OutputFlags): string[] {
+  if (!wantsRows(flags))
+    return all
+      .flatMap((series) => ["", paint(printable(series.cluster), "bold"), ...renderHistory(series, flags)])
+      .slice(1);
+  const points = all.flatMap(({ cluster, items }) => items.map((point) => ({ ...point, cluster })));
+  const columns = isOfVolume(points) ? volumeColumns : [timeColumn, ...loadColumns];
+  return renderTable<HistoryPoint & { cluster: string }>(
+    [textColumn("CLUSTER", ({ cluster }) => cluster), ...columns],
+    points,
+    flags,
+  );
+}
+
 export function renderHistory({ items, stepSeconds }: History, flags: OutputFlags): string[] {
   const [first, last] = [items[0], items.at(-1)];
-  const isVolume = first?.used.storage !== undefined;
-  if (!first || !last || flags.output || !process.stdout.isTTY)
-    return renderTable(isVolume ? volumeColumns : clusterColumns, items, flags);
+  const isVolume = isOfVolume(items);
+  if (!first || !last || wantsRows(flags)) return renderTable(isVolume ? volumeColumns : clusterColumns, items, flags);
 
   const lines = (isVolume ? ["storage"] : ["cpu", "memory", "pods"]).flatMap((resource) =>
     (isVolume ? (["capacity", "used"] as const) : (["allocatable", "requested", "used"] as const)).flatMap((figure) => {

@@ -1,12 +1,20 @@
-import { EVENT_TYPES, oneOf, parseDuration, parseSelector, versionNumbers } from "@fleetstat/core/model";
+import {
+  EVENT_TYPES,
+  labelKeyProblem,
+  oneOf,
+  parseDuration,
+  parseSelector,
+  versionNumbers,
+} from "@fleetstat/core/model";
 import type { Command } from "commander";
 import type { HubFlags } from "../../connection/connect.ts";
 import { examples } from "../../flags/examples.ts";
 import { withHubFlags } from "../../flags/hub.ts";
-import { nounArgument } from "../../flags/nouns.ts";
-import { withOutputFlags } from "../../flags/output.ts";
-import { checked, parseName, parsePercent } from "../../flags/parsers.ts";
-import type { OutputFlags } from "../../output/formats.ts";
+import { targetArgument } from "../../flags/nouns.ts";
+import { withListOutputFlags } from "../../flags/output.ts";
+import { checked, parseList, parseName, parsePercent, parser } from "../../flags/parsers.ts";
+import type { ListOutputFlags } from "../../output/formats.ts";
+import type { LabelFlags } from "../../views/labels.ts";
 
 /** Each thing that `get` lists, with its other names. */
 const LISTS = {
@@ -24,9 +32,13 @@ const LISTS = {
 
 export type ListName = keyof typeof LISTS;
 
-export interface GetFlags extends HubFlags, OutputFlags {
+export interface GetFlags extends HubFlags, ListOutputFlags, LabelFlags {
   selector?: string;
   cluster?: string;
+  namespace?: string;
+  allNamespaces?: boolean;
+  pool?: string;
+  zone?: string;
   sortBy?: string;
   by?: string;
   watch?: boolean;
@@ -42,20 +54,35 @@ export interface GetFlags extends HubFlags, OutputFlags {
   volume?: string;
 }
 
+const parseLabelKeys = parser<string[] | undefined>((text, previous) => {
+  const keys = parseList(text, previous);
+  const problem = keys.map(labelKeyProblem).find(Boolean);
+  if (problem) throw new Error(problem);
+  return [...new Set(keys)];
+});
+
 export function defineGet(program: Command): Command {
-  return withHubFlags(withOutputFlags(program.command("get")))
+  return withHubFlags(withListOutputFlags(program.command("get")))
     .description("list the fleet, or its problems, clusters, nodes, volumes and more")
-    .addArgument(nounArgument(LISTS))
-    .argument("[name]", "only the one of this name")
+    .addArgument(targetArgument(LISTS))
+    .argument("[names...]", "only those of these names; cluster/NAME and what -o name prints work too")
     .option("-l, --selector <selector>", "only clusters whose labels match, as in kubectl", checked(parseSelector))
     .option("--cluster <name>", "only this cluster", parseName)
+    .option("-n, --namespace <namespace>", "only what is in this namespace", parseName)
+    .option("-A, --all-namespaces", "what is in any namespace, which is the default")
+    .option(
+      "-L, --label-columns <labels>",
+      "a column for each of these labels of the cluster; repeatable",
+      parseLabelKeys,
+    )
+    .option("--show-labels", "a last column with all the cluster's labels")
     .option(
       "--sort-by <column>",
       "a column's name, figures largest first; or a field such as .requested.cpu, smallest first",
     )
     .option(
       "--by <label>",
-      "total the fleet by a cluster label or version; or nodes by pool, zone, instance-type, version, runtime, kernel, os-image or architecture",
+      "total the fleet by a cluster label or version; or nodes by pool, zone, instance-type, version, runtime, kernel, os-image or architecture; or give history by cluster",
     )
     .option("-w, --watch", "keep printing what changes")
     .option("--refresh", "have the agents check in first")
@@ -77,6 +104,8 @@ export function defineGet(program: Command): Command {
       checked(parseDuration),
     )
     .option("--volume <namespace/claim>", "the history of this volume")
+    .option("--pool <pool>", "only nodes of this pool")
+    .option("--zone <zone>", "only nodes in this zone")
     .option("--not-ready", "only nodes that are not ready")
     .option(
       "--kubelet-older-than <version>",
@@ -89,9 +118,12 @@ export function defineGet(program: Command): Command {
         "fleetstat get problems --severity warning -w",
         "fleetstat get fleet --by region",
         "fleetstat get clusters -l 'env in (prod,staging)' --sort-by cpu",
+        "fleetstat get clusters -L env,region",
+        "fleetstat get clusters -o custom-columns=NAME:.metadata.name,HEALTH:.health",
+        "fleetstat get clusters -o jsonpath='{.items[*].metadata.name}'",
         "fleetstat get nodes --not-ready",
         "fleetstat get nodes --by kernel",
-        "fleetstat get volumes --over 80",
+        "fleetstat get volumes -n shop --over 80",
         "fleetstat get events --since 2h -w",
         "fleetstat get history edge-1 --since 14d",
         "fleetstat get nodes --kubelet-older-than 1.33 -o csv",

@@ -1,30 +1,45 @@
 import type { HubClient, Params } from "@fleetstat/client";
-import { messageOf, oneOf } from "@fleetstat/core/model";
+import { type Labels, messageOf, oneOf } from "@fleetstat/core/model";
 import type { Scope } from "@fleetstat/core/protocol";
+import type { Selection } from "../../connection/selection.ts";
+import { checkClusterNames } from "../../flags/targets.ts";
 import { UsageError } from "../../host/usage.ts";
-import type { Column } from "../../output/column.ts";
-import type { OutputFlags } from "../../output/formats.ts";
+import type { ListView } from "../../output/list-printer.ts";
 import type { GetFlags } from "./flags.ts";
 
-export interface Listing<Row> {
-  fetch(client: HubClient): Promise<Row[]>;
-  /** Tells a row from the others, when watching. */
-  key(row: Row): string;
-  columns: Column<Row>[];
-  /** For what is not a table. */
-  render?(rows: Row[], flags: OutputFlags): string[];
-  /** Folds rows together for a table. Other formats have them all. */
-  fold?(rows: Row[]): Row[];
-  /** JSON and YAML then show the one row itself, rather than `{ items }`. */
-  single?: boolean;
-  /** Rows only ever come, so a watch need not fetch the old ones again, nor say that they have gone. */
-  fetchRecent?(client: HubClient): Promise<Row[]>;
+/** What one noun asks the hub, and how it is shown. Formats, labels, sorting and watching follow from this. */
+export interface Listing<Row> extends ListView<Row> {
+  selection: Selection;
+  /** `scope` is the selection or a part of it. A watch gives `changedSince`, a time before which it has seen all. */
+  fetch(client: HubClient, scope: Params<Scope>, changedSince?: number): Promise<Row[]>;
+  /** Absent for totals, and for what is in no cluster. */
+  clusterOf?(row: Row): string;
+  /** For rows that have labels of their own. Others get their cluster's. */
+  labelsOf?(row: Row): Labels;
+  /** An error for each name that was asked for and that no row has. */
+  missing?(rows: Row[]): string[];
+  /** Rows only ever come, so a watch does not say that one has gone. */
+  onlyGrows?: boolean;
 }
 
 export interface ListRequest {
-  name?: string;
+  names: string[];
   flags: GetFlags;
-  scope: Params<Scope>;
+  /** What `-l` and `--cluster` select. */
+  selection: Selection;
+  /** From `-n`, unless `-A` overrules it. */
+  namespace?: string;
+}
+
+/** For a noun whose names are those of clusters. */
+export function namedClusters({ names, selection }: ListRequest): Selection {
+  if (names.length <= 1) return { ...selection, cluster: names[0] ?? selection.cluster };
+  checkClusterNames(names);
+  return { labelSelector: selection.labelSelector, clusters: names };
+}
+
+export function noneNamed(nouns: string, name: string): string {
+  return `none of the ${nouns} is named ${JSON.stringify(name)}`;
 }
 
 export const PAGE_SIZE = 2000;

@@ -1,64 +1,94 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { HubClient } from "@fleetstat/client";
-import { SECOND } from "@fleetstat/core/model";
 import { Refusal } from "@fleetstat/core/protocol";
-import { retryForever, TimeoutError } from "@fleetstat/runtime";
+import { retryForever } from "@fleetstat/runtime";
+import { fetchIn, narrowedTo, type Selection } from "../../connection/selection.ts";
 import { untilStopped } from "../../host/signals.ts";
 import { notice } from "../../output/print.ts";
+import { changedClusters } from "./changes.ts";
+import type { Listing } from "./listing.ts";
+import { ShownRows } from "./shown-rows.ts";
 
-/** A stream is opened anew this often, which bounds how long a dead connection can pass for a quiet fleet. */
-const WATCH_FOR_MS = 60 * SECOND;
+/** After asking for all of a list, a watch rests this many times as long as that took. */
+const REST_FACTOR = 10;
 
 export interface Watch<Row> {
   client: HubClient;
-  /** What has been shown so far. */
-  rows: Row[];
-  fetch(): Promise<Row[]>;
-  key(row: Row): string;
-  show(rows: Row[]): void;
-  tellGone: boolean;
+  listing: Listing<Row>;
+  showFirst(rows: Row[]): Promise<void>;
+  showChanged(rows: Row[]): void;
 }
 
-/** A ping is not a change, and nor is a check-in that found none. */
-const fingerprint = (row: unknown): string =>
-  JSON.stringify(row, (key, value: unknown) => (key === "lastSeen" || key === "lastConfirmed" ? undefined : value));
+/** Shows the list, then each row again when it changes, until interrupted. It outlasts a restart of the hub. */
+export function watch<Row>(options: Watch<Row>): Promise<void> {
+  return untilStopped((signal) => new Watcher(options, signal).run());
+}
 
-/** Shows each row again when it changes, until interrupted. It outlasts a restart of the hub. */
-export function watch<Row>({ client, rows, fetch, key, show, tellGone }: Watch<Row>): Promise<void> {
-  const index = (all: Row[]): Map<string, string> => new Map(all.map((row) => [key(row), fingerprint(row)]));
-  let shown = index(rows);
-  let lost = false;
+class Watcher<Row> {
+  readonly #options: Watch<Row>;
+  readonly #signal: AbortSignal;
+  readonly #shown: ShownRows<Row>;
+  /** When the last fetch that succeeded began. Absent until the list has been shown. */
+  #caughtUpAt?: number;
+  #lost = false;
+  /** Not for totals, which any cluster's change moves, nor from a hub that does not know `clusters=`. */
+  #byCluster: boolean;
 
-  const catchUp = async (): Promise<void> => {
-    const current = await fetch();
-    const now = index(current);
-    const changed = current.filter((row) => shown.get(key(row)) !== now.get(key(row)));
-    if (changed.length > 0) show(changed);
-    for (const gone of shown.keys()) if (tellGone && !now.has(gone)) notice(`No longer listed: ${gone}`);
-    shown = now;
-  };
+  constructor(options: Watch<Row>, signal: AbortSignal) {
+    this.#options = options;
+    this.#signal = signal;
+    this.#shown = new ShownRows(options.listing);
+    this.#byCluster = options.listing.clusterOf !== undefined;
+  }
 
-  return untilStopped((signal) =>
-    retryForever(
-      async (recovered) => {
-        let begun = false;
-        for await (const names of client.watch({ timeoutMs: WATCH_FOR_MS, signal })) {
-          if (lost) notice("The hub is back.");
-          lost = false;
-          recovered();
-          if (!begun || names.length > 0) await catchUp();
-          begun = true;
-        }
-        throw new Error("the hub ended the watch");
+  run(): Promise<void> {
+    return retryForever((recovered) => this.#follow(recovered), {
+      signal: this.#signal,
+      onFailure: (error) => {
+        if (this.#caughtUpAt === undefined || (error instanceof Refusal && error.reason !== "Unavailable")) throw error;
+        if (!this.#lost) notice(`Lost the hub (${error.message}). Trying again...`);
+        this.#lost = true;
       },
-      {
-        signal,
-        onFailure: (error) => {
-          if (error instanceof Refusal && error.reason !== "Unavailable") throw error;
-          if (lost || error instanceof TimeoutError) return;
-          lost = true;
-          notice(`Lost the hub (${error.message}). Trying again...`);
-        },
-      },
-    ),
-  );
+    });
+  }
+
+  /** The stream is open before the whole list is fetched, so that no change falls between the two. */
+  async #follow(recovered: () => void): Promise<void> {
+    let begun = false;
+    for await (const names of changedClusters(this.#options.client, this.#signal)) {
+      if (this.#lost) notice("The hub is back.");
+      this.#lost = false;
+      await (begun ? this.#catchUpWith(names) : this.#catchUp(this.#options.listing.selection));
+      recovered();
+      begun = true;
+    }
+  }
+
+  async #catchUpWith(names: string[]): Promise<void> {
+    const { selection } = this.#options.listing;
+    const changed = narrowedTo(selection, names);
+    if (!changed) return;
+    if (this.#byCluster) {
+      try {
+        return await this.#catchUp(changed);
+      } catch (error) {
+        if (!(error instanceof Refusal && error.reason === "Invalid")) throw error;
+        this.#byCluster = false;
+      }
+    }
+    const started = performance.now();
+    await this.#catchUp(selection);
+    await sleep(REST_FACTOR * (performance.now() - started), undefined, { signal: this.#signal });
+  }
+
+  async #catchUp(selection: Selection): Promise<void> {
+    const { client, listing, showFirst, showChanged } = this.#options;
+    const started = Date.now();
+    const rows = await fetchIn(selection, (scope) => listing.fetch(client, scope, this.#caughtUpAt));
+    const { changed, gone } = this.#shown.update(rows, listing.clusterOf && selection.clusters);
+    if (this.#caughtUpAt === undefined) await showFirst(rows);
+    else if (changed.length > 0) showChanged(changed);
+    for (const key of gone) notice(`No longer listed: ${key}`);
+    this.#caughtUpAt = started;
+  }
 }

@@ -1,0 +1,40 @@
+import { collectAll } from "@fleetstat/client";
+import type { Labels } from "@fleetstat/core/model";
+import { UsageError } from "../../host/usage.ts";
+import type { ListFormat } from "../../output/list-format.ts";
+import { withLabelColumns } from "../../views/labels.ts";
+import type { GetFlags } from "./flags.ts";
+import type { Listing } from "./listing.ts";
+
+/** Gives the rows labels, for `-L`, `--show-labels` and `.metadata.labels`, if any of these is asked for. */
+export function withLabels<Row>(listing: Listing<Row>, flags: GetFlags, format: ListFormat): Listing<Row> {
+  const inColumns = Boolean(flags.labelColumns || flags.showLabels);
+  const paths = [flags.sortBy ?? "", "source" in format ? format.source : ""];
+  if (!inColumns && !paths.some((text) => /metadata(?!\.(?:name|creationTimestamp))/.test(text))) return listing;
+
+  const labelled = listing.labelsOf ? listing : withClusterLabels(listing);
+  const { labelsOf, metadata, columns, render } = labelled;
+  if (inColumns && (!labelsOf || render)) throw new UsageError("-L and --show-labels are not for totals or history");
+  if (!labelsOf) return listing;
+  return {
+    ...labelled,
+    metadata: (row) => ({ ...metadata?.(row), labels: labelsOf(row) }),
+    columns: withLabelColumns(columns, labelsOf, flags),
+  };
+}
+
+function withClusterLabels<Row>(listing: Listing<Row>): Listing<Row> {
+  const { clusterOf } = listing;
+  if (!clusterOf) return listing;
+  const labels = new Map<string, Labels>();
+  return {
+    ...listing,
+    fetch: async (client, scope, changedSince) => {
+      const rows = await listing.fetch(client, scope, changedSince);
+      if (rows.length === 0) return rows;
+      for (const cluster of await collectAll(client.clusters(scope))) labels.set(cluster.name, cluster.labels);
+      return rows;
+    },
+    labelsOf: (row) => labels.get(clusterOf(row)) ?? {},
+  };
+}

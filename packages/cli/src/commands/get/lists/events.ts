@@ -1,0 +1,30 @@
+import { collectAll } from "@fleetstat/client";
+import { mergeEvents } from "@fleetstat/core/format";
+import { EVENT_SEVERITIES, MINUTE, namespaceOf, parseDuration } from "@fleetstat/core/model";
+import type { FleetEvent } from "@fleetstat/core/protocol";
+import { eventColumns } from "../../../views/events.ts";
+import { type Listing, type ListRequest, namedClusters, severityOf } from "../listing.ts";
+
+const namespaceIn = ({ problem }: FleetEvent): string | undefined => problem && namespaceOf(problem);
+
+export function events(request: ListRequest): Listing<FleetEvent> {
+  const { flags, namespace } = request;
+  const filters = { severity: severityOf(EVENT_SEVERITIES, flags), type: flags.type };
+  const oldest = flags.since ? Date.now() - parseDuration(flags.since) : 0;
+  // An event can be committed a little after its time, and replicas' clocks differ.
+  const backTo = (time: number): string => `${Date.now() - Math.max(time - MINUTE, oldest)}ms`;
+  return {
+    selection: namedClusters(request),
+    fetch: async (client, scope, changedSince) => {
+      const since = changedSince === undefined ? flags.since : backTo(changedSince);
+      const all = await collectAll(client.events({ ...scope, ...filters, since }));
+      return all.filter((event) => !namespace || namespaceIn(event) === namespace).reverse();
+    },
+    key: ({ id }) => id,
+    clusterOf: ({ cluster }) => cluster,
+    metadata: (event) => ({ name: event.id, namespace: namespaceIn(event), creationTimestamp: event.time }),
+    columns: eventColumns,
+    fold: mergeEvents,
+    onlyGrows: true,
+  };
+}

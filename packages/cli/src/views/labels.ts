@@ -1,0 +1,29 @@
+import { type Labels, own } from "@fleetstat/core/model";
+import type { Column } from "../output/column.ts";
+import { NONE, showLabels } from "./cells.ts";
+
+export interface LabelFlags {
+  labelColumns?: string[];
+  showLabels?: boolean;
+}
+
+/** Adds the columns of `-L` and `--show-labels` at the end, headed as kubectl heads them. */
+export function withLabelColumns<Row>(
+  columns: readonly Column<Row>[],
+  labelsOf: (row: Row) => Labels,
+  flags: LabelFlags,
+): Column<Row>[] {
+  const chosen = (flags.labelColumns ?? []).map((key) =>
+    lastColumn(key.replace(/^.*\//, "").toUpperCase(), `label_${key}`, (row: Row) => own(labelsOf(row), key) ?? ""),
+  );
+  if (!flags.showLabels) return [...columns, ...chosen];
+  const all = lastColumn("LABELS", "labels", (row: Row) => showLabels(labelsOf(row)));
+  const hasOwn = columns.some(({ header }) => header === all.header);
+  // A list's own LABELS keeps its place in CSV, and gives way to the last column in a table.
+  const others = columns.map((column) => (column.header === all.header ? { ...column, csvOnly: true } : column));
+  return [...others, ...chosen, hasOwn ? { ...all, lastFields: undefined } : all];
+}
+
+function lastColumn<Row>(header: string, field: string, text: (row: Row) => string): Column<Row> {
+  return { header, text, fields: {}, lastFields: () => ({ [field]: (row) => text(row).replace(NONE, "") }) };
+}
