@@ -69,6 +69,14 @@ test("-o jsonpath reads the JSON, and .metadata too", async () => {
   expect(JSON.parse(await text("get nodes -o jsonpath={.items}"))).toEqual((await hub.api("nodes")).items);
 });
 
+test("-o jsonpath with one name reads the object itself, unless it names .items", async () => {
+  expect(await text("get node gpu -o jsonpath={.metadata.name}")).toBe("gpu");
+  expect(await text("get pvc data -n lab -o jsonpath={.metadata.namespace}")).toBe("lab");
+  expect(await text("get node gpu -o jsonpath={.items[0].pool}")).toBe("ml");
+  expect(await text("get node a -o jsonpath={.cluster}")).toBe("eu us");
+  expect(await text("get node a -o", 'jsonpath={.cluster}{"\\n"}')).toBe("eu\nus\n");
+});
+
 test("-o custom-columns has a row for each item, and <none> for what it lacks", async () => {
   expect(await cells("get clusters -o custom-columns=N:.metadata.name,T:.labels.example\\.com/tier")).toEqual([
     ["N", "T"],

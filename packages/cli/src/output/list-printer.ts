@@ -25,6 +25,8 @@ export interface ListView<Row> {
   fold?(rows: Row[]): Row[];
   /** JSON and YAML then show the one row itself, rather than `{ items }`. */
   single?: boolean;
+  /** One name was asked for, though several clusters may have it. */
+  named?: boolean;
 }
 
 interface PrintOptions {
@@ -67,9 +69,12 @@ export class ListPrinter<Row extends object> {
         print(rows.map((row) => printable(`${view.kind}/${view.key(row)}`)));
         break;
       case "jsonpath": {
-        // kubectl gives a watch's template one object at a time.
-        const roots = watch && !/\bitems\b/.test(format.source) ? objects() : [whole(objects())];
-        process.stdout.write(roots.map((root) => renderTemplate(format.template, root)).join(""));
+        // kubectl gives a template the object itself in a watch, and for one name.
+        const roots = (watch || view.named) && !/\bitems\b/.test(format.source) ? objects() : [whole(objects())];
+        const texts = roots.map((root) => renderTemplate(format.template, root));
+        // A name that several clusters have must not run their values together.
+        const separator = watch || texts.every((text) => /\s$/.test(text)) ? "" : " ";
+        process.stdout.write(texts.join(separator));
         break;
       }
       case "columns":

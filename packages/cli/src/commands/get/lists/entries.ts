@@ -58,6 +58,7 @@ export function entries<Row extends Place>(
     clusterOf: ({ cluster }) => cluster,
     metadata: ({ name }) => (depth > 1 ? namespaced(name) : { name }),
     columns: [clusterColumn(), ...columns, asOfColumn()],
+    named: names.length === 1,
   };
 }
 
