@@ -118,6 +118,7 @@ test("-L and --show-labels add the cluster's labels as the last columns", async 
 test("-n narrows what has a namespace, -A does not, and both pass on what has none", async () => {
   expect(await names("get quotas -n shop")).toEqual(["quota/eu/shop/q"]);
   expect(await names("get pvc data -n lab")).toEqual(["volume/eu/lab/data"]);
+  expect(await names("get persistentvolumeclaims -n lab")).toEqual(["volume/eu/lab/data"]);
   expect(await names("get volumes --ephemeral -n lab")).toEqual([]);
   expect(await names("get ns -n lab")).toEqual(["namespace/eu/lab"]);
   expect(await names("get quotas -n shop -A")).toHaveLength(2);

@@ -24,7 +24,7 @@ const LISTS = {
   nodes: ["node", "no"],
   namespaces: ["namespace", "ns"],
   quotas: ["quota", "resourcequota", "resourcequotas"],
-  volumes: ["volume", "pvc"],
+  volumes: ["volume", "pvc", "persistentvolumeclaim", "persistentvolumeclaims"],
   events: ["event", "ev"],
   history: [],
   tokens: ["token"],
