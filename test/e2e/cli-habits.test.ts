@@ -115,6 +115,14 @@ test("-L and --show-labels add the cluster's labels as the last columns", async 
   expect((await lines("get clusters -o csv -L env --show-labels"))[0]).toBe(`${plain},label_env`);
 });
 
+test("-L with a node's own label says why its column is empty", async () => {
+  expect(await run("get nodes -L example.com/tier,topology.kubernetes.io/zone")).toMatchObject({
+    status: 0,
+    stderr: "-L shows the labels of each row's cluster, and none has topology.kubernetes.io/zone.\n",
+  });
+  expect((await run("get clusters -L team")).stderr).toBe("");
+});
+
 test("-n narrows what has a namespace, -A does not, and both pass on what has none", async () => {
   expect(await names("get quotas -n shop")).toEqual(["quota/eu/shop/q"]);
   expect(await names("get pvc data -n lab")).toEqual(["volume/eu/lab/data"]);

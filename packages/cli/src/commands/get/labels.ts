@@ -1,7 +1,8 @@
 import { collectAll } from "@fleetstat/client";
-import type { Labels } from "@fleetstat/core/model";
+import { type Labels, own } from "@fleetstat/core/model";
 import { UsageError } from "../../host/usage.ts";
 import type { ListFormat } from "../../output/list-format.ts";
+import { notice } from "../../output/print.ts";
 import { withLabelColumns } from "../../views/labels.ts";
 import type { GetFlags } from "./flags.ts";
 import type { Listing } from "./listing.ts";
@@ -21,6 +22,13 @@ export function withLabels<Row>(listing: Listing<Row>, flags: GetFlags, format: 
     metadata: (row) => ({ ...metadata?.(row), labels: labelsOf(row) }),
     columns: withLabelColumns(columns, labelsOf, flags),
   };
+}
+
+/** In kubectl `get nodes -L` shows the nodes' own labels, so an empty column needs its reason. */
+export function explainEmptyLabelColumns<Row>({ labelsOf }: Listing<Row>, rows: Row[], flags: GetFlags): void {
+  if (!labelsOf || rows.length === 0 || flags.watch) return;
+  const absent = flags.labelColumns?.filter((key) => rows.every((row) => own(labelsOf(row), key) === undefined));
+  if (absent?.length) notice(`-L shows the labels of each row's cluster, and none has ${absent.join(" or ")}.`);
 }
 
 function withClusterLabels<Row>(listing: Listing<Row>): Listing<Row> {

@@ -8,7 +8,7 @@ import { ListPrinter } from "../../output/list-printer.ts";
 import { notice, reportFailure } from "../../output/print.ts";
 import { sortRows } from "../../output/sort.ts";
 import type { GetFlags, ListName } from "./flags.ts";
-import { withLabels } from "./labels.ts";
+import { explainEmptyLabelColumns, withLabels } from "./labels.ts";
 import { listingOf } from "./listings.ts";
 import { watch } from "./watch.ts";
 
@@ -34,6 +34,7 @@ export async function run(target: Target<ListName>, words: string[], flags: GetF
     for (const message of missing) reportFailure(message);
     if (selection.clusters && !listing.missing) await reportUnknownClusters(client, selection.clusters);
     if (flags.selector && (rows.length === 0 || listing.single)) await explainEmptySelector(client, flags.selector);
+    if (what !== "clusters" && what !== "tokens") explainEmptyLabelColumns(listing, rows, flags);
     if (what === "fleet" || what === "problems")
       for (const problem of (await client.hub()).problems) notice(`Warning: the hub ${problem}`);
   };
