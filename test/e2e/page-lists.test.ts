@@ -163,3 +163,17 @@ test("on a phone, with the longest names, no page has anything off the screen", 
   }
   expect(await page.locator(".map").evaluate((map) => map.scrollHeight - map.clientHeight)).toBe(0);
 });
+
+test("the node map tells apart nodes whose names end in the same domain", async ({ page, hub }) => {
+  const names = ["10.0.1.4", "ip-10-0-1-2.eu-west-1.compute.internal", "ip-10-0-1-3.ec2.internal", "rack.a"];
+  await joinedAgent(
+    hub,
+    "eu",
+    names.map((name) => node(name)),
+  );
+  await signIn(page, hub);
+  await page.getByRole("link", { name: "eu", exact: true }).click();
+  await expect
+    .poll(() => page.locator(".map small").allInnerTexts())
+    .toEqual(["10.0.1.4", "ip-10-0-1-2", "ip-10-0-1-3", "rack.a"]);
+});

@@ -26,6 +26,9 @@ function loadClass(node: NodeStatus): string {
   return fullnessTone(load) ?? `load${Math.min(Math.floor(load / 25), 2)}`;
 }
 
+/** Names such as ip-10-0-1-2.eu-west-1.compute.internal differ only before their domain. An IP address has none. */
+const withoutDomain = (name: string): string => name.replace(/(\.[a-z][a-z0-9-]*){2,}$/, "");
+
 function showInTable(name: string): void {
   setParams({ tab: "", q: name, page: "" });
   document.getElementById("contents")?.scrollIntoView();
@@ -62,7 +65,7 @@ export function NodeMap({ nodes }: { nodes: Named<NodeStatus>[] }): ReactNode {
                     >
                       {roomy && (
                         <small>
-                          <bdi>{node.name}</bdi>
+                          <bdi>{withoutDomain(node.name)}</bdi>
                         </small>
                       )}
                       {!node.ready ? "×" : node.problems ? "!" : ""}
