@@ -83,6 +83,13 @@ test("Back returns to the same page and place, and the selector goes from sectio
     await page.getByRole("heading", { name }).waitFor();
     expect(await page.getByLabel("Cluster label selector").inputValue()).toBe("env=prod");
   }
+
+  const fleet = page.getByRole("link", { name: "Fleet", exact: true });
+  await fleet.click();
+  await page.getByRole("link", { name: "c-100" }).click();
+  await page.getByRole("heading", { name: "No problems" }).waitFor();
+  await fleet.click();
+  expect(await page.getByLabel("Cluster label selector").inputValue()).toBe("env=prod");
 });
 
 test("headings match their rows, an Offline cluster's age grows, and events are found by their words", async ({

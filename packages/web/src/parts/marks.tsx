@@ -4,7 +4,7 @@ import { showAmount, showPercent } from "@fleetstat/core/format";
 import { fullnessLevel, type Health, type Labels, type Problem, percentOf } from "@fleetstat/core/model";
 import type { ReactNode } from "react";
 import { useAge } from "../data/clock.ts";
-import { linkTo } from "../data/location.ts";
+import { linkTo, useParam } from "../data/location.ts";
 
 export type Tone = "good" | "warn" | "bad" | "off" | "idle";
 
@@ -95,9 +95,10 @@ export function LabelList({ labels }: { labels: Labels }): ReactNode {
 }
 
 export function ClusterName({ name, stale, tab }: { name: string; stale?: boolean; tab?: string }): ReactNode {
+  const [selector] = useParam("l");
   return (
     <>
-      <a href={linkTo(`/clusters/${name}`, { tab })}>{name}</a>
+      <a href={linkTo(`/clusters/${name}`, { tab, l: selector })}>{name}</a>
       {stale && <span className="tag">stale</span>}
     </>
   );
