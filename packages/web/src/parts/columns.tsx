@@ -142,12 +142,17 @@ export const volumeColumns: Column<PlacedVolume, SortKey<"volumes">>[] = [
   text("Note", "note", showVolumeNote, "name"),
 ];
 
+function eventTone({ type, severity }: FleetEvent): Tone {
+  if (severity === "Warning") return "warn";
+  return type === "ProblemOpened" ? "idle" : "good";
+}
+
 export const eventColumns: Column<FleetEvent, SortKey<"events">>[] = [
   { title: "When", sortBy: "-time", cell: ({ time }) => <Age time={time} /> },
   {
     title: "Event",
     sortBy: "type",
-    cell: ({ type, severity }) => <Badge tone={severity === "Warning" ? "warn" : "good"}>{inWords(type)}</Badge>,
+    cell: (event) => <Badge tone={eventTone(event)}>{inWords(event.type)}</Badge>,
   },
   { title: "Details", kind: "text", cell: ({ message }) => message },
 ];
