@@ -76,8 +76,8 @@ export function Capacity({
             </>
           )}
           <p className="foot">
-            {showAmount(name, available[name] ?? "0")} available
-            {toUnits(pending[name]) ? ` · ${showAmount(name, pending[name])} pending` : ""}
+            {showAmount(name, available[name] ?? "0")}&nbsp;available
+            {toUnits(pending[name]) ? <> · {showAmount(name, pending[name])}&nbsp;pending</> : ""}
           </p>
         </article>
       ))}
