@@ -17,6 +17,7 @@ const PACKAGES = {
 /** Each package's folders, lowest first. A folder may import those before it, and the files beside the folders any. */
 const FOLDERS = {
   core: ["model", "protocol", "format"],
+  planner: ["objects", "manifests", "model", "filters", "admission", "scenarios"],
   agent: ["observe", "status", "report", "questions"],
   hub: [
     "db",
@@ -32,7 +33,7 @@ const FOLDERS = {
     "replicas",
     "http",
   ],
-  cli: ["host", "dump", "output", "views", "connection", "flags", "commands"],
+  cli: ["host", "dump", "output", "views", "connection", "flags", "sources", "planning", "commands"],
   web: ["data", "parts", "pages"],
   demo: ["local", "sample"],
 };

@@ -1,10 +1,11 @@
 import type { ClusterFit, Fit, Workload } from "@fleetstat/core/protocol";
 import { type ControlPlane, type KubeObject, pod, until } from "@fleetstat/demo/local";
-import { readWorkload } from "@fleetstat/planner";
+import { readManifests } from "@fleetstat/planner";
 import type { TestHub } from "./fleetstat.ts";
 
 export function workloadOf(manifest: KubeObject): Workload {
-  return readWorkload({ name: "manifest", bytes: Buffer.from(JSON.stringify(manifest)) }).workload;
+  return readManifests([{ name: "manifest", bytes: Buffer.from(JSON.stringify(manifest)) }]).application
+    ?.workloads[0] as Workload;
 }
 
 /** A `podAntiAffinity` that keeps a pod from those of `app`, over each of the keys. */

@@ -1,4 +1,5 @@
 import { type Labels, SECOND } from "@fleetstat/core/model";
+import { ApplicationSchema, applicationOf, validate, WorkloadSchema } from "@fleetstat/core/protocol";
 import type { KubeClient } from "@fleetstat/kube";
 import type { HubEndpoint } from "@fleetstat/runtime";
 import { type ListenAddress, retryForever, runTogether } from "@fleetstat/runtime";
@@ -7,8 +8,9 @@ import { explainFailure, fetchClusterId, isAccessDenied } from "./observe/identi
 import type { KubeletSettings } from "./observe/kubelet-poller.ts";
 import { measurementLifeMs } from "./observe/measurements.ts";
 import { Observer } from "./observe/observer.ts";
+import { RESOURCE_NAMES } from "./observe/resources.ts";
 import { serveProbes, type Vitals } from "./probes.ts";
-import { answerFit } from "./questions/fit/answer.ts";
+import { Plans } from "./questions/plans.ts";
 import type { CredentialStore } from "./report/credentials.ts";
 import { type HubLink, Reporter } from "./report/reporter.ts";
 import { stayConnected } from "./report/stay-connected.ts";
@@ -65,7 +67,16 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
       ? computeTimedAlarms(observer.cachedObservation(), { ...thresholds, before: reporter.acknowledged })
       : "";
   const onTick = lookingForChange(readTimedAlarms, onChange);
-  const observer: Observer = new Observer({ client, clusterId, agent, kubelets, log, onChange, onTick });
+  const observer: Observer = new Observer({
+    client,
+    resources: RESOURCE_NAMES,
+    clusterId,
+    agent,
+    kubelets,
+    log,
+    onChange,
+    onTick,
+  });
   let lastRead = observer.cachedObservation();
   const reporter: Reporter = new Reporter({
     ...options,
@@ -85,9 +96,11 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
       readAlarms: (before) => computeAlarms(observer.cachedObservation(), { ...thresholds, before }),
     },
   });
+  const plans = new Plans(observer);
   const answer = async (question: string, details: unknown, life: AbortSignal): Promise<unknown> => {
     if (question === "checkIn") return reporter.checkInNow(life);
-    if (question === "fit") return answerFit(observer, client, details, life);
+    if (question === "fit") return plans.fit(applicationOf(validate(WorkloadSchema, details, "the workload")), life);
+    if (question === "fitApplication") return plans.fit(validate(ApplicationSchema, details, "the application"), life);
     if (question === "alive") return true;
     throw new Error(`its agent, version ${version}, is too old for this question`);
   };
@@ -110,7 +123,7 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
       await observer.synced(scope);
       vitals.synced = true;
     },
-    (scope) => stayConnected({ ...options, clusterId, answer, serve }, scope),
+    (scope) => stayConnected({ ...options, clusterId, answers: ["fitApplication"], answer, serve }, scope),
   ]);
 }
 

@@ -1,7 +1,17 @@
 export { type AgentOptions, runAgent } from "./agent.ts";
-export { type InspectedDump, inspectCluster, inspectSaved, inspectWhole } from "./inspect.ts";
-export { DumpRecords, dumpKinds } from "./observe/dump.ts";
+export {
+  type InspectedDump,
+  inspectCluster,
+  inspectSaved,
+  inspectWhole,
+  type ReadingOptions,
+  readForPlanning,
+  savedForPlanning,
+} from "./inspect.ts";
+export { DumpRecords } from "./observe/dump.ts";
 export type { KubeletSettings } from "./observe/kubelet-poller.ts";
+export type { Observation } from "./observe/observation.ts";
+export { RESOURCE_NAMES, type Resource, STATUS_RESOURCE_NAMES } from "./observe/resources.ts";
 export { type CredentialStore, fileStore } from "./report/credentials.ts";
 export { digestOf, Reporter, type StatusSource } from "./report/reporter.ts";
 export { secretStore } from "./report/secret-store.ts";

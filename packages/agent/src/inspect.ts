@@ -1,5 +1,6 @@
 import type { ClusterStatus, InputFile } from "@fleetstat/core/protocol";
 import type { KubeClient } from "@fleetstat/kube";
+import type { KnownCluster } from "@fleetstat/planner";
 import type { Logger } from "pino";
 import type { Caches } from "./observe/caches.ts";
 import { observeDump } from "./observe/dump.ts";
@@ -7,7 +8,7 @@ import { explainFailure, fetchClusterId } from "./observe/identity.ts";
 import type { KubeletSettings } from "./observe/kubelet-poller.ts";
 import type { Observation } from "./observe/observation.ts";
 import { Observer } from "./observe/observer.ts";
-import { RESOURCE_NAMES, RESOURCES } from "./observe/resources.ts";
+import { RESOURCE_NAMES, RESOURCES, type Resource, STATUS_RESOURCE_NAMES } from "./observe/resources.ts";
 import { gapsOf, withEmptyKindsUnknown, withGaps } from "./status/dump.ts";
 import type { Thresholds } from "./status/judgement.ts";
 import { computeStatus } from "./status/status.ts";
@@ -15,31 +16,53 @@ import { workloadProblems } from "./status/workloads.ts";
 
 const PROGRESS_PERIOD_MS = 500;
 
-export interface InspectOptions {
+export interface ReadingOptions {
   client: KubeClient;
   version: string;
-  kubelets: KubeletSettings;
-  thresholds: Thresholds;
   log: Pick<Logger, "warn">;
   /** Called twice a second while the reading lasts. */
   onProgress(progress: Caches["progress"]): void;
 }
 
 /** The status that an agent would report of a live cluster now. */
-export async function inspectCluster(options: InspectOptions, signal: AbortSignal): Promise<ClusterStatus> {
-  const { client, version, kubelets, thresholds, log, onProgress } = options;
+export async function inspectCluster(
+  options: ReadingOptions & { kubelets: KubeletSettings; thresholds: Thresholds },
+  signal: AbortSignal,
+): Promise<ClusterStatus> {
+  return computeStatus(await observeOnce(options, STATUS_RESOURCE_NAMES, options.kubelets, signal), options.thresholds);
+}
+
+/** All that the planner reads of a live cluster. */
+export function readForPlanning(options: ReadingOptions, signal: AbortSignal): Promise<KnownCluster> {
+  return observeOnce(options, RESOURCE_NAMES, undefined, signal);
+}
+
+async function observeOnce(
+  { client, version, log, onProgress }: ReadingOptions,
+  resources: readonly Resource[],
+  kubelets: KubeletSettings | undefined,
+  signal: AbortSignal,
+): Promise<Observation> {
   let ticker: NodeJS.Timeout | undefined;
   try {
     await client.signIn(signal);
     const clusterId = await fetchClusterId(client, signal);
-    const observer = new Observer({ client, clusterId, agent: { version }, kubelets, log, onChange: () => {} });
+    const observer = new Observer({
+      client,
+      resources,
+      clusterId,
+      agent: { version },
+      kubelets,
+      log,
+      onChange: () => {},
+    });
     ticker = setInterval(
       () => onProgress({ ...observer.caches.progress, ...(observer.poller && { kubelets: observer.poller.progress }) }),
       PROGRESS_PERIOD_MS,
     );
     await observer.readOnce(signal);
     signal.throwIfAborted();
-    return computeStatus(observer.observe(), thresholds);
+    return observer.observe();
   } catch (error) {
     throw explainFailure(client, error);
   } finally {
@@ -67,7 +90,7 @@ export function inspectSaved(observation: Observation, thresholds: Thresholds): 
     workloadProblems(saved, { ...thresholds, problemAfterMs }).length;
   return {
     status: { ...status, conditions: withGaps(status.conditions, gaps) },
-    counts: Object.fromEntries(RESOURCE_NAMES.map((name) => [RESOURCES[name].kind, records[name]?.size ?? 0])),
+    counts: Object.fromEntries(STATUS_RESOURCE_NAMES.map((name) => [RESOURCES[name].kind, records[name]?.size ?? 0])),
     youngFaults: failingFor(0) - failingFor(thresholds.problemAfterMs),
     gaps: gaps.map(({ message }) => message),
   };
@@ -76,4 +99,16 @@ export function inspectSaved(observation: Observation, thresholds: Thresholds): 
 /** The same, of files in memory that are known to hold the whole cluster: what they lack, it has none of. */
 export function inspectWhole(files: readonly InputFile[], version: string, thresholds: Thresholds): ClusterStatus {
   return computeStatus(observeDump(files, version, Date.now()), thresholds);
+}
+
+/** A dump as the planner takes it: a kind that it has no object of is planned as having none. */
+export function savedForPlanning(observation: Observation): {
+  known: KnownCluster;
+  gaps: string[];
+  notSaved: Resource[];
+} {
+  const notSaved = RESOURCE_NAMES.filter((name) => !observation.records[name]?.size);
+  const records = { ...observation.records, ...Object.fromEntries(notSaved.map((name) => [name, new Map()])) };
+  const gaps = gapsOf(withEmptyKindsUnknown(observation)).map(({ message }) => message);
+  return { known: { ...observation, records }, gaps, notSaved };
 }

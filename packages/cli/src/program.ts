@@ -34,7 +34,7 @@ export function createProgram(name = "fleetstat"): Command {
     .enablePositionalOptions()
     .exitOverride()
     .showHelpAfterError("(add --help for usage)")
-    .addHelpText("after", "\nEvery flag can also be set as FLEETSTAT_<FLAG>: --data-dir is FLEETSTAT_DATA_DIR.");
+    .addHelpText("after", "\nNearly every flag can also be set as FLEETSTAT_<FLAG>: --data-dir is FLEETSTAT_DATA_DIR.");
 
   program.commandsGroup("Reading the fleet:");
   defineGet(program).action(lazily(() => import("./commands/get/run.ts")));

@@ -8,6 +8,7 @@ import type {
   VolumesQuery,
 } from "@fleetstat/core/protocol";
 import {
+  type Application,
   assertValid,
   ChangesSchema,
   type Cluster,
@@ -54,7 +55,6 @@ import {
   type Token,
   type TokenRequest,
   TokenSchema,
-  type Workload,
 } from "@fleetstat/core/protocol";
 import { createParser } from "eventsource-parser";
 import type * as z from "zod";
@@ -141,8 +141,8 @@ export class HubClient {
     return this.#pages(HistorySeriesSchema, { path: "v1/history/series", query });
   }
 
-  fit(workload: Workload, query: Params<Scope>): Promise<Fit> {
-    return this.#read(FitSchema, { method: "POST", path: "v1/fit", query, body: workload });
+  fit(application: Application, query: Params<Scope>): Promise<Fit> {
+    return this.#read(FitSchema, { method: "POST", path: "v1/fit/application", query, body: application });
   }
 
   refresh(query: Params<Scope>): Promise<Refresh> {

@@ -13,6 +13,8 @@ import { errorOf, StatusSchema, VersionTooLarge } from "./refusal.ts";
 const PAGE_SILENCE_MS = 30 * SECOND;
 /** Watches are short, because one that the server does not end on time is the only sign of a dead one. */
 const WATCH_SECONDS = 25;
+const QUIET_WATCH_SECONDS = 300;
+const QUIET_RETRY_MS = 20 * SECOND;
 /** After a failure, a shorter one still proves quickly that the server is back. */
 const PROBE_SECONDS = 2;
 const WATCH_GRACE_MS = 5 * SECOND;
@@ -43,6 +45,8 @@ export interface MirrorOptions<Item> {
   /** Called with the key of a record that changed, or with none when any of them, or the mirror's state, may have. */
   onChange(key?: string): void;
   onFailure(error: Error): void;
+  /** Trades promptness for cost: watches are long, and a collection that is missing or forbidden is asked for seldom. */
+  quiet?: boolean;
   /** How long a page may stall. */
   silenceMs?: number;
 }
@@ -79,6 +83,8 @@ export class Mirror<Item> {
   async run(signal: AbortSignal): Promise<never> {
     let snapshot: Snapshot<Item> | undefined;
     const follow = async (recovered: () => void): Promise<never> => {
+      if (this.#options.quiet && hasStatus(this.failure?.error, 403, 404))
+        await sleep(QUIET_RETRY_MS, undefined, { signal });
       for (;;) {
         if (snapshot && this.failure) await this.#checkNotRolledBack(snapshot, signal);
         snapshot ??= await this.#list(signal);
@@ -192,7 +198,8 @@ export class Mirror<Item> {
   }
 
   async #watch(snapshot: Snapshot<Item>, signal: AbortSignal, onAlive: () => void): Promise<void> {
-    const seconds = this.failure ? PROBE_SECONDS : WATCH_SECONDS + Math.floor(Math.random() * 10);
+    const watchSeconds = this.#options.quiet ? QUIET_WATCH_SECONDS : WATCH_SECONDS;
+    const seconds = this.failure ? PROBE_SECONDS : watchSeconds + Math.floor(Math.random() * 10);
     const started = performance.now();
     const response = await this.#options.client.open(this.#options.path, {
       query: {

@@ -1,1 +1,19 @@
-export { type ManifestWorkload, readWorkload } from "./manifest.ts";
+export { type Manifests, readManifests } from "./manifests/application.ts";
+export {
+  adjusted,
+  amountProblem,
+  amountWarning,
+  applicationAsking,
+  namespaceWarning,
+  parseToleration,
+} from "./manifests/question.ts";
+export { finish, type Work } from "./model/work.ts";
+export { type ClaimRecord, toClaimRecord } from "./objects/claim.ts";
+export { packLabels } from "./objects/pod-labels.ts";
+export { ActualResourcesSchema } from "./objects/pod-resources.ts";
+export { claimNamesOf, type PodShape, PodSpecSchema, shapeKey, shapeOf } from "./objects/pod-shape.ts";
+export { type QuotaRecord, toQuotaRecord } from "./objects/quota.ts";
+export { claimCharge, countsClaims, countsPods, podCharge, podIsInScope } from "./objects/quota-charges.ts";
+export { type KnownCluster, PLANNING_RESOURCES, type PodFacts } from "./objects/records.ts";
+export { toServiceRecord } from "./objects/service.ts";
+export { planFit } from "./scenarios/fit.ts";

@@ -2,6 +2,7 @@
 
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
+import { forgetKeptWork } from "./data/kept.ts";
 import { replaceLocation, usePath } from "./data/location.ts";
 import { client, queries, RETRIES, useHubInfo } from "./data/queries.ts";
 import { isSignedOut } from "./data/transport.ts";
@@ -9,7 +10,10 @@ import { SignInPage, UnreachablePage } from "./pages/sign-in.tsx";
 import { Shell } from "./shell.tsx";
 
 /** Nothing that was read for one person is shown to the next. */
-const startAfresh = (): Promise<void> => queries.resetQueries();
+function startAfresh(): Promise<void> {
+  forgetKeptWork();
+  return queries.resetQueries();
+}
 
 export function App(): ReactNode {
   const code = /^code=([\w-]+)$/.exec(usePath())?.[1];

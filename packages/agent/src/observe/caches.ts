@@ -5,24 +5,30 @@ import type { Logger } from "pino";
 import { explainFailure, isAccessDenied } from "./identity.ts";
 import type { Observation } from "./observation.ts";
 import { sourceOf } from "./quota-count.ts";
-import { ESSENTIAL, RESOURCE_NAMES, RESOURCES, type Records, type Resource } from "./resources.ts";
+import { ESSENTIAL, pathOf, RESOURCES, type Records, type Resource, STATUS_RESOURCE_NAMES } from "./resources.ts";
 
 const CUT_OFF_AFTER_MS = MINUTE;
 /** Watched only while a quota counts them. */
 const ON_DEMAND: Resource[] = ["services", "replicationcontrollers"];
 
+const NONE = new Map<string, never>();
+
 const isEssential = (resource: Resource): boolean => (ESSENTIAL as readonly Resource[]).includes(resource);
+/** A cluster that lacks an API has no objects of it. */
+const isNotServed = (resource: Resource, error: Error | undefined): boolean =>
+  RESOURCES[resource].apiVersion !== "v1" && hasStatus(error, 404);
 const hasLasted = ({ failure }: Mirror<unknown>): boolean =>
   failure !== undefined && performance.now() - failure.since >= CUT_OFF_AFTER_MS;
 
 export interface CachesOptions {
   client: KubeClient;
+  resources: readonly Resource[];
   log: Pick<Logger, "warn">;
   /** The key is absent when any record, or the collection's state, may have changed. */
   onChange(resource: Resource, key?: string): void;
 }
 
-/** A mirror of each collection that the status needs. */
+/** A mirror of each collection that it is given. */
 export class Caches {
   /** Rings when a mirror lists, fails or recovers, and when the quotas change. */
   readonly bell = new Bell();
@@ -48,7 +54,7 @@ export class Caches {
       );
     return runTogether(
       signal,
-      RESOURCE_NAMES.map((resource) => (scope) => follow(resource, scope)),
+      this.#options.resources.map((resource) => (scope) => follow(resource, scope)),
     );
   }
 
@@ -59,13 +65,13 @@ export class Caches {
         .list(scope)
         .catch((error: unknown) => isEssential(resource) && Promise.reject(error));
     const unread = (): Resource[] =>
-      RESOURCE_NAMES.filter((resource) => this.#isWanted(resource) && !this.#mirrors.has(resource));
+      this.#options.resources.filter((resource) => this.#isWanted(resource) && !this.#mirrors.has(resource));
     while (unread().length > 0 && !signal.aborted) await runTogether(signal, unread().map(list));
   }
 
   /** Whether every wanted collection is complete, or is one that can be done without and has failed. */
   get synced(): boolean {
-    return RESOURCE_NAMES.every((resource) => {
+    return this.#options.resources.every((resource) => {
       const mirror = this.#mirrors.get(resource);
       return !this.#isWanted(resource) || mirror?.synced || (!isEssential(resource) && mirror?.failure !== undefined);
     });
@@ -108,7 +114,8 @@ export class Caches {
       if (isEssential(resource) && hasLasted(mirror)) cutOff ??= error?.message;
       // When the whole API server is away, the last records stand, and the cluster is stale.
       const lost = !isEssential(resource) && (!mirror.synced || (this.reachable && hasLasted(mirror)));
-      if (!lost) records[resource] = mirror.records;
+      if (isNotServed(resource, error)) records[resource] = NONE;
+      else if (!lost) records[resource] = mirror.records;
       else if (hasStatus(error, 403)) unavailable[resource] = `grant the agent list and watch on ${resource}`;
       else unavailable[resource] = error?.message ?? `the list of ${resource} is under way`;
       for (const [key, cause] of mirror.unreadable) unreadable.push({ resource, key, cause });
@@ -130,7 +137,9 @@ export class Caches {
     let logged: string | undefined;
     const mirror: Mirror<unknown> = new Mirror({
       client,
-      path: `/api/v1/${resource}`,
+      path: pathOf(resource),
+      // Nodes and pods already tell when the API server is away.
+      quiet: !STATUS_RESOURCE_NAMES.includes(resource),
       toRecord: (object, previous) => toRecord(object, previous, client.now()),
       onChange: (key) => {
         if (resource === "resourcequotas") this.#counted = undefined;
@@ -140,7 +149,8 @@ export class Caches {
       },
       onFailure: (err) => {
         if (isEssential(resource) && !mirror.synced && isAccessDenied(err)) throw explainFailure(client, err);
-        if (err.message !== logged) log.warn({ resource, err }, "cannot read from the API server; trying again");
+        if (err.message !== logged && !isNotServed(resource, err))
+          log.warn({ resource, err }, "cannot read from the API server; trying again");
         logged = err.message;
       },
     });

@@ -1,6 +1,6 @@
 import { MINUTE } from "@fleetstat/core/model";
+import { TextField, timeOf } from "@fleetstat/core/protocol";
 import * as z from "zod";
-import { TextField, timeOf } from "./fields.ts";
 
 /** A kubelet writes its node's status every 5 minutes, so a dump with a heartbeat this recent may be of just now. */
 const FRESH_MS = 6 * MINUTE;

@@ -1,8 +1,8 @@
 /** Which of a node's conditions say that something is wrong. */
 
 import { compareText, NODE_FAILURES } from "@fleetstat/core/model";
+import { type ConditionsField, timeOf } from "@fleetstat/core/protocol";
 import type * as z from "zod";
-import { type ConditionsField, timeOf } from "./fields.ts";
 
 /** What node-problem-detector sets to True. */
 const DETECTED =

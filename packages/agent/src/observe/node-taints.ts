@@ -1,7 +1,7 @@
 /** What a node's taints say of it. */
 
+import { TextField } from "@fleetstat/core/protocol";
 import * as z from "zod";
-import { TextField } from "./fields.ts";
 
 export const TaintSchema = z.object({ key: z.string(), value: TextField, effect: z.string() });
 export type Taint = z.infer<typeof TaintSchema>;

@@ -1,10 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Amounts, type Labels, MINUTE, SECOND } from "@fleetstat/core/model";
-import { type NodeStatus, validate } from "@fleetstat/core/protocol";
+import { type Amounts, Interner, type Labels, MINUTE, SECOND } from "@fleetstat/core/model";
+import {
+  AmountsField,
+  ConditionsField,
+  type NodeStatus,
+  TextField,
+  TextMapField,
+  timeOf,
+  validate,
+} from "@fleetstat/core/protocol";
 import type { ListenAddress } from "@fleetstat/runtime";
 import * as z from "zod";
-import { AmountsField, ConditionsField, TextField, TextMapField, timeOf } from "./fields.ts";
-import { Interner } from "./interner.ts";
 import { faultsOf, type NodeFaults } from "./node-conditions.ts";
 import { isBeingRemoved, isReserved, startupTaintOf, type Taint, TaintSchema } from "./node-taints.ts";
 

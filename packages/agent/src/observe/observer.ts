@@ -8,6 +8,7 @@ import { KubeletClient } from "./kubelet-client.ts";
 import { KubeletPoller, type KubeletSettings } from "./kubelet-poller.ts";
 import type { Observation } from "./observation.ts";
 import { auditQuotas, LASTING_MS, type QuotaAudits } from "./quota-audit.ts";
+import { type Resource, STATUS_RESOURCE_NAMES } from "./resources.ts";
 
 const VERSION_PERIOD_MS = 5 * MINUTE;
 /** An audit looks at every pod, so after each one there is a rest of this many times its length. */
@@ -15,9 +16,11 @@ const AUDIT_REST = 100;
 
 export interface ObserverOptions {
   client: KubeClient;
+  resources: readonly Resource[];
   clusterId: string;
   agent: Observation["agent"];
-  kubelets: KubeletSettings;
+  /** Absent when none is asked. */
+  kubelets?: KubeletSettings;
   log: Pick<Logger, "warn">;
   /** Called when something that bears on a condition may have changed. */
   onChange(): void;
@@ -37,18 +40,20 @@ export class Observer {
   #auditDue = false;
 
   constructor(options: ObserverOptions) {
-    const { client, kubelets, log, onChange } = options;
+    const { client, resources, kubelets, log, onChange } = options;
     this.#options = options;
     this.caches = new Caches({
       client,
+      resources,
       log,
       onChange: (resource, key) => {
+        if (!STATUS_RESOURCE_NAMES.includes(resource)) return;
         if (resource !== "nodes") this.#auditDue = true;
         if (!key || resource === "nodes" || resource === "resourcequotas" || resource === "persistentvolumeclaims")
           onChange();
       },
     });
-    if (kubelets.route !== "off")
+    if (kubelets && kubelets.route !== "off")
       this.poller = new KubeletPoller({
         kubelets: new KubeletClient(client, kubelets),
         intervalMs: kubelets.intervalMs,

@@ -1,10 +1,9 @@
 /** Why a pod is not working. It keeps Kubernetes' one-word reasons, and nothing that a container said. */
 
 import { clipped } from "@fleetstat/core/format";
-import { HOUR, MINUTE, SECOND } from "@fleetstat/core/model";
+import { HOUR, Interner, MINUTE, SECOND } from "@fleetstat/core/model";
+import { type ConditionsField, TextField, timeOf } from "@fleetstat/core/protocol";
 import * as z from "zod";
-import { type ConditionsField, TextField, timeOf } from "./fields.ts";
-import { Interner } from "./interner.ts";
 
 const RunField = z
   .object({ reason: TextField, exitCode: z.number().nullish(), startedAt: TextField, finishedAt: TextField })

@@ -1,9 +1,8 @@
 /** The workload that a pod belongs to, worked out from the pod alone, so that nothing more has to be watched. */
 
-import { DAY, HOUR, type Labels, MINUTE } from "@fleetstat/core/model";
+import { DAY, HOUR, Interner, type Labels, MINUTE } from "@fleetstat/core/model";
+import { timeOf } from "@fleetstat/core/protocol";
 import * as z from "zod";
-import { timeOf } from "./fields.ts";
-import { Interner } from "./interner.ts";
 
 export const OwnerReferencesField = z
   .array(z.object({ kind: z.string(), name: z.string(), controller: z.boolean().nullish() }))

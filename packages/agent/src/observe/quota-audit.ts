@@ -1,5 +1,5 @@
 import { type Amounts, isEnforced, MINUTE } from "@fleetstat/core/model";
-import type { QuotaRecord } from "./quota.ts";
+import type { QuotaRecord } from "@fleetstat/planner";
 import { countQuotas } from "./quota-count.ts";
 import type { Records } from "./resources.ts";
 

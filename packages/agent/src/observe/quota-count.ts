@@ -1,84 +1,31 @@
 /** Counts a quota's use as the quota controller would. Pure. */
 
-import { type Amounts, meets, NANO, type Requirement } from "@fleetstat/core/model";
-import type { ClaimRecord } from "./claim.ts";
-import type { PodShape } from "./pod.ts";
-import type { QuotaRecord } from "./quota.ts";
+import { type Amounts, getOrCreate, NANO, type Requirement } from "@fleetstat/core/model";
+import {
+  claimCharge,
+  countsClaims,
+  countsPods,
+  type PodShape,
+  podCharge,
+  podIsInScope,
+  type QuotaRecord,
+} from "@fleetstat/planner";
 import type { RecordOf, Records, Resource } from "./resources.ts";
 
-const PER_CLASS = /^(.+)\.storageclass\.storage\.k8s\.io\/(requests\.storage|persistentvolumeclaims)$/;
-const COMPUTE = /^(?:cpu|memory|ephemeral-storage|hugepages-.+)$/;
-const EXTENDED = /^(?!(?:.*\.)?kubernetes\.io\/).+\/.+$/;
-
-const COUNTED_FROM: Record<string, Resource> = {
-  "services.loadbalancers": "services",
-  "services.nodeports": "services",
-  "requests.storage": "persistentvolumeclaims",
-};
-const COUNTABLE: Resource[] = [
-  "pods",
-  "services",
-  "replicationcontrollers",
-  "resourcequotas",
-  "persistentvolumeclaims",
-];
+const COUNTED = ["services", "replicationcontrollers", "resourcequotas", "persistentvolumeclaims"] as const;
 
 /** The collection that a quota's key is counted from. Absent for a key that the agent does not count. */
 export function sourceOf(key: string): Resource | undefined {
-  if (PER_CLASS.test(key)) return "persistentvolumeclaims";
-  if (Object.hasOwn(COUNTED_FROM, key)) return COUNTED_FROM[key];
-  return COUNTABLE.find((name) => key === name || key === `count/${name}`) ?? (podFigure(key) && "pods");
-}
-
-function podFigure(key: string): [side: "requests" | "limits", resource: string] | undefined {
-  const [, side, resource = ""] = /^(?:(requests|limits)\.)?(.*)$/s.exec(key) ?? [];
-  if (!COMPUTE.test(resource) && !(side && EXTENDED.test(resource))) return undefined;
-  return [side === "limits" ? side : "requests", resource];
-}
-
-/** What one live pod adds to a key that is counted from pods. */
-export function podCharge(key: string, shape: Pick<PodShape, "requests" | "limits">): bigint {
-  const [side, resource] = podFigure(key) ?? ["requests", "pods"];
-  return shape[side].get(resource) ?? 0n;
-}
-
-export function podIsInScope(scopes: readonly Requirement[], { scopes: pod }: Pick<PodShape, "scopes">): boolean {
-  return scopes.every((scope) => {
-    switch (scope.key) {
-      case "Terminating":
-      case "NotTerminating":
-        return pod.terminating === (scope.key === "Terminating");
-      case "BestEffort":
-      case "NotBestEffort":
-        return pod.bestEffort === (scope.key === "BestEffort");
-      case "PriorityClass":
-        return meets(scope, pod.priorityClass);
-      case "CrossNamespacePodAffinity":
-        return pod.crossNamespaceAffinity;
-      default:
-        return false;
-    }
-  });
-}
-
-export function claimCharge(
-  key: string,
-  scopes: readonly Requirement[],
-  claim: Pick<ClaimRecord, "storageClass" | "attributesClasses" | "chargedNanos">,
-): bigint {
-  const classes = claim.attributesClasses.length > 0 ? claim.attributesClasses : [undefined];
-  const inScope = scopes.every(
-    (scope) => scope.key === "VolumeAttributesClass" && classes.some((name) => meets(scope, name)),
-  );
-  const [, storageClass = claim.storageClass, figure = key] = PER_CLASS.exec(key) ?? [];
-  if (!inScope || storageClass !== claim.storageClass) return 0n;
-  return figure === "requests.storage" ? claim.chargedNanos : NANO;
+  if (countsPods(key)) return "pods";
+  if (countsClaims(key)) return "persistentvolumeclaims";
+  if (key === "services.loadbalancers" || key === "services.nodeports") return "services";
+  return COUNTED.find((name) => key === name || key === `count/${name}`);
 }
 
 /** What one namespace holds. */
 class Contents {
   readonly pods = new Map<PodShape, { all: number; live: number }>();
-  readonly others = new Map<Resource, RecordOf<Exclude<Resource, "nodes" | "pods">>[]>();
+  readonly others = new Map<Resource, RecordOf<(typeof COUNTED)[number]>[]>();
 
   use(key: string, source: Resource, scopes: readonly Requirement[]): bigint {
     let total = 0n;
@@ -110,10 +57,10 @@ export function countQuotas(records: Records, now: number): Map<string, Amounts>
     if (count.all++ === 0) pods.set(shape, count);
     if (!finished && releasedAt >= now) count.live++;
   }
-  for (const source of ["services", "replicationcontrollers", "resourcequotas", "persistentvolumeclaims"] as const) {
+  for (const source of COUNTED) {
     for (const record of records[source]?.values() ?? []) {
       const others = contents.get(record.namespace)?.others;
-      if (!others?.get(source)?.push(record)) others?.set(source, [record]);
+      if (others) getOrCreate(others, source, () => []).push(record);
     }
   }
 

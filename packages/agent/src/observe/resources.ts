@@ -1,24 +1,40 @@
 /** The collections that an agent reads, by their name in the API. */
 
-import { toClaimRecord } from "./claim.ts";
-import { toControllerRecord, toServiceRecord } from "./counted.ts";
+import { NamespacedField, validate } from "@fleetstat/core/protocol";
+import { PLANNING_RESOURCES, toClaimRecord, toQuotaRecord, toServiceRecord } from "@fleetstat/planner";
+import * as z from "zod";
 import { toNodeRecord } from "./node.ts";
 import { toPodRecord } from "./pod.ts";
-import { toQuotaRecord } from "./quota.ts";
 
-export const RESOURCES = {
-  nodes: { kind: "Node", toRecord: toNodeRecord },
-  pods: { kind: "Pod", toRecord: toPodRecord },
-  resourcequotas: { kind: "ResourceQuota", toRecord: toQuotaRecord },
-  persistentvolumeclaims: { kind: "PersistentVolumeClaim", toRecord: toClaimRecord },
-  services: { kind: "Service", toRecord: toServiceRecord },
-  replicationcontrollers: { kind: "ReplicationController", toRecord: toControllerRecord },
+const NamespacedSchema = z.object({ metadata: NamespacedField });
+
+/** It matters only because a quota counts it. */
+function toControllerRecord(object: unknown): { namespace: string } {
+  return { namespace: validate(NamespacedSchema, object, "replication controller").metadata.namespace };
+}
+
+const STATUS_RESOURCES = {
+  nodes: { kind: "Node", apiVersion: "v1", toRecord: toNodeRecord },
+  pods: { kind: "Pod", apiVersion: "v1", toRecord: toPodRecord },
+  resourcequotas: { kind: "ResourceQuota", apiVersion: "v1", toRecord: toQuotaRecord },
+  persistentvolumeclaims: { kind: "PersistentVolumeClaim", apiVersion: "v1", toRecord: toClaimRecord },
+  services: { kind: "Service", apiVersion: "v1", toRecord: toServiceRecord },
+  replicationcontrollers: { kind: "ReplicationController", apiVersion: "v1", toRecord: toControllerRecord },
 };
+
+export const RESOURCES = { ...STATUS_RESOURCES, ...PLANNING_RESOURCES };
 
 export type Resource = keyof typeof RESOURCES;
 export type RecordOf<Name extends Resource> = ReturnType<(typeof RESOURCES)[Name]["toRecord"]>;
 
 export const RESOURCE_NAMES = Object.keys(RESOURCES) as Resource[];
+/** Those that a status is computed from. */
+export const STATUS_RESOURCE_NAMES = Object.keys(STATUS_RESOURCES) as Resource[];
+
+export function pathOf(resource: Resource): string {
+  const { apiVersion } = RESOURCES[resource];
+  return `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}/${resource}`;
+}
 
 /** Without these there is no status. Any other that cannot be read costs only its own figures. */
 export const ESSENTIAL = ["nodes", "pods"] as const;

@@ -18,6 +18,8 @@ export interface LinkOptions extends Pick<ConnectionOptions, "answer" | "serve">
   name: string;
   clusterId: string;
   labels: Labels;
+  /** The questions that `answer` understands beyond those of the first release. */
+  answers?: string[];
   joinToken?: string;
   store: CredentialStore;
   log: Pick<Logger, "info" | "warn">;
@@ -28,8 +30,16 @@ export interface LinkOptions extends Pick<ConnectionOptions, "answer" | "serve">
  * Before that, so does any refusal that waiting cannot mend, so that a mistake in the set-up shows at once.
  */
 export async function stayConnected(options: LinkOptions, signal: AbortSignal): Promise<void> {
-  const { hub, name, clusterId, labels, joinToken, store, answer, log } = options;
-  const hello: Hello = { type: "hello", protocol: PROTOCOL_VERSION, name, clusterId, instance: randomUUID(), labels };
+  const { hub, name, clusterId, labels, joinToken, store, answers, answer, log } = options;
+  const hello: Hello = {
+    type: "hello",
+    protocol: PROTOCOL_VERSION,
+    name,
+    clusterId,
+    instance: randomUUID(),
+    labels,
+    answers,
+  };
   let brandNew = (await loadCredentials(store)).length === 0;
   if (brandNew) {
     if (!joinToken) throw new Error(`there is no credential in ${store.place}; give a join token with --token`);

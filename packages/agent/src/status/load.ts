@@ -1,8 +1,9 @@
 /** Adds up the pods: by node, by namespace and for the cluster. */
 
 import { type Amounts, addAmounts } from "@fleetstat/core/model";
+import type { PodShape } from "@fleetstat/planner";
 import type { NodeRecord } from "../observe/node.ts";
-import type { PodRecord, PodShape } from "../observe/pod.ts";
+import type { PodRecord } from "../observe/pod.ts";
 
 /** A set of pods, counted by shape so that replicas cost one multiplication rather than an addition each. */
 export class Load {

@@ -2,22 +2,16 @@
 
 import { clipped, lostClaimProblem, nodeProblem, skewProblem } from "@fleetstat/core/format";
 import type { Problem } from "@fleetstat/core/model";
-import type { ClaimRecord } from "../observe/claim.ts";
+import type { ClaimRecord } from "@fleetstat/planner";
 import type { NodeRecord } from "../observe/node.ts";
 import type { Observation } from "../observe/observation.ts";
-import type { Resource } from "../observe/resources.ts";
+import { RESOURCES, type Resource } from "../observe/resources.ts";
 import { type Judgement, sinceText } from "./judgement.ts";
 import { describeNode } from "./nodes.ts";
 import type { Phases } from "./standing.ts";
 
-const SUBJECT_KINDS: Record<Resource, string> = {
-  nodes: "node",
-  pods: "pod",
-  resourcequotas: "quota",
-  persistentvolumeclaims: "volume",
-  services: "service",
-  replicationcontrollers: "replicationcontroller",
-};
+/** Any other is named by its kind. */
+const SUBJECT_KINDS: Partial<Record<Resource, string>> = { resourcequotas: "quota", persistentvolumeclaims: "volume" };
 
 export function nodeProblems({ records, cluster, now }: Observation, phases: Phases, critical: boolean): Problem[] {
   const problems: Problem[] = [];
@@ -72,7 +66,7 @@ export function unreadableProblems({ unreadable }: Observation): Problem[] {
   return unreadable.map(({ resource, key, cause }) => ({
     severity: "Warning",
     kind: "ObjectUnreadable",
-    subject: `${SUBJECT_KINDS[resource]}/${key}`,
+    subject: `${SUBJECT_KINDS[resource] ?? RESOURCES[resource].kind.toLowerCase()}/${key}`,
     message: `it is in no figure, because it cannot be read: ${clipped(cause, 300)}`,
   }));
 }

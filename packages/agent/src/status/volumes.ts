@@ -11,7 +11,7 @@ import {
   writeBytes,
 } from "@fleetstat/core/model";
 import type { ClusterStatus, EphemeralVolumeStatus, VolumeStatus } from "@fleetstat/core/protocol";
-import type { ClaimRecord } from "../observe/claim.ts";
+import type { ClaimRecord } from "@fleetstat/planner";
 import type { ClaimReading } from "../observe/measurements.ts";
 import type { Observation } from "../observe/observation.ts";
 import { notSavedCondition } from "./dump.ts";
@@ -41,7 +41,7 @@ export function describeVolumes(
     const reading = measurements?.claims.get(name);
     const reported = own(before, name);
     const measured = reading && reading.uid === claim.uid ? measure(claim, reading, fullAtPercent, reported) : {};
-    const { phase, storageClass, requestedNanos, readOnly } = claim;
+    const { phase, storageClass, requestedNanos } = claim;
     const figures = reported && hasHardlyMoved(measured, reported) ? reported : measured;
     return [
       name,
@@ -50,7 +50,7 @@ export function describeVolumes(
         requested: writeAmount("storage", requestedNanos),
         phase,
         storageClass,
-        readOnly: readOnly || undefined,
+        readOnly: isReadOnly(claim) || undefined,
       },
     ];
   });
@@ -88,7 +88,7 @@ function measure(
     fullAtPercent,
     reported,
   );
-  return { ...figures, percent, full: claim.readOnly ? undefined : full };
+  return { ...figures, percent, full: isReadOnly(claim) ? undefined : full };
 }
 
 function hasHardlyMoved(now: Measured, reported: Measured): boolean {
@@ -160,3 +160,6 @@ export function volumeCondition(
   if (all.length > 0 && measured === 0) return { status: "Unknown", reason: "NotMeasured", message: coverage };
   return { status: "True", reason: "VolumesHaveRoom", message: `no volume is nearly full; ${coverage}` };
 }
+
+/** Nobody can write to it. */
+const isReadOnly = ({ accessModes }: ClaimRecord): boolean => accessModes.join() === "ReadOnlyMany";

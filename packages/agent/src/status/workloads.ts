@@ -2,7 +2,7 @@
 
 import { plural, showSome } from "@fleetstat/core/format";
 import { type Condition, compareText, getOrCreate, MINUTE, own, type Problem, problemKey } from "@fleetstat/core/model";
-import { timeOf } from "../observe/fields.ts";
+import { timeOf } from "@fleetstat/core/protocol";
 import type { Observation } from "../observe/observation.ts";
 import type { PodRecord } from "../observe/pod.ts";
 import { faultAt, type PodFault } from "../observe/pod-fault.ts";

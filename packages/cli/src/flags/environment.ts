@@ -1,4 +1,4 @@
-import type { Command, Option } from "commander";
+import { type Command, Option } from "commander";
 
 const SWITCH_VALUES = new Map([
   ["true", true],
@@ -8,6 +8,9 @@ const SWITCH_VALUES = new Map([
   ["0", false],
   ["no", false],
 ]);
+
+/** A flag that only the command line can set, since a stray variable would change what the answer is about. */
+export class TypedOnlyOption extends Option {}
 
 export function variableOf(option: Option): string {
   return `FLEETSTAT_${option.name().replaceAll("-", "_").toUpperCase()}`;
@@ -21,7 +24,7 @@ export function readFlagsFromEnvironment(program: Command): void {
   program.hook("preAction", (_program, command) => {
     for (const option of command.options) {
       const text = process.env[variableOf(option)];
-      if (!text || isOverruled(command, option)) continue;
+      if (!text || option instanceof TypedOnlyOption || isOverruled(command, option)) continue;
       try {
         command.setOptionValueWithSource(option.attributeName(), parseVariable(option, text), "env");
       } catch (error) {

@@ -38,6 +38,11 @@ export function parseList(text: string, previous: string[] = []): string[] {
   return [...previous, ...text.split(",")];
 }
 
+/** For a flag that can be repeated, and whose values may have commas in them. */
+export function parseRepeated(text: string, previous: string[] = []): string[] {
+  return [...previous, text];
+}
+
 export const parseLabelFlag = parser<Labels | undefined>(parseLabels);
 
 /** A flag for a timer, in milliseconds. 0 means the default, unless `least` allows it. */

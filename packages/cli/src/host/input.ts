@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
-
+import { readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
 import { codeOf, messageOf } from "@fleetstat/core/model";
 import type { InputFile } from "@fleetstat/core/protocol";
 
@@ -13,6 +14,18 @@ const CAUSES: Record<string, string> = {
 /** Why a file could not be read, in plain words. */
 export function causeOf(error: unknown): string {
   return CAUSES[codeOf(error) ?? ""] ?? messageOf(error);
+}
+
+/** As kubectl has it, a folder stands for the YAML and JSON files that are directly in it. */
+export async function readManifestFiles(paths: readonly string[]): Promise<InputFile[]> {
+  const files: InputFile[] = [];
+  for (const path of new Set(paths)) {
+    const isFolder = path !== "-" && (await stat(path).catch(() => undefined))?.isDirectory();
+    const names = isFolder ? (await readdir(path)).filter((name) => /^[^.].*\.(ya?ml|json)$/i.test(name)).sort() : [];
+    if (isFolder && names.length === 0) throw new Error(`cannot read ${path}: it has no .yaml, .yml or .json file`);
+    for (const each of isFolder ? names.map((name) => join(path, name)) : [path]) files.push(await readInput(each));
+  }
+  return files;
 }
 
 /** Reads a file given with `-f`, or standard input for `-`. */

@@ -5,6 +5,7 @@ export * from "./errors.ts";
 export * from "./events.ts";
 export * from "./forecast.ts";
 export * from "./health.ts";
+export * from "./interner.ts";
 export * from "./json.ts";
 export * from "./merge-patch.ts";
 export * from "./names.ts";

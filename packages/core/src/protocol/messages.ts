@@ -2,9 +2,9 @@
 
 import * as z from "zod";
 import { isObject, type JsonObject } from "../model/json.ts";
+import type { Application, Workload } from "./fit.ts";
 import { Refusal } from "./refusal.ts";
 import { CountSchema, LabelsSchema, NameSchema } from "./validate.ts";
-import type { Workload } from "./workload.ts";
 
 export const PROTOCOL_VERSION = 1;
 export const ENROL_PATH = "agent/enrol";
@@ -38,6 +38,8 @@ export const HelloSchema = z.object({
   /** New for each agent process: it tells a reconnect from a second agent. */
   instance: TagSchema,
   labels: LabelsSchema,
+  /** The questions that it understands beyond those of the first release. */
+  answers: z.array(TagSchema).max(32).optional(),
 });
 
 export const AgentMessageSchema = z.discriminatedUnion("type", [
@@ -88,7 +90,10 @@ export type Welcome = Extract<HubMessage, { type: "welcome" }>;
 export type Receipt = Extract<HubMessage, { type: "stored" | "outOfStep" | "notStored" }>;
 
 /** What a hub can ask of an agent. */
-export type Question = { question: "checkIn" | "alive" } | { question: "fit"; details: Workload };
+export type Question =
+  | { question: "checkIn" | "alive" }
+  | { question: "fit"; details: Workload }
+  | { question: "fitApplication"; details: Application };
 
 /** Parses a message's text, within the limits that keep later recursion and key lookups safe. */
 export function parseMessage(text: string): unknown {

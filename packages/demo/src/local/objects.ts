@@ -10,10 +10,8 @@ export interface KubeObject extends Fields {
   status?: Fields;
 }
 
-const PLURALS: Record<string, string> = { PriorityClass: "priorityclasses", RuntimeClass: "runtimeclasses" };
-
 export function pluralOf(kind: string): string {
-  return PLURALS[kind] ?? `${kind.toLowerCase()}s`;
+  return `${kind.toLowerCase().replace(/ss$/, "sse").replace(/ty$/, "tie")}s`;
 }
 
 export function object(kind: string, key: string, fields: Fields = {}, apiVersion = "v1"): KubeObject {

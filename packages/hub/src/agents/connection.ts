@@ -16,6 +16,7 @@ import { asRefusalForAgent } from "../db/failure.ts";
 import type { StoredCluster } from "../db/tables.ts";
 import type { Lease } from "../liveness/leases.ts";
 import { superseded } from "../liveness/leases.ts";
+import { fitOnOlderAgent } from "./older-agents.ts";
 import { type Answer, OpenQuestions } from "./questions.ts";
 import { ANSWER_WITHIN_MS, Reminders } from "./reminders.ts";
 import type { Reports } from "./reports.ts";
@@ -50,6 +51,8 @@ export class AgentConnection implements SocketListener {
   readonly #questions = new OpenQuestions();
   readonly #reminders = new Reminders();
   readonly #messages = new RateLimit(MAX_MESSAGES_PER_SECOND, 5 * MAX_MESSAGES_PER_SECOND);
+  /** The questions that its hello said it understands. */
+  #answers: readonly string[] = [];
   #rotateAt = Number.POSITIVE_INFINITY;
   #state: State = { kind: "greeting" };
   #ageMs = 0;
@@ -70,6 +73,8 @@ export class AgentConnection implements SocketListener {
 
   /** An agent answers `checkIn` once the hub holds its present figures, so the answer confirms them. */
   async ask(question: Question, timeoutMs: number): Promise<Answer> {
+    if (question.question === "fitApplication" && !this.#answers.includes(question.question))
+      return fitOnOlderAgent(question.details, (details) => this.ask({ question: "fit", details }, timeoutMs));
     const answer = await this.#questions.ask(timeoutMs, (id) => this.socket.send({ type: "ask", id, ...question }));
     if (question.question === "checkIn" && answer.kind === "answered" && this.lease) await this.#confirm(this.lease);
     return answer;
@@ -102,7 +107,9 @@ export class AgentConnection implements SocketListener {
 
   onMessage(message: AgentMessage): void {
     const state = this.#state;
-    if (!this.#messages.take())
+    // An agent is not to blame for how many questions it is asked.
+    const wasAskedFor = message.type === "answer" && this.#questions.has(message.id);
+    if (!wasAskedFor && !this.#messages.take())
       throw new Refusal("RateLimited", `over the limit of ${MAX_MESSAGES_PER_SECOND} messages a second`);
     if (message.type === "hello" && state.kind === "greeting") {
       this.#greet(message).catch((error: unknown) => this.socket.refuse(asRefusalForAgent(error, this.#host.log)));
@@ -151,6 +158,7 @@ export class AgentConnection implements SocketListener {
 
   async #greet(hello: Hello): Promise<void> {
     this.#state = { kind: "admitting" };
+    this.#answers = hello.answers ?? [];
     if (hello.protocol > PROTOCOL_VERSION) {
       throw new Refusal(
         "UnsupportedProtocol",

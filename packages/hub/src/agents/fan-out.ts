@@ -1,8 +1,15 @@
 /** Questions for many agents at once. */
 
-import { compareText, SECOND } from "@fleetstat/core/model";
-import { ClusterFitSchema, type Fit, type Refresh, type Workload } from "@fleetstat/core/protocol";
-import type { AskAgent } from "./questions.ts";
+import { SECOND } from "@fleetstat/core/model";
+import {
+  type Application,
+  type ClusterFit,
+  ClusterFitSchema,
+  type Fit,
+  type Refresh,
+  rankFits,
+} from "@fleetstat/core/protocol";
+import { type AskAgent, UNREADABLE } from "./questions.ts";
 
 const REFRESH_WITHIN_MS = 10 * SECOND;
 const FIT_WITHIN_MS = 5 * SECOND;
@@ -12,16 +19,12 @@ export async function askToCheckIn(ask: AskAgent, names: readonly string[]): Pro
   return { unanswered: names.filter((_, index) => answers[index]?.kind !== "answered") };
 }
 
-export async function askForFit(ask: AskAgent, names: readonly string[], workload: Workload): Promise<Fit> {
-  const clusters: Fit["clusters"] = [];
-  const why = new Map<string, string>();
-  const askOne = async (name: string): Promise<void> => {
-    const answer = await ask(name, { question: "fit", details: workload }, FIT_WITHIN_MS);
-    const fit = answer.kind === "answered" ? ClusterFitSchema.safeParse(answer.result).data : undefined;
-    if (fit) clusters.push({ name, ...fit });
-    else why.set(name, answer.kind === "unanswered" ? answer.why : "its agent's answer cannot be read");
+export async function askForFit(ask: AskAgent, names: readonly string[], application: Application): Promise<Fit> {
+  const question = { question: "fitApplication", details: application } as const;
+  const askOne = async (name: string): Promise<[string, ClusterFit | string]> => {
+    const answer = await ask(name, question, FIT_WITHIN_MS);
+    if (answer.kind === "unanswered") return [name, answer.why];
+    return [name, ClusterFitSchema.safeParse(answer.result).data ?? UNREADABLE.why];
   };
-  await Promise.all(names.map(askOne));
-  clusters.sort((a, b) => b.replicas - a.replicas || compareText(a.name, b.name));
-  return { clusters, unanswered: [...why.keys()].sort(), whyUnanswered: Object.fromEntries(why) };
+  return rankFits(new Map(await Promise.all(names.map(askOne))), application);
 }

@@ -7,6 +7,8 @@ export type AskAgent = (name: string, question: Question, timeoutMs: number) => 
 
 export const NOT_CONNECTED: Answer = { kind: "unanswered", why: "its agent is not connected" };
 
+export const UNREADABLE = { kind: "unanswered", why: "its agent's answer cannot be read" } satisfies Answer;
+
 /** Questions that are waiting for their answers. */
 export class OpenQuestions {
   readonly #waiting = new Map<number, (answer: Answer) => void>();
@@ -26,6 +28,10 @@ export class OpenQuestions {
       });
       send(id);
     });
+  }
+
+  has(id: number): boolean {
+    return this.#waiting.has(id);
   }
 
   settle(id: number, answer: Answer): void {

@@ -1,19 +1,55 @@
-import { FitSchema, ScopeSchema, WorkloadSchema } from "@fleetstat/core/protocol";
+import { getOrCreate } from "@fleetstat/core/model";
+import {
+  ApplicationSchema,
+  applicationOf,
+  FitSchema,
+  MAX_APPLICATION_BYTES,
+  Refusal,
+  ScopeSchema,
+  WorkloadSchema,
+} from "@fleetstat/core/protocol";
+import { RateLimit } from "@fleetstat/runtime";
+import type { FastifyRequest } from "fastify";
 import { askForFit } from "../agents/fan-out.ts";
 import type { ApiContext } from "./context.ts";
 import type { Server } from "./server.ts";
 
 const MAX_WORKLOAD_BYTES = 128 * 1024;
+const PLANS_PER_SECOND = 5;
+const PLANS_AT_ONCE = 50;
 
 export function planningRoutes(api: Server, { ask }: ApiContext): void {
+  const rates = new Map<string, RateLimit>();
+  /** Before the body is read, since every agent works for each of these requests. */
+  const preParsing = async ({ caller }: FastifyRequest): Promise<void> => {
+    if (!getOrCreate(rates, caller.id, () => new RateLimit(PLANS_PER_SECOND, PLANS_AT_ONCE)).take())
+      throw new Refusal("RateLimited", `a token may ask for ${PLANS_PER_SECOND} plans a second; wait a moment`);
+  };
+
   api.post(
     "/fit",
     {
       bodyLimit: MAX_WORKLOAD_BYTES,
+      preParsing,
       schema: {
         summary: "Ask each cluster how many more of a pod it takes",
         querystring: ScopeSchema,
         body: WorkloadSchema,
+        response: { 200: FitSchema },
+      },
+    },
+    ({ fleet, query, body }) => askForFit(ask, fleet.names(query), applicationOf(body)),
+  );
+
+  api.post(
+    "/fit/application",
+    {
+      bodyLimit: MAX_APPLICATION_BYTES,
+      preParsing,
+      schema: {
+        summary: "Ask each cluster whether several workloads fit together",
+        querystring: ScopeSchema,
+        body: ApplicationSchema,
         response: { 200: FitSchema },
       },
     },

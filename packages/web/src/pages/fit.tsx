@@ -1,101 +1,96 @@
-import { type FitRow, fitRows, fitVerdict, showFitLimits, showFitReplicas } from "@fleetstat/core/format";
-import { type Fit, workloadAsking } from "@fleetstat/core/protocol";
-import { type ManifestWorkload, readWorkload } from "@fleetstat/planner";
+import {
+  type FitRow,
+  fitRemarks,
+  fitRows,
+  showFitLimits,
+  showFitReplicas,
+  showFitSummary,
+  type WorkloadRow,
+  workloadRows,
+} from "@fleetstat/core/format";
+import type { Fit } from "@fleetstat/core/protocol";
 import { useMutation } from "@tanstack/react-query";
-import type { FormEvent, ReactNode } from "react";
+import { type FormEvent, type ReactNode, useState } from "react";
+import { kept } from "../data/kept.ts";
 import { useParam } from "../data/location.ts";
 import { client } from "../data/queries.ts";
 import { Choice } from "../parts/controls.tsx";
-import { NoRows } from "../parts/hub-table.tsx";
-import { Badge, ClusterName, Unknown } from "../parts/marks.tsx";
+import { Age, Badge, ClusterName, None, Unknown, VerdictBadge } from "../parts/marks.tsx";
 import { Empty, Failure, Panel, sentence, Title } from "../parts/states.tsx";
 import { type Column, Table } from "../parts/table.tsx";
+import { type Asked, BLANK_DRAFT, FitFields, type Question, readQuestion } from "./fit-form.tsx";
 
-const VERDICT_TONES = { yes: "good", maybe: "warn", no: "bad", unanswered: "off" } as const;
+const FIRST_ROWS = 50;
 
-function columnsFor(wanted: number): Column<FitRow>[] {
-  return [
-    { title: "Cluster", kind: "name", cell: ({ name }) => <ClusterName name={name} /> },
-    {
-      title: "Fits",
-      cell: (row) => <Badge tone={VERDICT_TONES[fitVerdict(row, wanted)]}>{sentence(fitVerdict(row, wanted))}</Badge>,
-    },
-    { title: "Replicas", kind: "number", cell: ({ fit }) => (fit ? <b>{showFitReplicas(fit)}</b> : <Unknown />) },
-    { title: "Limited by", kind: "text", cell: (row) => sentence(showFitLimits(row)) },
-  ];
+interface Answered extends Asked {
+  question: Question;
+  fit: Fit;
+  at: number;
 }
 
-/** A manifest is read here in the page, and only its scheduling fields are sent. */
-async function ask(form: FormData): Promise<{ fit: Fit; wanted: number }> {
-  const field = (name: string): string | undefined => String(form.get(name) ?? "").trim() || undefined;
-  const requests = Object.fromEntries(
-    ["cpu", "memory", "nvidia.com/gpu"].flatMap((name) => (field(name) ? [[name, field(name) ?? ""]] : [])),
-  );
-  const { workload, replicas }: ManifestWorkload = form.has("manifest")
-    ? readWorkload({ name: "the manifest", bytes: new TextEncoder().encode(String(form.get("manifest"))) })
-    : { workload: workloadAsking(requests), replicas: 1 };
-  const body = { ...workload, namespace: field("namespace") ?? workload.namespace };
-  return {
-    fit: await client.fit(body, { labelSelector: field("selector") }),
-    wanted: Number(field("replicas") ?? replicas) || 1,
-  };
+const drafts = kept(BLANK_DRAFT);
+const answers = kept<{ last: Answered | undefined }>({ last: undefined });
+
+const reasonsCell = (text: string): ReactNode => (text ? sentence(text) : <None />);
+
+const CLUSTER_COLUMNS: Column<FitRow>[] = [
+  { title: "Cluster", kind: "name", cell: ({ name }) => <ClusterName name={name} /> },
+  { title: "Fits", cell: ({ verdict }) => <VerdictBadge verdict={verdict} /> },
+  { title: "Replicas", kind: "number", cell: ({ fit }) => (fit ? <b>{showFitReplicas(fit)}</b> : <Unknown />) },
+  { title: "Limited by", kind: "text", cell: (row) => reasonsCell(showFitLimits(row)) },
+];
+
+const WORKLOAD_COLUMNS: Column<WorkloadRow>[] = [
+  { title: "Cluster", kind: "name", cell: ({ cluster }) => <ClusterName name={cluster} /> },
+  { title: "Workload", kind: "name", cell: ({ name }) => <code>{name}</code> },
+  {
+    title: "Placed",
+    cell: ({ placed, wanted }) => <Badge tone={placed < wanted ? "bad" : "good"}>{`${placed} of ${wanted}`}</Badge>,
+  },
+  { title: "Limited by", kind: "text", cell: ({ limitedBy }) => reasonsCell(limitedBy.join(", ")) },
+];
+
+async function ask(question: Question): Promise<void> {
+  const asked = readQuestion(question);
+  const fit = await client.fit(asked.application, { labelSelector: question.selector });
+  answers.change({ last: { ...asked, question, fit, at: Date.now() } });
 }
 
 export function FitPage(): ReactNode {
+  const draft = drafts.use();
+  const { last } = answers.use();
+  const [selector, setSelector] = useParam("l");
   const fromManifest = useParam("from")[0] === "manifest";
-  const { mutate, data, error, isPending } = useMutation({ mutationFn: ask });
-  const submit = (event: FormEvent<HTMLFormElement>): void => {
+  const question = { ...draft, fromManifest, selector: selector.trim() };
+  const { mutate, error, isPending } = useMutation({ mutationFn: ask });
+  const submit = (event: FormEvent): void => {
     event.preventDefault();
-    mutate(new FormData(event.currentTarget));
+    mutate(question);
   };
   return (
     <>
       <div className="heading">
         <Title>Where does it fit?</Title>
-        <p className="muted">Each agent counts node by node, as the scheduler would.</p>
+        <p className="muted">Each agent places the pods node by node, as the scheduler would.</p>
       </div>
       <div className="aside-first">
         <Panel
-          title="Workload"
+          title="Application"
           tools={
             <Choice param="from" label="Describe it with" choices={{ numbers: "Numbers", manifest: "Manifest" }} />
           }
         >
           <form className="form" onSubmit={submit}>
-            {fromManifest ? (
-              <label>
-                Pod, Deployment, StatefulSet or Job
-                <textarea name="manifest" className="mono" rows={14} spellCheck={false} required />
-              </label>
-            ) : (
-              <div className="fields">
-                <label>
-                  CPU
-                  <input name="cpu" defaultValue="1" />
-                </label>
-                <label>
-                  Memory
-                  <input name="memory" defaultValue="2Gi" />
-                </label>
-                <label>
-                  NVIDIA GPUs
-                  <input name="nvidia.com/gpu" placeholder="0" />
-                </label>
-              </div>
-            )}
-            <div className="fields">
-              <label>
-                Replicas
-                <input name="replicas" type="number" min={1} placeholder={fromManifest ? "its own" : "1"} />
-              </label>
-              <label>
-                Namespace
-                <input name="namespace" placeholder="for its quotas" />
-              </label>
-            </div>
+            <FitFields draft={draft} fromManifest={fromManifest} onChange={drafts.change} />
             <label>
               Clusters
-              <input name="selector" className="mono" placeholder="all, or env=prod" spellCheck={false} />
+              <input
+                className="mono"
+                placeholder="all, or env=prod"
+                spellCheck={false}
+                value={selector}
+                onChange={(event) => setSelector(event.target.value)}
+              />
             </label>
             <Failure error={error} />
             <button type="submit" className="primary" disabled={isPending}>
@@ -103,24 +98,79 @@ export function FitPage(): ReactNode {
             </button>
           </form>
         </Panel>
-        <Panel
-          title="Room, most first"
-          tools={data && <span className="muted">On today's nodes; an autoscaler may add more.</span>}
-        >
-          {data?.fit.clusters.length === 0 && data.fit.unanswered.length === 0 ? (
-            <NoRows what="clusters" isFiltered />
-          ) : data ? (
-            <Table
-              what="clusters"
-              columns={columnsFor(data.wanted)}
-              rows={fitRows(data.fit)}
-              keyOf={({ name }) => name}
-            />
-          ) : (
-            <Empty title="Nothing asked yet">Describe a pod to see how many of it each cluster takes.</Empty>
-          )}
-        </Panel>
+        {last ? (
+          <Answer
+            key={last.at}
+            answered={last}
+            isOutdated={JSON.stringify(last.question) !== JSON.stringify(question)}
+          />
+        ) : (
+          <Panel title="Answer">
+            <Empty title="Nothing asked yet">
+              Describe a pod, or paste an application, to see which clusters have room.
+            </Empty>
+          </Panel>
+        )}
       </div>
     </>
+  );
+}
+
+function Answer({ answered, isOutdated }: { answered: Answered; isOutdated: boolean }): ReactNode {
+  const { application, subject, warnings, fit, at } = answered;
+  const [showsAll, setShowsAll] = useState(false);
+  const clusters = fitRows(fit);
+  const workloads = workloadRows(fit).filter(({ placed, wanted }) => fit.clusters.length === 1 || placed < wanted);
+  const first = <Row,>(rows: Row[]): Row[] => (showsAll ? rows : rows.slice(0, FIRST_ROWS));
+  const remarks = [...warnings, ...fitRemarks(fit)];
+  return (
+    <div className="stack">
+      {isOutdated && (
+        <p className="note" role="status">
+          <strong>The form has changed since this answer.</strong> Find room again.
+        </p>
+      )}
+      <div className={isOutdated ? "stack doubtful" : "stack"}>
+        <Panel
+          title="Answer"
+          tools={
+            <span className="muted">
+              Asked <Age time={at} />
+            </span>
+          }
+        >
+          <div className="form summary">
+            <p>
+              <b>For {subject}.</b> {showFitSummary(fit, application)}
+            </p>
+            {remarks.length > 0 && (
+              <ul className="muted">
+                {remarks.map((remark) => (
+                  <li key={remark}>{remark}</li>
+                ))}
+              </ul>
+            )}
+          </div>
+          {clusters.length > 0 && (
+            <Table what="clusters" columns={CLUSTER_COLUMNS} rows={first(clusters)} keyOf={({ name }) => name} />
+          )}
+        </Panel>
+        {application.workloads.length > 1 && workloads.length > 0 && (
+          <Panel title={fit.clusters.length === 1 ? "Workloads" : "Workloads that were not placed whole"}>
+            <Table
+              what="workloads"
+              columns={WORKLOAD_COLUMNS}
+              rows={first(workloads)}
+              keyOf={({ cluster, name }) => `${cluster} ${name}`}
+            />
+          </Panel>
+        )}
+        {!showsAll && Math.max(clusters.length, workloads.length) > FIRST_ROWS && (
+          <button type="button" onClick={() => setShowsAll(true)}>
+            Show all rows
+          </button>
+        )}
+      </div>
+    </div>
   );
 }

@@ -88,7 +88,7 @@ export function HubTable<Row, Answer extends Page<Row>>(props: HubTableProps<Row
 
 const turnTo = (page: number): void => setParams({ page: page > 1 ? String(page) : "" });
 
-export function NoRows({ what, isFiltered }: { what: string; isFiltered: boolean }): ReactNode {
+function NoRows({ what, isFiltered }: { what: string; isFiltered: boolean }): ReactNode {
   if (!isFiltered) return <Empty title={`No ${what}`} />;
   return <Empty title={`No ${what} match`}>Loosen the filters to see more.</Empty>;
 }

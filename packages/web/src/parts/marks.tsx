@@ -6,6 +6,8 @@ import type { ReactNode } from "react";
 import { useAge } from "../data/clock.ts";
 import { linkTo, useParam } from "../data/location.ts";
 
+import { sentence } from "./states.tsx";
+
 export type Tone = "good" | "warn" | "bad" | "off" | "idle";
 
 export const HEALTH_TONES: Record<Health, Tone> = {
@@ -26,6 +28,12 @@ export function fullnessTone(percent: number | undefined): Tone | undefined {
 
 export function Badge({ tone, children }: { tone: Tone; children: ReactNode }): ReactNode {
   return <span className={`badge ${tone}`}>{children}</span>;
+}
+
+const VERDICT_TONES = { yes: "good", maybe: "warn", no: "bad", unanswered: "off" } as const;
+
+export function VerdictBadge({ verdict }: { verdict: keyof typeof VERDICT_TONES }): ReactNode {
+  return <Badge tone={VERDICT_TONES[verdict]}>{sentence(verdict)}</Badge>;
 }
 
 export function HealthBadge({ health }: { health: Health }): ReactNode {

@@ -1,22 +1,27 @@
-import { parseQuantity, parseSelector, splitPair } from "@fleetstat/core/model";
+import { type Labels, parseQuantity, splitPair } from "@fleetstat/core/model";
 import { type Command, Option } from "commander";
-import type { HubFlags } from "../../connection/connect.ts";
 import { examples } from "../../flags/examples.ts";
-import { withHubFlags } from "../../flags/hub.ts";
-import { withOutputFlags } from "../../flags/output.ts";
-import { checked, parseCount, parseList, parseName, parser } from "../../flags/parsers.ts";
-import type { OutputFlags } from "../../output/formats.ts";
+import {
+  checked,
+  parseCount,
+  parseLabelFlag,
+  parseList,
+  parseName,
+  parseRepeated,
+  parser,
+} from "../../flags/parsers.ts";
+import { type PlanningFlags, withPlanningFlags } from "../../flags/planning.ts";
 
-export interface FitFlags extends HubFlags, OutputFlags {
+export interface FitFlags extends PlanningFlags {
   cpu?: string;
   memory?: string;
   resource?: Record<string, string>;
-  filename?: string;
+  filename?: string[];
   workload?: string;
   replicas?: number;
   namespace?: string;
-  selector?: string;
-  cluster?: string;
+  toleration?: string[];
+  nodeSelector?: Labels;
 }
 
 const parseAmount = checked((text) =>
@@ -29,35 +34,36 @@ const parseResources = parser<Record<string, string> | undefined>((text, previou
 });
 
 export function defineFit(program: Command): Command {
-  return withHubFlags(withOutputFlags(program.command("fit")))
-    .description("rank clusters by how many more of a pod they take now")
+  const command = program
+    .command("fit")
+    .description("say which clusters have room for an application, or how many more of a pod they take")
+    .addOption(
+      new Option(
+        "-f, --filename <manifest...>",
+        "files or folders whose workloads are placed together; - is standard input",
+      )
+        .argParser(parseRepeated)
+        .conflicts(["cpu", "memory", "resource"]),
+    )
+    .option("--workload <[kind/]name>", "only this one of them")
     .option("--cpu <quantity>", "each pod's request", parseAmount)
     .option("--memory <quantity>", "each pod's request", parseAmount)
     .option("--resource <name=quantity>", "any other request; repeatable", parseResources)
-    .addOption(
-      new Option(
-        "-f, --filename <manifest>",
-        "a Pod, Deployment, StatefulSet, Job or CronJob; - is standard input",
-      ).conflicts(["cpu", "memory", "resource"]),
-    )
-    .option("--workload <name>", "which one, when the manifest has several")
-    .option(
-      "--replicas <count>",
-      "the exit status is 1 unless a cluster takes this many (default: the manifest's, else 1)",
-      parseCount,
-    )
+    .option("--replicas <count>", "how many of one workload are wanted (default: the manifest's, else 1)", parseCount)
+    .option("--toleration <key[=value][:effect]>", "give every pod this toleration; repeatable", parseList)
+    .option("--node-selector <key=value>", "keep every pod to nodes with this label; repeatable", parseLabelFlag)
     .option(
       "-n, --namespace <namespace>",
       "honour its quotas and LimitRanges (default: the manifest's, else none)",
       parseName,
-    )
-    .option("-l, --selector <selector>", "only clusters whose labels match", checked(parseSelector))
-    .option("--cluster <name>", "only this cluster", parseName)
-    .addHelpText(
-      "after",
-      examples(
-        "fleetstat fit --cpu 2 --memory 8Gi --replicas 40 -l env=prod",
-        "fleetstat fit -f deploy.yaml -n team-a",
-      ),
     );
+  return withPlanningFlags(command).addHelpText(
+    "after",
+    `\nThe exit status is 1 unless some cluster says yes or maybe.\n${examples(
+      "helm template shop ./chart | fleetstat fit -f - -n shop",
+      "fleetstat fit --cpu 2 --memory 8Gi --replicas 40 -l env=prod",
+      "fleetstat fit -f deploy/ --context prod-eu --strict",
+      "fleetstat fit -f deploy.yaml --from cluster.json",
+    )}`,
+  );
 }

@@ -1,41 +1,51 @@
-import { fitRows, plural } from "@fleetstat/core/format";
-import { workloadAsking } from "@fleetstat/core/protocol";
-import { type ManifestWorkload, readWorkload } from "@fleetstat/planner";
+import { fitRemarks, fitRows, showFitSummary, workloadRows } from "@fleetstat/core/format";
+import { type Application, type Fit, rankFits } from "@fleetstat/core/protocol";
+import { planFit } from "@fleetstat/planner";
 import { connect } from "../../connection/connect.ts";
-import { readInput } from "../../host/input.ts";
-import { UsageError } from "../../host/usage.ts";
 import { notice, print, printData } from "../../output/print.ts";
 import { renderTable } from "../../output/table.ts";
-import { fitColumns } from "../../views/fit.ts";
+import { answerLocally, isLocal } from "../../planning/local.ts";
+import { NO_ANSWER_STATUS, strictly } from "../../planning/strict.ts";
+import { FIT_COLUMNS, WORKLOAD_COLUMNS } from "../../views/fit.ts";
 import type { FitFlags } from "./flags.ts";
-
-async function wantedBy({ filename, workload, cpu, memory, resource }: FitFlags): Promise<ManifestWorkload> {
-  if (filename) return readWorkload(await readInput(filename), workload);
-  const requests = { ...resource, ...(cpu && { cpu }), ...(memory && { memory }) };
-  if (Object.keys(requests).length === 0)
-    throw new UsageError("say what to place: --cpu, --memory or --resource, or a manifest with -f");
-  return { workload: workloadAsking(requests), replicas: 1 };
-}
+import { questionOf } from "./question.ts";
 
 export async function run(flags: FitFlags): Promise<void> {
-  const { workload, replicas: inManifest } = await wantedBy(flags);
-  const replicas = flags.replicas ?? Math.max(inManifest, 1);
-  const body = { ...workload, namespace: flags.namespace ?? workload.namespace };
-  const { client } = await connect(flags);
-  const answer = await client.fit(body, { labelSelector: flags.selector, cluster: flags.cluster });
+  const { application, skipped, warnings } = await questionOf(flags);
+  for (const warning of warnings) notice(`warning: ${warning}`);
+  if (!application) {
+    if (flags.output === "json" || flags.output === "yaml") printData(rankFits(new Map(), { skipped }), flags.output);
+    throw new Error("nothing in the manifest could be counted; ask with --cpu and --memory for the pods that it makes");
+  }
+  const fit = await strictly(flags, () => ask(application, flags));
+  if (!fit) return;
 
-  if (flags.output === "json" || flags.output === "yaml") printData(answer, flags.output);
-  else print(renderTable(fitColumns(replicas), fitRows(answer), flags));
-  const taking = answer.clusters.filter((cluster) => cluster.replicas >= replicas);
-  const verdict =
-    taking.length === 0
-      ? "No cluster has"
-      : `${plural(taking.length, "cluster")} ${taking.some(({ exact }) => !exact) ? "may have" : taking.length === 1 ? "has" : "have"}`;
-  if (answer.clusters.length === 0)
-    notice(answer.unanswered.length > 0 ? "No agent answered, so nothing is known." : "No cluster matches.");
-  else
-    notice(
-      `${verdict} room for ${plural(replicas, "replica")}. This counts today's nodes; an autoscaler may add more.`,
-    );
-  if (taking.length === 0) process.exitCode = 1;
+  printFit(fit, flags);
+  for (const remark of fitRemarks(fit)) notice(`warning: ${remark}`);
+  notice(showFitSummary(fit, application));
+  const enough = flags.strict ? ["yes"] : ["yes", "maybe"];
+  if (flags.strict && fit.clusters.length === 0) process.exitCode = NO_ANSWER_STATUS;
+  else if (!fit.clusters.some(({ verdict }) => enough.includes(verdict))) process.exitCode = 1;
+}
+
+async function ask(application: Application, flags: FitFlags): Promise<Fit> {
+  if (isLocal(flags)) {
+    const namespaces = application.workloads.flatMap(({ namespace }) => namespace ?? []);
+    return rankFits(await answerLocally(flags, namespaces, (known) => planFit(known, application)), application);
+  }
+  const { client } = await connect(flags);
+  return client.fit(application, { labelSelector: flags.selector, cluster: flags.cluster });
+}
+
+function printFit(fit: Fit, flags: FitFlags): void {
+  if (flags.output === "json" || flags.output === "yaml") {
+    printData(fit, flags.output);
+    return;
+  }
+  print(renderTable(FIT_COLUMNS, fitRows(fit), flags));
+  const isSeveral = fit.clusters.some(({ workloads }) => workloads.length > 1);
+  const showsAll = flags.output === "wide" || fit.clusters.length === 1;
+  const rows = workloadRows(fit).filter(({ placed, wanted }) => showsAll || placed < wanted);
+  if (isSeveral && rows.length > 0 && flags.output !== "csv")
+    print(["", ...renderTable(WORKLOAD_COLUMNS, rows, flags)]);
 }

@@ -64,7 +64,11 @@ export class YamlStream {
   #parse(text: string): unknown[] {
     // The core schema leaves timestamps as the text that Kubernetes expects. Manifests may use merge keys.
     const { merge } = (yaml as unknown as { types: { merge: yaml.Type } }).types;
-    const options = { schema: yaml.CORE_SCHEMA.extend({ implicit: [merge] }), maxDepth: MAX_DEPTH };
+    const options = {
+      schema: yaml.CORE_SCHEMA.extend({ implicit: [merge] }),
+      maxDepth: MAX_DEPTH,
+      json: !hasJoinedDocuments(text),
+    };
     try {
       const documents = yaml.loadAll(text, null, options);
       if (text.includes("*")) checkAliases(documents, text.length);
@@ -76,6 +80,15 @@ export class YamlStream {
       throw new SyntaxError(`it is not YAML or JSON: ${error.reason} at line ${line}${adviceFor(error, text)}`);
     }
   }
+}
+
+/** kubectl takes the last of two equal keys. Between whole objects that would lose one, for want of a line of ---. */
+function hasJoinedDocuments(text: string): boolean {
+  const repeats = (document: string): boolean => {
+    const keys = document.match(/^(?:apiVersion|kind|metadata|items):/gm) ?? [];
+    return new Set(keys).size < keys.length;
+  };
+  return text.split(/^---/m).some(repeats);
 }
 
 function adviceFor(error: yaml.YAMLException, text: string): string {

@@ -1,0 +1,39 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { SECOND } from "@fleetstat/core/model";
+import type { Work } from "@fleetstat/planner";
+
+const SLICE_MS = 15;
+const MOST_WAITING = 8;
+
+/** Runs one plan at a time, in slices, so that no question can hold up a ping or a report, or fill the memory. */
+export class PlanningQueue {
+  #last: Promise<unknown> = Promise.resolve();
+  #waiting = 0;
+
+  /** The time that it waits for others counts towards its deadline. */
+  run<Result>(start: () => Work<Result>, withinMs: number, signal: AbortSignal): Promise<Result> {
+    if (this.#waiting >= MOST_WAITING) return Promise.reject(new Error("its agent is busy with other questions"));
+    const endsAt = performance.now() + withinMs;
+    const check = (): void => {
+      signal.throwIfAborted();
+      if (performance.now() >= endsAt)
+        throw new Error(`its agent gave up after ${withinMs / SECOND} s; ask about less, or again`);
+    };
+    this.#waiting++;
+    const result = this.#last.then(() => inSlices(start(), check)).finally(() => this.#waiting--);
+    this.#last = result.catch(() => {});
+    return result;
+  }
+}
+
+async function inSlices<Result>(work: Work<Result>, check: () => void): Promise<Result> {
+  for (;;) {
+    await nextTurn();
+    check();
+    const pauseAt = performance.now() + SLICE_MS;
+    do {
+      const step = work.next();
+      if (step.done) return step.value;
+    } while (performance.now() < pauseAt);
+  }
+}

@@ -1,0 +1,35 @@
+/** The flags of the commands that ask the planner, through a hub or without one. */
+
+import { parseSelector } from "@fleetstat/core/model";
+import type { Command } from "commander";
+import type { HubFlags } from "../connection/connect.ts";
+import type { OutputFlags } from "../output/formats.ts";
+import { TypedOnlyOption } from "./environment.ts";
+import { withHubFlags } from "./hub.ts";
+import { withOutputFlags } from "./output.ts";
+import { checked, parseName, parseRepeated } from "./parsers.ts";
+
+export interface PlanningFlags extends HubFlags, OutputFlags {
+  selector?: string;
+  cluster?: string;
+  from?: string[];
+  context?: string[];
+  kubeconfig?: string;
+  strict?: boolean;
+}
+
+export function withPlanningFlags(command: Command): Command {
+  const withoutHub = (flags: string, description: string, ...excludes: string[]): TypedOnlyOption =>
+    new TypedOnlyOption(flags, `${description}; repeatable, and never read from the environment`)
+      .argParser(parseRepeated)
+      .conflicts(["selector", "cluster", ...excludes]);
+  return withHubFlags(withOutputFlags(command))
+    .option("-l, --selector <selector>", "only clusters whose labels match", checked(parseSelector))
+    .option("--cluster <name>", "only this cluster", parseName)
+    .addOption(
+      withoutHub("--from <dump>", "ask no hub, and plan on one saved cluster: a file, a folder or a tar.gz", "context"),
+    )
+    .addOption(withoutHub("--context <name>", "ask no hub, and read this cluster of the kubeconfig"))
+    .option("--kubeconfig <file>", "for --context (default: as kubectl)")
+    .option("--strict", "maybe is not good enough, and getting no answer exits 3");
+}

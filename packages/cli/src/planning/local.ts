@@ -1,0 +1,61 @@
+/** Runs the planner here, on a dump or on clusters of a kubeconfig. */
+
+import { basename, resolve } from "node:path";
+import { RESOURCE_NAMES, type Resource, readForPlanning, savedForPlanning } from "@fleetstat/agent";
+import { showSome } from "@fleetstat/core/format";
+import { messageOf } from "@fleetstat/core/model";
+import { finish, type KnownCluster, type Work } from "@fleetstat/planner";
+import type { PlanningFlags } from "../flags/planning.ts";
+import { notice } from "../output/print.ts";
+import { observeSaved, readLive } from "../sources/cluster.ts";
+
+/** Many clusters have none of these, so that a dump has none says little. */
+const OFTEN_NONE: Resource[] = [
+  "replicationcontrollers",
+  "services",
+  "volumeattachments",
+  "csistoragecapacities",
+  "csidrivers",
+  "deviceclasses",
+];
+
+export const isLocal = ({ from, context }: PlanningFlags): boolean => from !== undefined || context !== undefined;
+
+/** By the name of each cluster: its answer, or why it has none. `namespaces` are those that the question names. */
+export async function answerLocally<Answer>(
+  { from, context: contexts = [], kubeconfig }: PlanningFlags,
+  namespaces: readonly string[],
+  plan: (known: KnownCluster) => Work<Answer>,
+): Promise<Map<string, Answer | string>> {
+  if (from) return new Map([[nameOf(from), finish(plan(await readSaved(from, namespaces)))]]);
+  const answers = new Map<string, Answer | string>();
+  for (const context of new Set(contexts)) {
+    const known = await readLive({ kubeconfig, context }, readForPlanning).catch((error: unknown) =>
+      contexts.length > 1 ? messageOf(error) : Promise.reject(error),
+    );
+    answers.set(context, typeof known === "string" ? known : finish(plan(known)));
+  }
+  return answers;
+}
+
+function nameOf([first = "-"]: readonly string[]): string {
+  return first === "-" ? "dump" : basename(resolve(first)).replace(/(\.(json|ya?ml|txt|tar|tgz|gz))+$/i, "");
+}
+
+async function readSaved(paths: string[], namespaces: readonly string[]): Promise<KnownCluster> {
+  const { observation, warnings } = await observeSaved(paths, RESOURCE_NAMES);
+  const { known, gaps, notSaved } = savedForPlanning(observation);
+  const lacking = notSaved.filter(
+    (resource) => !OFTEN_NONE.includes(resource) && resource !== "nodes" && resource !== "pods",
+  );
+  const seen = new Set([...known.records.pods.values()].map(({ shape }) => shape.namespace));
+  for (const quota of known.records.resourcequotas?.values() ?? []) seen.add(quota.namespace);
+  const unseen = notSaved.includes("namespaces") ? [...new Set(namespaces)].filter((name) => !seen.has(name)) : [];
+  const remarks = [
+    ...gaps,
+    lacking.length > 0 && `the dump has no ${lacking.join(", ")}, so it is planned as having none`,
+    unseen.length > 0 && `the dump has nothing of the namespace ${showSome(unseen)}`,
+  ];
+  for (const line of [...warnings, ...remarks.flatMap((remark) => (remark ? `warning: ${remark}` : []))]) notice(line);
+  return known;
+}

@@ -1,0 +1,21 @@
+import { messageOf } from "@fleetstat/core/model";
+import { isUsageError } from "../host/usage.ts";
+import { notice } from "../output/print.ts";
+
+/** So that a pipeline can tell "it does not fit" from "nobody could say". */
+export const NO_ANSWER_STATUS = 3;
+
+/** With `--strict`, a hub or a dump that cannot be read is no answer. Resolves to nothing then. */
+export async function strictly<Answer>(
+  { strict }: { strict?: boolean },
+  ask: () => Promise<Answer>,
+): Promise<Answer | undefined> {
+  try {
+    return await ask();
+  } catch (error) {
+    if (!strict || isUsageError(error)) throw error;
+    notice(`error: ${messageOf(error)}`);
+    process.exitCode = NO_ANSWER_STATUS;
+    return undefined;
+  }
+}

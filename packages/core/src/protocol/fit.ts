@@ -1,0 +1,173 @@
+/** What someone would like to place, and each cluster's answer. */
+
+import * as z from "zod";
+import { compareText } from "../model/json.ts";
+import { COMPANION_SCHEMAS } from "./cluster-objects.ts";
+import { ClaimSpecSchema, type SchedulingSpec, SchedulingSpecSchema, TextMapSchema } from "./scheduling.ts";
+import { CountSchema, NameSchema, rule } from "./validate.ts";
+
+export const MAX_WORKLOADS = 200;
+/** The planner places this many pods one by one. The replicas of a lone workload are counted, and can be more. */
+export const MAX_PODS = 20_000;
+export const MAX_APPLICATION_BYTES = 512 * 1024;
+export const MAX_REMARKS = 32;
+export const MAX_REMARK_LENGTH = 600;
+const MAX_OBJECTS = 500;
+
+/** Each of these costs the planner a pass over a cluster's pods or nodes. */
+function sizeProblem(spec: SchedulingSpec): string | undefined {
+  const { nodeAffinity, podAffinity, podAntiAffinity } = spec.affinity ?? {};
+  const nodeTerms = [
+    ...(nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? []),
+    ...(nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? []).map(({ preference }) => preference),
+  ];
+  const podTerms = [podAffinity, podAntiAffinity].flatMap(
+    (affinity) => affinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [],
+  );
+  const spread = spec.topologySpreadConstraints ?? [];
+  const expressions = [...nodeTerms, ...[...podTerms, ...spread].map(({ labelSelector }) => labelSelector)].flatMap(
+    (selector) => selector?.matchExpressions ?? [],
+  );
+  const sizes: [what: string, count: number, most: number][] = [
+    ["required pod affinity and anti-affinity terms", podTerms.length, 16],
+    ["spread constraints", spread.length, 8],
+    ["node affinity terms", nodeTerms.length, 64],
+    ["selector expressions", expressions.length, 128],
+    ["selector values", expressions.flatMap(({ values }) => values ?? []).length, 2000],
+    ["tolerations", spec.tolerations?.length ?? 0, 128],
+    ["containers", spec.containers.length + (spec.initContainers?.length ?? 0), 128],
+    ["volumes", spec.volumes?.length ?? 0, 64],
+  ];
+  const over = sizes.find(([, count, most]) => count > most);
+  return over && `${over[1]} ${over[0]} are over the limit of ${over[2]}`;
+}
+
+const RemarksSchema = z.array(z.string().max(MAX_REMARK_LENGTH)).max(MAX_REMARKS);
+
+export const WorkloadSchema = z.object({
+  namespace: NameSchema.optional().describe("With one, its quotas and LimitRanges apply."),
+  labels: TextMapSchema.optional().describe("The pod's, for affinity and spread."),
+  spec: SchedulingSpecSchema.check(rule(sizeProblem)),
+  claims: z
+    .array(ClaimSpecSchema.extend({ name: z.string().optional() }))
+    .max(64)
+    .optional()
+    .describe("The claims that each replica creates."),
+  notModelled: RemarksSchema.optional().describe("Fields of the manifest that were left out, and may lower the count."),
+});
+
+const NamedWorkloadSchema = WorkloadSchema.extend({
+  kind: z.string().min(1).max(63).describe("In lower case. A `daemonset` wants a pod on each node that it selects."),
+  name: z.string().min(1).max(253),
+  replicas: CountSchema,
+});
+
+const some = <Item extends z.ZodType>(item: Item) => z.array(item).max(MAX_OBJECTS).optional();
+
+export const ApplicationSchema = z
+  .object({
+    workloads: z.array(NamedWorkloadSchema).min(1).max(MAX_WORKLOADS, `over the limit of ${MAX_WORKLOADS} workloads`),
+    objects: z
+      .object({
+        namespaces: some(COMPANION_SCHEMAS.namespaces),
+        priorityclasses: some(COMPANION_SCHEMAS.priorityclasses),
+        runtimeclasses: some(COMPANION_SCHEMAS.runtimeclasses),
+        limitranges: some(COMPANION_SCHEMAS.limitranges),
+        storageclasses: some(COMPANION_SCHEMAS.storageclasses),
+        persistentvolumes: some(COMPANION_SCHEMAS.persistentvolumes),
+        persistentvolumeclaims: some(COMPANION_SCHEMAS.persistentvolumeclaims),
+      })
+      .optional()
+      .describe("What it brings along. Where a cluster has an object of the same name, that one counts."),
+    charges: some(z.object({ namespace: NameSchema, key: z.string(), count: CountSchema })).describe(
+      "What its other objects add to a key of a namespace's quotas, such as `services.loadbalancers`.",
+    ),
+    skipped: some(z.string().max(MAX_REMARK_LENGTH)).describe("Objects that hold pods, and are not counted."),
+  })
+  .check(
+    rule(({ workloads }) => {
+      const pods = workloads.reduce((sum, { replicas }) => sum + replicas, 0);
+      return workloads.length > 1 && pods > MAX_PODS ? `${pods} pods are over the limit of ${MAX_PODS}` : undefined;
+    }),
+  );
+
+/** Best first. */
+export const VERDICTS = ["yes", "maybe", "no"] as const;
+export const VerdictSchema = z.enum(VERDICTS);
+
+/** All that an agent of the first release answers. */
+export const PodCountSchema = z.object({
+  replicas: CountSchema.describe("For one workload, how many more such pods the cluster takes; else the pods placed."),
+  exact: z.boolean().describe("Whether `replicas` is what the scheduler would come to."),
+  limitedBy: RemarksSchema.describe("What keeps it from taking more."),
+  notModelled: RemarksSchema.describe("Why it is not exact, or the verdict is `maybe`."),
+});
+
+export const ClusterFitSchema = z.object({
+  verdict: VerdictSchema,
+  ...PodCountSchema.shape,
+  bound: z.enum(["upper", "lower"]).optional().describe("What `replicas` is, when it is not exact and that is known."),
+  room: z.number().min(0).describe("About how many times over there is room for it."),
+  warnings: RemarksSchema.describe("What to know, though it changes no verdict."),
+  running: RemarksSchema.describe("Its workloads that run there already. The answer is for a second copy."),
+  displaces: RemarksSchema.describe("Workloads of negative priority whose pods it would preempt."),
+  workloads: z
+    .array(
+      z.object({
+        name: z.string().max(MAX_REMARK_LENGTH),
+        wanted: CountSchema,
+        placed: CountSchema,
+        limitedBy: RemarksSchema,
+      }),
+    )
+    .max(MAX_WORKLOADS),
+});
+
+export const FitSchema = z.object({
+  clusters: z
+    .array(z.object({ name: z.string(), ...ClusterFitSchema.shape }))
+    .describe("By verdict, and then by room."),
+  unanswered: z.array(z.string()),
+  whyUnanswered: z.record(z.string(), z.string()),
+  skipped: z.array(z.string()).describe("Objects that hold pods, and were not counted."),
+});
+
+export type Verdict = (typeof VERDICTS)[number];
+export type Workload = z.infer<typeof WorkloadSchema>;
+export type NamedWorkload = z.infer<typeof NamedWorkloadSchema>;
+export type Application = z.infer<typeof ApplicationSchema>;
+export type PodCount = z.infer<typeof PodCountSchema>;
+export type ClusterFit = z.infer<typeof ClusterFitSchema>;
+export type Fit = z.infer<typeof FitSchema>;
+
+/** `deployment/shop/web` */
+export function workloadName({
+  kind,
+  namespace = "default",
+  name,
+}: Pick<NamedWorkload, "kind" | "namespace" | "name">): string {
+  return `${kind}/${namespace}/${name}`;
+}
+
+/** The application of one pod that has no name. */
+export function applicationOf(workload: Workload, replicas = 1): Application {
+  return { workloads: [{ ...workload, kind: "pod", name: "new", replicas }] };
+}
+
+/** A cluster that did not answer has the reason in place of an answer. */
+export function rankFits(
+  answers: ReadonlyMap<string, ClusterFit | string>,
+  { skipped = [] }: Pick<Application, "skipped">,
+): Fit {
+  const fit: Fit = { clusters: [], unanswered: [], whyUnanswered: {}, skipped };
+  for (const [name, answer] of [...answers].sort(([a], [b]) => compareText(a, b))) {
+    if (typeof answer !== "string") {
+      fit.clusters.push({ name, ...answer });
+      continue;
+    }
+    fit.unanswered.push(name);
+    fit.whyUnanswered[name] = answer;
+  }
+  fit.clusters.sort((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) || b.room - a.room);
+  return fit;
+}

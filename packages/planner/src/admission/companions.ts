@@ -1,0 +1,31 @@
+import type { Application } from "@fleetstat/core/protocol";
+import type { ClusterRecords } from "../objects/records.ts";
+import { toVolumeRecord } from "../objects/storage.ts";
+
+interface Named {
+  metadata: { name: string; namespace?: string };
+}
+
+/** The cluster with the classes, volumes and namespaces that an application brings. An object that it has already stays. */
+export function withCompanions(records: ClusterRecords, { objects = {} }: Application): ClusterRecords {
+  const same = <Item>(item: Item): Item => item;
+  return {
+    ...records,
+    namespaces: joined(records.namespaces, objects.namespaces, same),
+    priorityclasses: joined(records.priorityclasses, objects.priorityclasses, same),
+    runtimeclasses: joined(records.runtimeclasses, objects.runtimeclasses, same),
+    limitranges: joined(records.limitranges, objects.limitranges, same),
+    storageclasses: joined(records.storageclasses, objects.storageclasses, same),
+    persistentvolumes: joined(records.persistentvolumes, objects.persistentvolumes, toVolumeRecord),
+  };
+}
+
+function joined<Brought extends Named, Item>(
+  known: ReadonlyMap<string, Item> | undefined,
+  brought: Brought[] | undefined,
+  toRecord: (object: Brought) => Item,
+): ReadonlyMap<string, Item> | undefined {
+  if (!known || !brought?.length) return known;
+  const keyOf = ({ metadata }: Named): string => [metadata.namespace, metadata.name].filter(Boolean).join("/");
+  return new Map([...brought.map((object) => [keyOf(object), toRecord(object)] as const), ...known]);
+}

@@ -1,0 +1,38 @@
+import { getOrCreate } from "@fleetstat/core/model";
+import type { Filter } from "../model/arrival.ts";
+import type { Layout } from "../model/layout.ts";
+import type { HostPort } from "../objects/pod-placement.ts";
+
+const REASON = "limited by a host port";
+
+function clash(a: HostPort, b: HostPort): boolean {
+  return a.port === b.port && a.protocol === b.protocol && (a.ip === undefined || b.ip === undefined || a.ip === b.ip);
+}
+
+export class HostPorts {
+  readonly #layout: Layout;
+  readonly #used = new Map<number, HostPort[]>();
+
+  constructor(layout: Layout) {
+    this.#layout = layout;
+  }
+
+  filterFor(wanted: readonly HostPort[]): Filter {
+    const isTaken = (node: number): boolean =>
+      this.#usedOn(node).some((used) => wanted.some((port) => clash(used, port)));
+    return {
+      objection: (node) => (isTaken(node) ? REASON : undefined),
+      room: (node) => ({ replicas: isTaken(node) ? 0 : 1, reason: REASON }),
+      place: (node, change) => {
+        if (change > 0) this.#usedOn(node).push(...wanted);
+        else this.#usedOn(node).splice(-wanted.length);
+      },
+    };
+  }
+
+  #usedOn(node: number): HostPort[] {
+    return getOrCreate(this.#used, node, () =>
+      this.#layout.residentsOn(node).flatMap(({ pod }) => pod.shape.placement.hostPorts),
+    );
+  }
+}

@@ -1,0 +1,53 @@
+import { getOrCreate } from "@fleetstat/core/model";
+import { Arrival, Kin, type NewPods, type NodeVerdicts } from "../model/arrival.ts";
+import { priorityOf } from "../model/cluster.ts";
+import type { Findings } from "../model/findings.ts";
+import type { Layout } from "../model/layout.ts";
+import type { Work } from "../model/work.ts";
+import type { NodeRules } from "../objects/pod-placement.ts";
+import { addAffinity } from "./affinity.ts";
+import { addAntiAffinity, addResidentsAntiAffinity } from "./anti-affinity.ts";
+import { HostPorts } from "./host-ports.ts";
+import { Neighbours } from "./neighbours.ts";
+import { judgeNodes } from "./node-rules.ts";
+import { resourceFilter } from "./resources.ts";
+import { Spreading } from "./spread.ts";
+import { Volumes } from "./volumes.ts";
+
+/** Gives pods that are to be placed together the scheduler's filters, each of which knows of the others' pods. */
+export function* prepare(layout: Layout, all: readonly NewPods[], findings: Findings): Work<Arrival[]> {
+  const kins = new Map<string, Kin>();
+  const verdicts = new Map<NodeRules, NodeVerdicts>();
+  const hostPorts = new HostPorts(layout);
+  const volumes = new Volumes(layout, findings);
+  const placeholders = layout.cluster.placeholders.filter((resident) => layout.has(resident));
+  const highestPlaceholder = placeholders.reduce(
+    (most, each) => Math.max(most, priorityOf(each)),
+    Number.NEGATIVE_INFINITY,
+  );
+
+  const arrivals: Arrival[] = [];
+  for (const pods of all) {
+    const { namespace, placement } = pods.shape;
+    const kin = getOrCreate(kins, `${placement.id} ${namespace} ${pods.labels}`, () => new Kin(pods));
+    const nodes = getOrCreate(verdicts, placement.nodeRules, () => judgeNodes(placement.nodeRules, layout.nodes));
+    const displaces = placeholders.length > 0 && placement.preempts && placement.priority > highestPlaceholder;
+    const arrival = new Arrival(pods, kin, nodes, displaces);
+    arrival.filters.push(resourceFilter(layout, pods.shape, displaces));
+    if (placement.hostPorts.length > 0) arrival.filters.push(hostPorts.filterFor(placement.hostPorts));
+    volumes.constrain(arrival);
+    arrivals.push(arrival);
+    yield;
+  }
+
+  const neighbours = new Neighbours(layout, kins.values(), findings);
+  const spreading = new Spreading(neighbours);
+  for (const kin of kins.values()) {
+    yield* spreading.constrain(kin);
+    yield* addAntiAffinity(kin, neighbours);
+    addAffinity(kin, neighbours);
+    yield;
+  }
+  yield* addResidentsAntiAffinity(neighbours);
+  return arrivals;
+}

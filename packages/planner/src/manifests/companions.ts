@@ -1,0 +1,59 @@
+/** The objects beside an application's workloads that bear on where they go. */
+
+import { getOrCreate, own } from "@fleetstat/core/model";
+import { type Application, COMPANION_SCHEMAS, type FoundObject, validate } from "@fleetstat/core/protocol";
+import { toServiceRecord } from "../objects/service.ts";
+import { at, groupOf } from "./kinds.ts";
+
+/** These have a quota key of their own, beside `count/…`. */
+const PLAIN_KEYS = ["services", "secrets", "configmaps", "replicationcontrollers", "resourcequotas"];
+const NAMESPACED = ["limitranges", "persistentvolumeclaims"];
+
+export interface Located {
+  found: FoundObject;
+  /** Absent when neither the object nor the caller gives one. */
+  namespace?: string;
+}
+
+function pluralOf(kind: string): string {
+  const name = kind.toLowerCase();
+  if (/[^aeiou]y$/.test(name)) return `${name.slice(0, -1)}ies`;
+  return name.endsWith("ss") ? `${name}es` : `${name.replace(/s$/, "")}s`;
+}
+
+const isKubernetes = (found: FoundObject): boolean => /^$|\.k8s\.io$/.test(groupOf(found));
+
+export function companionsIn(all: readonly Located[]): NonNullable<Application["objects"]> {
+  const objects = new Map<string, unknown[]>();
+  for (const { found, namespace } of all) {
+    const resource = pluralOf(found.kind);
+    const schema = isKubernetes(found) && own(COMPANION_SCHEMAS, resource);
+    if (!schema) continue;
+    const object = validate(schema, found.object, found.where);
+    const metadata = NAMESPACED.includes(resource) ? { ...object.metadata, namespace } : object.metadata;
+    getOrCreate(objects, resource, () => []).push({ ...object, metadata });
+  }
+  return Object.fromEntries(objects);
+}
+
+/** Pods and claims are left out, since the planner charges those itself. */
+export function chargesOf(all: readonly Located[]): NonNullable<Application["charges"]> {
+  const charges = new Map<string, { namespace: string; key: string; count: number }>();
+  for (const { found, namespace } of all) {
+    if (!namespace) continue;
+    for (const [key, count] of keysOf(found))
+      if (count > 0) getOrCreate(charges, `${namespace} ${key}`, () => ({ namespace, key, count: 0 })).count += count;
+  }
+  return [...charges.values()];
+}
+
+function keysOf(found: FoundObject): [key: string, count: number][] {
+  const [resource, group] = [pluralOf(found.kind), groupOf(found)];
+  if (!group && ["pods", "persistentvolumeclaims"].includes(resource)) return [];
+  const keys: [string, number][] = [[`count/${resource}${group && `.${group}`}`, 1]];
+  if (!group && PLAIN_KEYS.includes(resource)) keys.push([resource, 1]);
+  if (group === "apps" && resource === "deployments") keys.push(["count/replicasets.apps", 1]);
+  if (group || resource !== "services") return keys;
+  const { loadBalancer, nodePorts } = toServiceRecord({ metadata: {}, spec: at(found.object, ["spec"]) ?? {} });
+  return [...keys, ["services.loadbalancers", Number(loadBalancer)], ["services.nodeports", nodePorts]];
+}

@@ -1,0 +1,79 @@
+/** Which objects of a manifest make pods. */
+
+import { isObject, type JsonObject } from "@fleetstat/core/model";
+import type { FoundObject } from "@fleetstat/core/protocol";
+
+/** Custom kinds that make pods, though nothing in a small one says so. */
+const POD_MAKERS =
+  /^(InferenceService|Prometheus(Agent)?|Alertmanager|ThanosRuler|HelmRelease|HelmChart|Kustomization|Application(Set)?|Kafka\w*Connect|Kafka|RabbitmqCluster|Elasticsearch|Kibana|Grafana|Jaeger|OpenTelemetryCollector|VirtualMachine(Instance)?|Notebook|Workflow|CronWorkflow|PipelineRun|TaskRun|Rollout|\w+Job)$/;
+/** And those that are known to make none. */
+const INERT_GROUPS =
+  /(^|\.)(k8s\.io|cert-manager\.io|istio\.io|external-secrets\.io|traefik\.io|traefik\.containo\.us|cilium\.io|projectcalico\.org|kyverno\.io|gatekeeper\.sh|bitnami\.com|projectcontour\.io|konghq\.com|linkerd\.io|networking\.gke\.io|cloud\.google\.com)$/;
+const INERT_KINDS =
+  /^(ServiceMonitor|PodMonitor|PodMonitoring|PrometheusRule|Probe|ScrapeConfig|AlertmanagerConfig|ScaledObject|TriggerAuthentication|SecretProviderClass|Route|GrafanaDashboard|KafkaTopic|KafkaUser|AnalysisTemplate)$/;
+const POD_FIELDS = [
+  "containers",
+  "container",
+  "podTemplate",
+  "podSpec",
+  "replicas",
+  "instances",
+  "image",
+  "requests",
+  "limits",
+  "nodeSelector",
+  "tolerations",
+];
+
+export const groupOf = ({ apiVersion }: FoundObject): string =>
+  apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+
+/** Kubernetes' own groups have no dot in them, but for those under k8s.io. */
+export const isBuiltIn = (found: FoundObject): boolean => !groupOf(found).includes(".");
+
+export function at(value: unknown, path: readonly string[]): unknown {
+  return path.reduce<unknown>((parent, step) => (isObject(parent) ? parent[step] : undefined), value);
+}
+
+const TEMPLATE = ["spec", "template"];
+const CONTROLLERS = ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job"];
+
+/** Where an object keeps its pod. Absent for one with no ordinary pod template. */
+export function podPathOf(found: FoundObject): string[] | undefined {
+  const { kind, object } = found;
+  if (isBuiltIn(found)) {
+    if (kind === "Pod") return [];
+    if (kind === "CronJob") return ["spec", "jobTemplate", ...TEMPLATE];
+    if (CONTROLLERS.includes(kind)) return TEMPLATE;
+  }
+  if (!Array.isArray(at(object, [...TEMPLATE, "spec", "containers"]))) return undefined;
+  // One that has further pods beside its template is not ordinary.
+  const { template: _template, ...rest } = object.spec as JsonObject;
+  return mentions(rest, ["containers"]) ? undefined : TEMPLATE;
+}
+
+/** Of an object with no ordinary template. */
+export function makesPods(found: FoundObject): "yes" | "no" | "unknown" {
+  const { kind, object } = found;
+  if (isBuiltIn(found)) return kind !== "PodTemplate" && mentions(object.spec, ["containers"]) ? "yes" : "no";
+  const isInert = INERT_GROUPS.test(groupOf(found)) || INERT_KINDS.test(kind);
+  if (isInert) return "no";
+  return POD_MAKERS.test(kind) || mentions(object.spec, POD_FIELDS) ? "yes" : "unknown";
+}
+
+function mentions(value: unknown, names: readonly string[]): boolean {
+  if (Array.isArray(value)) return value.some((item) => mentions(item, names));
+  return (
+    isObject(value) && Object.entries(value).some(([name, child]) => names.includes(name) || mentions(child, names))
+  );
+}
+
+/** Helm runs such an object for a test, a deletion or a rollback, and not beside the others. */
+export function isLaterHook({ object }: FoundObject): boolean {
+  const hooks = at(object, ["metadata", "annotations", "helm.sh/hook"]);
+  return typeof hooks === "string" && !/install|upgrade/.test(hooks);
+}
+
+export function nameOf({ object }: FoundObject): string {
+  return String(at(object, ["metadata", "name"]) || at(object, ["metadata", "generateName"]) || "unnamed");
+}

@@ -1,0 +1,133 @@
+/** Pods that are to be placed, and the filters that they must pass. */
+
+import type { ClaimRecord } from "../objects/claim.ts";
+import type { Placement } from "../objects/pod-placement.ts";
+import type { PodShape } from "../objects/pod-shape.ts";
+import type { Labelled } from "./label-index.ts";
+import type { Topology } from "./nodes.ts";
+import type { Tally } from "./tally.ts";
+
+export interface ClaimUse {
+  /** `namespace/name` */
+  key: string;
+  claim: ClaimRecord;
+  /** The cluster does not have it yet. */
+  isNew: boolean;
+  /** `own`: each replica has one like it. `sole`: one pod is to mount it. `shared`: several are. */
+  sharing: "own" | "sole" | "shared";
+}
+
+/** Equal pods, as the API server would store them. */
+export interface NewPods {
+  workload: string;
+  shape: PodShape;
+  /** From `packLabels`. */
+  labels: string;
+  claims: ClaimUse[];
+  /** What limits their number, whatever the nodes. */
+  caps: Cap[];
+}
+
+export interface Cap {
+  replicas: number;
+  reason: string;
+}
+
+export interface Filter {
+  /** Why a node does not take one more now, as it reads after "3 nodes". */
+  objection(node: number): string | undefined;
+  /** How many more a node takes, from a filter that limits each node by itself. */
+  room?(node: number): Cap;
+  /** Hears that a pod was put on a node (1), or that the last one was taken back (-1). */
+  place?(node: number, change: number): void;
+}
+
+/** A spread constraint that counts the pods which have it. */
+export interface OwnSpread extends Filter {
+  tally: Tally;
+  maxSkew: number;
+  /** Those that count, with or without room. */
+  domains: readonly number[];
+  hasTooFewDomains: boolean;
+  reason: string;
+}
+
+/** Pods that affinity and spread cannot tell apart. Those of a StatefulSet are one kin, though each has its own volume. */
+export class Kin implements Labelled {
+  readonly namespace: string;
+  readonly labels: string;
+  readonly placement: Placement;
+  readonly filters: Filter[] = [];
+  readonly ownSpreads: OwnSpread[] = [];
+  /** Those that count its pods. */
+  readonly tallies: Tally[] = [];
+  /** In each domain of these, one of its pods keeps the others out. */
+  readonly apart: Topology[] = [];
+  /** Its first pod decides in which domain of these the others go. */
+  readonly together: Topology[] = [];
+
+  constructor({ shape, labels }: NewPods) {
+    this.namespace = shape.namespace;
+    this.labels = labels;
+    this.placement = shape.placement;
+  }
+}
+
+/** What the rules that look at a node alone make of each. */
+export interface NodeVerdicts {
+  open: readonly number[];
+  objections: readonly (string | undefined)[];
+  /** What the scheduler adds to each node's score. Absent when that is the same for all. */
+  bonus?: Float64Array;
+}
+
+export class Arrival {
+  readonly pods: NewPods;
+  readonly kin: Kin;
+  readonly nodes: NodeVerdicts;
+  /** Whether what placeholders hold is room for it. */
+  readonly displaces: boolean;
+  readonly filters: Filter[] = [];
+  readonly caps: Cap[];
+  /** Why its count is not just a sum over the nodes. */
+  readonly couplings: string[] = [];
+
+  constructor(pods: NewPods, kin: Kin, nodes: NodeVerdicts, displaces: boolean) {
+    this.pods = pods;
+    this.kin = kin;
+    this.nodes = nodes;
+    this.displaces = displaces;
+    this.caps = [...pods.caps];
+  }
+
+  /** Of a node that is open to it. */
+  objection(node: number): string | undefined {
+    return (
+      objectionOf(this.filters, node) ?? objectionOf(this.kin.filters, node) ?? objectionOf(this.kin.ownSpreads, node)
+    );
+  }
+
+  place(node: number, change: number): void {
+    for (const filter of this.filters) filter.place?.(node, change);
+    for (const tally of this.kin.tallies) tally.add(node, change);
+  }
+
+  refuse(reason: string): void {
+    this.caps.push({ replicas: 0, reason });
+  }
+}
+
+export function objectionOf(filters: readonly Filter[], node: number): string | undefined {
+  for (const filter of filters) {
+    const objection = filter.objection(node);
+    if (objection) return objection;
+  }
+  return undefined;
+}
+
+/** The first of the lowest. */
+export function tightest(caps: readonly Cap[]): Cap {
+  return caps.reduce((least, cap) => (cap.replicas < least.replicas ? cap : least), NO_CAP);
+}
+
+const NO_CAP: Cap = { replicas: Number.POSITIVE_INFINITY, reason: "" };

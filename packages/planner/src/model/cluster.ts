@@ -1,0 +1,104 @@
+/** A cluster's pods, sorted and summed once for all the questions about one moment. */
+
+import { getOrCreate } from "@fleetstat/core/model";
+import type { Placement } from "../objects/pod-placement.ts";
+import type { PodShape } from "../objects/pod-shape.ts";
+import type { ClusterRecords, PodFacts } from "../objects/records.ts";
+import { LabelIndex, type Labelled } from "./label-index.ts";
+import { inSchedulerUnits, Nodes } from "./nodes.ts";
+import type { Work } from "./work.ts";
+
+const PODS_PER_STEP = 2000;
+
+export interface KeyedPod {
+  /** `namespace/name` */
+  key: string;
+  pod: PodFacts;
+}
+
+/** A pod that holds room on a node. */
+export interface Resident extends KeyedPod, Labelled {
+  node: number;
+}
+
+export const workloadOf = ({ key, pod }: KeyedPod): string => pod.owner?.subject ?? `pod/${key}`;
+export const priorityOf = ({ pod }: KeyedPod): number => pod.shape.placement.priority;
+export const isPlaceholder = (pod: KeyedPod): boolean => priorityOf(pod) < 0;
+
+export function claimKeysOf({ shape, claims }: PodFacts): string[] {
+  return claims?.split(",").map((name) => `${shape.namespace}/${name}`) ?? [];
+}
+
+export class Cluster {
+  readonly records: ClusterRecords;
+  readonly nodes: Nodes;
+  readonly residents = new LabelIndex<Resident>();
+  readonly residentsOn: Resident[][];
+  /** Those of negative priority. */
+  readonly placeholders: Resident[] = [];
+  readonly pending: KeyedPod[] = [];
+  /** The residents that have required anti-affinity, by their rules. */
+  readonly repelling = new Map<Placement, Resident[]>();
+  readonly usersOfClaim = new Map<string, Resident[]>();
+  /** The names of those that have a pod. */
+  readonly workloads = new Set<string>();
+  lowestPriority = Number.POSITIVE_INFINITY;
+  readonly #requested = new Map<string, Float64Array>();
+  /** What the last shape asks for, and where that is summed. Replicas come one after another. */
+  #last?: { shape: PodShape; demands: { sums: Float64Array; amount: number }[] };
+
+  /** The records may change while this is paused. It is of the moment at which it began. */
+  static *of(records: ClusterRecords): Work<Cluster> {
+    const cluster = new Cluster(records);
+    const [keys, pods] = [[...records.pods.keys()], [...records.pods.values()]];
+    for (const [place, pod] of pods.entries()) {
+      if (!pod.finished) cluster.#add(keys[place] ?? "", pod);
+      if (place % PODS_PER_STEP === 0) yield;
+    }
+    return cluster;
+  }
+
+  private constructor(records: ClusterRecords) {
+    this.records = records;
+    this.nodes = new Nodes([...records.nodes.values()]);
+    this.residentsOn = this.nodes.list.map(() => []);
+  }
+
+  requested(resource: string): Float64Array {
+    return getOrCreate(this.#requested, resource, () => new Float64Array(this.nodes.list.length));
+  }
+
+  #add(key: string, pod: PodFacts): void {
+    const { shape, labels, owner } = pod;
+    const { placement, namespace } = shape;
+    if (owner?.subject) this.workloads.add(owner.subject);
+    // The scheduler counts a pod as on the node that it has nominated.
+    const node = this.nodes.named(pod.node ?? pod.nominatedNode);
+    if (node === undefined) {
+      if (pod.node === undefined) this.pending.push({ key, pod });
+      return;
+    }
+    const resident = { key, pod, node, namespace, labels };
+    this.residents.add(resident);
+    this.residentsOn[node]?.push(resident);
+    this.lowestPriority = Math.min(this.lowestPriority, placement.priority);
+    if (isPlaceholder(resident)) this.placeholders.push(resident);
+    if (placement.antiAffinity.length > 0) getOrCreate(this.repelling, placement, () => []).push(resident);
+    if (pod.claims)
+      for (const claim of claimKeysOf(pod)) getOrCreate(this.usersOfClaim, claim, () => []).push(resident);
+    for (const { sums, amount } of this.#demandsOf(shape)) sums[node] = (sums[node] ?? 0) + amount;
+  }
+
+  #demandsOf(shape: PodShape): { sums: Float64Array; amount: number }[] {
+    if (this.#last?.shape !== shape) {
+      // A tenant can make up names of resources, which no node has and no sum needs.
+      const offered = [...shape.requests].filter(([name]) => this.nodes.resources.has(name));
+      const demands = offered.map(([name, nanos]) => ({
+        sums: this.requested(name),
+        amount: inSchedulerUnits(name, nanos),
+      }));
+      this.#last = { shape, demands };
+    }
+    return this.#last.demands;
+  }
+}

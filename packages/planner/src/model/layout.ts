@@ -1,0 +1,61 @@
+import { getOrCreate } from "@fleetstat/core/model";
+import type { Cluster, Resident } from "./cluster.ts";
+import { inSchedulerUnits, type Nodes } from "./nodes.ts";
+
+/** A cluster as one scenario has changed it. Making one costs nothing for each pod. */
+export class Layout {
+  readonly cluster: Cluster;
+  readonly nodes: Nodes;
+  /** The pods that were removed only might be, so a rule that they could meet is taken as met. */
+  readonly isHopeful: boolean;
+  readonly #removed = new Set<Resident>();
+  readonly #free = new Map<string, Float64Array>();
+  readonly #held = new Map<string, Float64Array>();
+
+  constructor(cluster: Cluster, { isHopeful = false } = {}) {
+    this.cluster = cluster;
+    this.nodes = cluster.nodes;
+    this.isHopeful = isHopeful;
+  }
+
+  has(resident: Resident): boolean {
+    return !this.#removed.has(resident);
+  }
+
+  residentsOn(node: number): Resident[] {
+    return this.cluster.residentsOn[node]?.filter((resident) => this.has(resident)) ?? [];
+  }
+
+  remove(resident: Resident): void {
+    this.#removed.add(resident);
+    for (const [resource, nanos] of resident.pod.shape.requests) {
+      if (this.nodes.resources.has(resource))
+        add(this.free(resource), resident.node, inSchedulerUnits(resource, nanos));
+    }
+  }
+
+  /** What each node has left, in the scheduler's units. Whoever places a pod subtracts from it. */
+  free(resource: string): Float64Array {
+    return getOrCreate(this.#free, resource, () => {
+      const requested = this.cluster.requested(resource);
+      return this.nodes.allocatable(resource).map((amount, node) => amount - (requested[node] ?? 0));
+    });
+  }
+
+  /** What pods of negative priority hold on each node. Ask only after every removal. */
+  heldByPlaceholders(resource: string): Float64Array {
+    return getOrCreate(this.#held, resource, () => {
+      const held = new Float64Array(this.nodes.list.length);
+      const present = this.nodes.resources.has(resource)
+        ? this.cluster.placeholders.filter((each) => this.has(each))
+        : [];
+      for (const { pod, node } of present)
+        add(held, node, inSchedulerUnits(resource, pod.shape.requests.get(resource)));
+      return held;
+    });
+  }
+}
+
+export function add(amounts: Float64Array, node: number, amount: number): void {
+  amounts[node] = (amounts[node] ?? 0) + amount;
+}

@@ -1,0 +1,71 @@
+import { divideUp, getOrCreate, matches, NANO, own, type Selector } from "@fleetstat/core/model";
+import type { NodeFacts } from "../objects/records.ts";
+
+export const NO_DOMAIN = -1;
+
+/** The scheduler counts in millicores and whole units, and rounds each pod up. */
+export function inSchedulerUnits(resource: string, nanos = 0n): number {
+  return Number(divideUp(nanos, resource === "cpu" ? NANO / 1000n : NANO));
+}
+
+/** The nodes by their values of one label. Each value is a domain, known by its number. */
+export interface Topology {
+  key: string;
+  domainOf: Int32Array;
+  nodesWith: Map<string, number[]>;
+}
+
+/** A cluster's nodes. Everywhere in the planner a node is its place in this list. */
+export class Nodes {
+  readonly list: readonly NodeFacts[];
+  readonly all: readonly number[];
+  /** Those that some node has any of. */
+  readonly resources = new Set<string>();
+  readonly #byName: Map<string, number>;
+  readonly #topologies = new Map<string, Topology>();
+  readonly #allocatable = new Map<string, Float64Array>();
+
+  constructor(list: readonly NodeFacts[]) {
+    this.list = list;
+    this.all = list.map((_, node) => node);
+    for (const { allocatable } of list)
+      for (const [name, nanos] of allocatable) if (nanos > 0n) this.resources.add(name);
+    this.#byName = new Map(list.map(({ name }, node) => [name, node]));
+  }
+
+  at(node: number): NodeFacts {
+    return this.list[node] as NodeFacts;
+  }
+
+  named(name: string | undefined): number | undefined {
+    return name === undefined ? undefined : this.#byName.get(name);
+  }
+
+  allocatable(resource: string): Float64Array {
+    return getOrCreate(this.#allocatable, resource, () =>
+      Float64Array.from(this.list, ({ allocatable }) => inSchedulerUnits(resource, allocatable.get(resource))),
+    );
+  }
+
+  topology(key: string): Topology {
+    return getOrCreate(this.#topologies, key, () => {
+      const domainOf = new Int32Array(this.list.length).fill(NO_DOMAIN);
+      const nodesWith = new Map<string, number[]>();
+      for (const [node, { labels }] of this.list.entries()) {
+        const value = own(labels, key);
+        if (value === undefined) continue;
+        const peers = getOrCreate(nodesWith, value, () => []);
+        peers.push(node);
+        domainOf[node] = peers[0] ?? node;
+      }
+      return { key, domainOf, nodesWith };
+    });
+  }
+
+  /** It looks only at the nodes that can match, since each local volume has a selector of its own. */
+  matching(selector: Selector): number[] {
+    const narrowing = selector.find(({ operator }) => operator === "In");
+    const candidates = narrowing?.values?.flatMap((value) => this.topology(narrowing.key).nodesWith.get(value) ?? []);
+    return (candidates ?? this.all).filter((node) => matches(selector, this.at(node).labels));
+  }
+}

@@ -1,0 +1,134 @@
+/** Where a pod may go, and what it keeps other pods from. Equal rules are one object, and are read once. */
+
+import { Interner, type Selector } from "@fleetstat/core/model";
+import {
+  hardSpreadOf,
+  type NodeTerm,
+  type PlacementSpec,
+  PlacementSpecSchema,
+  type PodTerm,
+  type SpreadConstraint,
+  TextField,
+  type Toleration,
+  toSelector,
+} from "@fleetstat/core/protocol";
+import * as z from "zod";
+
+export const PortsField = z
+  .array(z.object({ hostPort: z.number().nullish(), hostIP: TextField, protocol: TextField }))
+  .nullish();
+
+const LaterField = z.unknown().optional();
+
+/** They are validated when they are first seen. A pod whose rules cannot be read still counts in every sum. */
+export const PlacementFieldsSchema = z.object({
+  nodeSelector: LaterField,
+  tolerations: LaterField,
+  affinity: z.object({ nodeAffinity: LaterField, podAffinity: LaterField, podAntiAffinity: LaterField }).nullish(),
+  topologySpreadConstraints: LaterField,
+  priority: z.number().nullish(),
+  preemptionPolicy: LaterField,
+  schedulerName: LaterField,
+  schedulingGates: z.array(z.unknown()).nullish(),
+  resourceClaims: z.array(z.object({})).nullish(),
+});
+
+export interface HostPort {
+  port: number;
+  protocol: string;
+  /** Absent for every address. */
+  ip?: string;
+}
+
+/** The rules that look at a node alone. */
+export interface NodeRules {
+  selector: Selector;
+  /** A node must meet one of them. Absent when it need not. */
+  terms?: NodeTerm[];
+  preferred: { weight?: number; preference?: NodeTerm }[];
+  tolerations: Toleration[];
+}
+
+export interface Placement {
+  /** Tells it from others, more briefly than its rules do. */
+  id: number;
+  nodeRules: NodeRules;
+  hostPorts: HostPort[];
+  /** These three have only what is required. */
+  affinity: PodTerm[];
+  antiAffinity: PodTerm[];
+  spread: SpreadConstraint[];
+  /** Whether any term, even a preferred one, names other namespaces. */
+  crossNamespace: boolean;
+  priority: number;
+  preempts: boolean;
+  /** Its fields that decide where it goes, and that the planner cannot follow. */
+  notModelled: string[];
+}
+
+interface Ported {
+  restartPolicy?: string | null;
+  ports?: z.infer<typeof PortsField>;
+}
+
+type Placed = z.infer<typeof PlacementFieldsSchema> & { containers: Ported[]; initContainers?: Ported[] | null };
+
+const UNREADABLE_RULES = "scheduling rules that cannot be read";
+const FIELDS = PlacementFieldsSchema.keyof().options;
+
+const placements = new Interner<Placement>();
+const nodeRules = new Interner<NodeRules>();
+let lastId = 0;
+
+export function placementOf(spec: Placed): Placement {
+  const hostPorts = hostPortsOf(spec);
+  return placements.get(JSON.stringify([hostPorts, ...FIELDS.map((field) => spec[field])]), () => {
+    const rules = PlacementSpecSchema.safeParse(spec).data;
+    const { podAffinity, podAntiAffinity } = rules?.affinity ?? {};
+    const terms = [podAffinity, podAntiAffinity].flatMap((affinity) => [
+      ...(affinity?.requiredDuringSchedulingIgnoredDuringExecution ?? []),
+      ...(affinity?.preferredDuringSchedulingIgnoredDuringExecution ?? []).map((each) => each.podAffinityTerm),
+    ]);
+    return {
+      id: ++lastId,
+      nodeRules: nodeRulesOf(rules ?? {}),
+      hostPorts,
+      affinity: podAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [],
+      antiAffinity: podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [],
+      spread: hardSpreadOf(rules ?? {}),
+      crossNamespace: terms.some(({ namespaces, namespaceSelector }) => namespaces?.length || namespaceSelector),
+      priority: spec.priority ?? 0,
+      preempts: rules?.preemptionPolicy !== "Never",
+      notModelled: rules ? notModelledIn(rules) : [UNREADABLE_RULES],
+    };
+  });
+}
+
+function nodeRulesOf({ nodeSelector, tolerations = [], affinity }: PlacementSpec): NodeRules {
+  const rules = {
+    selector: toSelector({ matchLabels: nodeSelector }),
+    terms: affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms,
+    preferred: affinity?.nodeAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? [],
+    tolerations,
+  };
+  return nodeRules.get(JSON.stringify(rules), () => rules);
+}
+
+function notModelledIn({ schedulerName, schedulingGates, resourceClaims }: PlacementSpec): string[] {
+  const present = {
+    schedulerName: schedulerName && schedulerName !== "default-scheduler",
+    schedulingGates: schedulingGates?.length,
+    resourceClaims: resourceClaims?.length,
+  };
+  return Object.entries(present).flatMap(([field, value]) => (value ? [field] : []));
+}
+
+function hostPortsOf({ containers, initContainers }: Placed): HostPort[] {
+  return [...containers, ...(initContainers ?? []).filter(({ restartPolicy }) => restartPolicy === "Always")]
+    .flatMap(({ ports }) => ports ?? [])
+    .flatMap(({ hostPort, hostIP, protocol }) =>
+      hostPort
+        ? [{ port: hostPort, protocol: protocol || "TCP", ip: hostIP && hostIP !== "0.0.0.0" ? hostIP : undefined }]
+        : [],
+    );
+}

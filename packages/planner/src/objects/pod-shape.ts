@@ -1,0 +1,93 @@
+/** What the replicas of a pod have in common. */
+
+import { type Amounts, NANO } from "@fleetstat/core/model";
+import { QuantityField, TextField } from "@fleetstat/core/protocol";
+import * as z from "zod";
+import { type Placement, PlacementFieldsSchema, placementOf } from "./pod-placement.ts";
+import { isUnlimited, podResources, ResourceSpecSchema, type ResourceStatus } from "./pod-resources.ts";
+
+const VolumeSchema = z.object({
+  name: z.string(),
+  emptyDir: z.object({ medium: TextField, sizeLimit: QuantityField }).nullish(),
+  configMap: z.object({}).nullish(),
+  gitRepo: z.object({}).nullish(),
+  persistentVolumeClaim: z.object({ claimName: TextField }).nullish(),
+  ephemeral: z.object({}).nullish(),
+});
+
+export const PodSpecSchema = ResourceSpecSchema.extend({
+  ...PlacementFieldsSchema.shape,
+  activeDeadlineSeconds: z.number().nullish(),
+  priorityClassName: TextField,
+  nodeName: TextField,
+  volumes: z.array(VolumeSchema).nullish(),
+});
+export type PodSpec = z.infer<typeof PodSpecSchema>;
+
+/** What decides which of its namespace's quotas count a pod. */
+export interface PodScopes {
+  /** It has a deadline. This has nothing to do with deletion. */
+  terminating: boolean;
+  bestEffort: boolean;
+  priorityClass?: string;
+}
+
+export interface PodShape {
+  namespace: string;
+  /** With `pods` as 1, the slot that the pod takes. */
+  requests: Amounts;
+  limits: Amounts;
+  unlimitedCpu: boolean;
+  unlimitedMemory: boolean;
+  scopes: PodScopes;
+  placement: Placement;
+  /** The volumes that take space on the node's disk. Absent when there are none. */
+  ephemeralVolumes?: { name: string; limitBytes?: number }[];
+}
+
+export const containersOf = (spec: PodSpec): PodSpec["containers"] => [
+  ...spec.containers,
+  ...(spec.initContainers ?? []),
+];
+
+export function shapeOf(namespace: string, spec: PodSpec, status?: ResourceStatus): PodShape {
+  const ephemeralVolumes = (spec.volumes ?? [])
+    .filter(({ emptyDir, configMap, gitRepo }) => (emptyDir ? !emptyDir.medium : configMap || gitRepo))
+    .map(({ name, emptyDir }) => ({ name, limitBytes: Number((emptyDir?.sizeLimit ?? 0n) / NANO) || undefined }));
+  return {
+    namespace,
+    requests: podResources("requests", spec, status).set("pods", NANO),
+    limits: podResources("limits", spec, status),
+    unlimitedCpu: isUnlimited("cpu", spec),
+    unlimitedMemory: isUnlimited("memory", spec),
+    scopes: scopesOf(spec),
+    placement: placementOf(spec),
+    ephemeralVolumes: ephemeralVolumes.length > 0 ? ephemeralVolumes : undefined,
+  };
+}
+
+/** Equal shapes have equal keys. */
+export function shapeKey(shape: PodShape): string {
+  return JSON.stringify({ ...shape, placement: shape.placement.id }, (_key, value: unknown) =>
+    value instanceof Map ? [...value].join() : value,
+  );
+}
+
+function scopesOf(spec: PodSpec): PodScopes {
+  const asksForCompute = (amounts: Amounts | undefined): boolean =>
+    Boolean(amounts?.get("cpu") || amounts?.get("memory"));
+  return {
+    terminating: typeof spec.activeDeadlineSeconds === "number",
+    bestEffort: ![spec, ...containersOf(spec)].some(
+      ({ resources }) => asksForCompute(resources?.requests) || asksForCompute(resources?.limits),
+    ),
+    priorityClass: spec.priorityClassName || undefined,
+  };
+}
+
+/** The names of the claims that a pod mounts. */
+export function claimNamesOf(podName: string, { volumes }: PodSpec): string[] {
+  return (volumes ?? []).flatMap(({ name, persistentVolumeClaim, ephemeral }) =>
+    ephemeral ? `${podName}-${name}` : (persistentVolumeClaim?.claimName ?? []),
+  );
+}

@@ -1,0 +1,91 @@
+/** A cluster as the planner is given it. */
+
+import type { Amounts, Labels } from "@fleetstat/core/model";
+import {
+  LimitRangeSchema,
+  NamespaceSchema,
+  PriorityClassSchema,
+  RuntimeClassSchema,
+  StorageClassSchema,
+  TextField,
+  validate,
+} from "@fleetstat/core/protocol";
+import * as z from "zod";
+import type { ClaimRecord } from "./claim.ts";
+import type { PodShape } from "./pod-shape.ts";
+import type { QuotaRecord } from "./quota.ts";
+import { toAttachLimits, toAttachment, toCapacityRecord, toDriverRecord, toVolumeRecord } from "./storage.ts";
+
+const STORAGE = "storage.k8s.io/v1";
+
+const DeviceClassSchema = z.object({ spec: z.object({ extendedResourceName: TextField }).nullish() });
+
+function kept<Schema extends z.ZodType>(kind: string, apiVersion: string, schema: Schema) {
+  return { kind, apiVersion, toRecord: (object: unknown): z.output<Schema> => validate(schema, object, kind) };
+}
+
+/** The collections that only the planner reads, by their name in the API. */
+export const PLANNING_RESOURCES = {
+  namespaces: kept("Namespace", "v1", NamespaceSchema),
+  limitranges: kept("LimitRange", "v1", LimitRangeSchema),
+  priorityclasses: kept("PriorityClass", "scheduling.k8s.io/v1", PriorityClassSchema),
+  runtimeclasses: kept("RuntimeClass", "node.k8s.io/v1", RuntimeClassSchema),
+  storageclasses: kept("StorageClass", STORAGE, StorageClassSchema),
+  persistentvolumes: { kind: "PersistentVolume", apiVersion: "v1", toRecord: toVolumeRecord },
+  csinodes: { kind: "CSINode", apiVersion: STORAGE, toRecord: toAttachLimits },
+  volumeattachments: { kind: "VolumeAttachment", apiVersion: STORAGE, toRecord: toAttachment },
+  csidrivers: { kind: "CSIDriver", apiVersion: STORAGE, toRecord: toDriverRecord },
+  csistoragecapacities: { kind: "CSIStorageCapacity", apiVersion: STORAGE, toRecord: toCapacityRecord },
+  deviceclasses: kept("DeviceClass", "resource.k8s.io/v1", DeviceClassSchema),
+};
+
+type PlanningRecords = {
+  [Name in keyof typeof PLANNING_RESOURCES]?: ReadonlyMap<
+    string,
+    ReturnType<(typeof PLANNING_RESOURCES)[Name]["toRecord"]>
+  >;
+};
+
+export interface NodeFacts {
+  name: string;
+  labels: Labels;
+  taints: readonly { key: string; value?: string | null; effect: string }[];
+  cordoned: boolean;
+  virtual: boolean;
+  zone?: string;
+  allocatable: Amounts;
+}
+
+export interface PodFacts {
+  shape: PodShape;
+  /** From `packLabels`. */
+  labels: string;
+  /** Absent until the pod is scheduled. */
+  node?: string;
+  /** The node on which the scheduler is preempting others to make room for it. */
+  nominatedNode?: string;
+  /** Succeeded or Failed: it holds no resources. */
+  finished: boolean;
+  /** When quotas stop counting a pod that is stuck terminating. Absent for one that is not being deleted. */
+  releasedAt?: number;
+  /** Absent for a bare pod. */
+  owner?: { kind: string; subject?: string };
+  /** The names of those that it mounts, with commas between them. */
+  claims?: string;
+}
+
+/** By `namespace/name`. A collection is absent when it is not known, which is not the same as empty. */
+export interface ClusterRecords extends PlanningRecords {
+  nodes: ReadonlyMap<string, NodeFacts>;
+  pods: ReadonlyMap<string, PodFacts>;
+  persistentvolumeclaims?: ReadonlyMap<string, ClaimRecord>;
+  resourcequotas?: ReadonlyMap<string, QuotaRecord>;
+}
+
+export interface KnownCluster {
+  records: ClusterRecords;
+  /** Each quota's use by the reader's own count, for one whose status does not have it yet. */
+  quotaAudits: ReadonlyMap<string, { observed: Amounts }>;
+  /** Objects that are not among the records because they could not be read. */
+  unreadable: readonly unknown[];
+}

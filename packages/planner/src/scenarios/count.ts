@@ -1,0 +1,138 @@
+/** How many more of one pod the nodes take, by arithmetic. */
+
+import { getOrCreate } from "@fleetstat/core/model";
+import { KEPT_TOGETHER } from "../filters/affinity.ts";
+import { KEPT_APART } from "../filters/anti-affinity.ts";
+import { type Arrival, type Kin, type OwnSpread, objectionOf, tightest } from "../model/arrival.ts";
+import { NO_DOMAIN, type Nodes, type Topology } from "../model/nodes.ts";
+import type { Work } from "../model/work.ts";
+import { showReasons } from "./reasons.ts";
+
+const NODES_PER_STEP = 200;
+
+export interface Count {
+  /** Whatever nodes the scheduler chooses, it places at least this many, and at most that many. */
+  least: number;
+  most: number;
+  /** Why the two may differ. */
+  dependsOn: string[];
+  limitedBy: string[];
+}
+
+export function* countRoom(arrival: Arrival, nodes: Nodes): Work<Count> {
+  const counter = new Counter(arrival.kin);
+  const fixed = [...arrival.filters.filter(({ room }) => !room), ...arrival.kin.filters];
+  for (const [place, node] of arrival.nodes.open.entries()) {
+    const objection = objectionOf(fixed, node);
+    const room = objection
+      ? { replicas: 0, reason: objection }
+      : tightest(arrival.filters.flatMap((filter) => filter.room?.(node) ?? []));
+    counter.add(node, room.replicas, room.reason);
+    if (place % NODES_PER_STEP === 0) yield;
+  }
+  const { least, most } = counter.count();
+  const dependsOn = [...counter.dependsOn, ...arrival.couplings];
+  const isKnown = counter.isRangeKnown && arrival.couplings.length === 0;
+  const limitedBy = showReasons(arrival, nodes, (node) => counter.reasons.get(node));
+  return { least: isKnown ? least : 0, most, dependsOn, limitedBy };
+}
+
+/** Applies the rules that tie a pod's replicas to each other, to the room that each node has by itself. */
+class Counter {
+  readonly reasons = new Map<number, string>();
+  readonly dependsOn = new Set<string>();
+  isRangeKnown = true;
+  readonly #kin: Kin;
+  /** Of the nodes that have any. */
+  readonly #rooms = new Map<number, number>();
+
+  constructor(kin: Kin) {
+    this.#kin = kin;
+  }
+
+  add(node: number, room: number, reason: string): void {
+    if (room > 0) this.#rooms.set(node, room);
+    this.reasons.set(node, room > 0 && this.#apartDomainsOf(node).length > 0 ? KEPT_APART : reason);
+  }
+
+  count(): { least: number; most: number } {
+    const { ownSpreads, together } = this.#kin;
+    const open = [...this.#rooms.keys()];
+    const total = this.#across(open);
+    const spread = Math.min(total, ...ownSpreads.map((each) => this.#spreadOver(each, open, total)));
+    if (ownSpreads.length + Math.sign(together.length) > 1)
+      this.#giveUp("the nodes that the scheduler chooses under its several rules of spread and affinity");
+    if (together.length === 0 || total === 0) return { least: spread, most: spread };
+
+    const groups = [...groupedBy(open, together).values()].map((group) => ({ group, count: this.#across(group) }));
+    groups.sort((a, b) => b.count - a.count);
+    for (const { group } of groups.slice(1)) for (const node of group) this.reasons.set(node, KEPT_TOGETHER);
+    this.dependsOn.add(`the ${together[0]?.key} that the scheduler gives its first pod`);
+    return { least: groups.at(-1)?.count ?? 0, most: Math.min(spread, groups[0]?.count ?? 0) };
+  }
+
+  /** Each domain fills up to `maxSkew` above the lowest that any domain can reach. */
+  #spreadOver({ tally, maxSkew, domains, hasTooFewDomains, reason }: OwnSpread, open: number[], total: number): number {
+    const groups = groupedBy(open, [tally.topology]);
+    const figures = domains.map((domain) => {
+      const group = groups.get(String(domain)) ?? [];
+      return { group, has: tally.inDomain(domain), room: this.#across(group) };
+    });
+    if (sum(figures.map(({ room }) => room)) !== total)
+      this.#giveUp("anti-affinity over domains that its spread divides");
+    const lowest = hasTooFewDomains
+      ? 0
+      : figures.reduce((least, { has, room }) => Math.min(least, has + room), Number.POSITIVE_INFINITY);
+    let count = 0;
+    for (const { group, has, room } of figures) {
+      const allowed = Math.max(0, lowest + maxSkew - has);
+      if (allowed < room) for (const node of group) this.reasons.set(node, reason);
+      count += Math.min(allowed, room);
+    }
+    return count;
+  }
+
+  /**
+   * Under anti-affinity to itself. Where domains nest, as hosts do in zones, that is one for each outermost domain. Where they
+   * cross, it depends on the scheduler's choices, and this is the most that it can be.
+   */
+  #across(nodes: readonly number[]): number {
+    const memberships = nodes.map((node) => this.#apartDomainsOf(node));
+    const sizes = new Map<string, number>();
+    for (const domain of memberships.flat()) sizes.set(domain, (sizes.get(domain) ?? 0) + 1);
+    const outermost = new Map<string, string>();
+    const counted = new Set<string>();
+    for (const domains of memberships.filter(({ length }) => length > 0)) {
+      const widest = domains.reduce((a, b) => ((sizes.get(b) ?? 0) > (sizes.get(a) ?? 0) ? b : a));
+      counted.add(widest);
+      for (const domain of domains) {
+        if ((outermost.get(domain) ?? widest) !== widest)
+          this.#giveUp("affinity.podAntiAffinity over topology keys that cross");
+        outermost.set(domain, widest);
+      }
+    }
+    const unbounded = nodes.filter((_, place) => memberships[place]?.length === 0);
+    return counted.size + sum(unbounded.map((node) => this.#rooms.get(node) ?? 0));
+  }
+
+  /** A node without a key is in none of that key's domains. */
+  #apartDomainsOf(node: number): string[] {
+    return this.#kin.apart.flatMap(({ key, domainOf }) =>
+      domainOf[node] === NO_DOMAIN ? [] : `${key} ${domainOf[node]}`,
+    );
+  }
+
+  #giveUp(cause: string): void {
+    this.isRangeKnown = false;
+    this.dependsOn.add(cause);
+  }
+}
+
+export const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
+
+function groupedBy(nodes: readonly number[], topologies: readonly Topology[]): Map<string, number[]> {
+  const groups = new Map<string, number[]>();
+  for (const node of nodes)
+    getOrCreate(groups, topologies.map(({ domainOf }) => domainOf[node]).join(), () => []).push(node);
+  return groups;
+}

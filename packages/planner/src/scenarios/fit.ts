@@ -1,0 +1,100 @@
+/** Does this application fit this cluster? */
+
+import { plural, showSome } from "@fleetstat/core/format";
+import { own } from "@fleetstat/core/model";
+import type { Application, ClusterFit } from "@fleetstat/core/protocol";
+import { type AdmittedWorkload, admit } from "../admission/admission.ts";
+import { withCompanions } from "../admission/companions.ts";
+import { Cluster, priorityOf, workloadOf } from "../model/cluster.ts";
+import { Findings, remarks } from "../model/findings.ts";
+import { Layout } from "../model/layout.ts";
+import type { Work } from "../model/work.ts";
+import type { KnownCluster } from "../objects/records.ts";
+import { BY_ORDER, type Placed, Placing } from "./placing.ts";
+import { MOST_REASONS } from "./reasons.ts";
+import { findRivals } from "./rivals.ts";
+
+const REMOVALS_PER_STEP = 2000;
+
+export function* planFit(known: KnownCluster, application: Application): Work<ClusterFit> {
+  const findings = new Findings();
+  const cluster = yield* Cluster.of(withCompanions(known.records, application));
+  const { workloads, refusals } = yield* admit(application, cluster, known, findings);
+  const layout = new Layout(cluster);
+  const placing = yield* Placing.of(layout, workloads, yield* findRivals(layout, findings), findings);
+  noteOtherSystems(placing, layout, findings);
+  notePlaceholders(placing, cluster, findings);
+  const placed = yield* placing.place();
+  yield* notePreemption(cluster, workloads, placed, findings);
+
+  if (application.skipped?.length) findings.doubt("fewer", `the pods of ${showSome(application.skipped)}`);
+  if (known.unreadable.length > 0) findings.doubt("fewer", "objects that the agent cannot read");
+  if (placed.verdict === "maybe") findings.doubtCount("fewer", BY_ORDER);
+  const { notModelled, bound } = findings;
+  const exists = (name: string): boolean =>
+    cluster.workloads.has(name) || (name.startsWith("pod/") && known.records.pods.has(name.slice(4)));
+  return {
+    verdict: refusals.length > 0 ? "no" : findings.temper(placed.verdict),
+    replicas: placed.replicas,
+    exact: notModelled.length === 0,
+    bound,
+    room: refusals.length > 0 ? 0 : Math.round(placed.room * 100) / 100,
+    limitedBy: remarks([...refusals, ...placed.limitedBy], MOST_REASONS),
+    notModelled,
+    warnings: remarks(findings.warnings),
+    running: remarks(workloads.map(({ pods }) => pods.workload).filter(exists)),
+    displaces: placed.displaces,
+    workloads: placed.workloads,
+  };
+}
+
+/** The scheduler does not read `os`. It is the kubelet that turns such a pod away. */
+function noteOtherSystems({ entries }: Placing, { nodes }: Layout, findings: Findings): void {
+  for (const { arrival, os } of entries) {
+    const selects = (key: string): boolean => /kubernetes\.io\/os$/.test(key);
+    const { selector, terms = [] } = arrival.kin.placement.nodeRules;
+    const hasChosen = [...selector, ...terms.flatMap(({ matchExpressions = [] }) => matchExpressions)].some(({ key }) =>
+      selects(key),
+    );
+    const systemOf = (node: number): string | undefined => own(nodes.at(node).labels, "kubernetes.io/os");
+    const others = arrival.nodes.open.filter(
+      (node) => (systemOf(node) ?? os ?? "linux") !== (os ?? "linux") && !arrival.objection(node),
+    );
+    const [first] = others;
+    if (first === undefined || (hasChosen && !os)) continue;
+    const where = `${arrival.pods.workload} can land on ${plural(others.length, `${systemOf(first)} node`)}`;
+    if (os) findings.doubt("fewer", `${where}, where a ${os} pod cannot run; select kubernetes.io/os=${os}`);
+    else findings.warnings.add(`${where}; if it is for Linux, select kubernetes.io/os=linux`);
+  }
+}
+
+function notePlaceholders({ entries }: Placing, { placeholders }: Cluster, findings: Findings): void {
+  const counted = placeholders.filter(({ node }) =>
+    entries.some(({ arrival }) => arrival.displaces && !arrival.nodes.objections[node]),
+  );
+  if (counted.length === 0) return;
+  const workloads = showSome([...new Set(counted.map(workloadOf))]);
+  findings.warnings.add(
+    `the room of ${plural(counted.length, "pod")} of negative priority is counted as free (${workloads})`,
+  );
+}
+
+/** Whether more would fit if every pod of lower priority gave way. */
+function* notePreemption(cluster: Cluster, workloads: AdmittedWorkload[], placed: Placed, findings: Findings): Work {
+  const priorities = workloads
+    .map(({ pods }) => pods.shape.placement)
+    .flatMap(({ preempts, priority }) => (preempts ? priority : []));
+  const highest = Math.max(...priorities);
+  const isCounted = workloads.length === 1;
+  if (highest <= cluster.lowestPriority || (placed.verdict === "yes" && !isCounted)) return;
+
+  const layout = new Layout(cluster, { isHopeful: true });
+  for (const [place, resident] of cluster.residents.all.entries()) {
+    if (priorityOf(resident) < highest) layout.remove(resident);
+    if (place % REMOVALS_PER_STEP === 0) yield;
+  }
+  const hoped = yield* (yield* Placing.of(layout, workloads, [], new Findings())).place();
+  const what = "pods of lower priority that it could preempt";
+  if (placed.verdict === "no" && hoped.verdict !== "no") findings.doubt("more", what);
+  else if (hoped.replicas > placed.replicas) findings.doubtCount("more", what);
+}

@@ -1,0 +1,39 @@
+import { plural } from "@fleetstat/core/format";
+import { compareText } from "@fleetstat/core/model";
+import { NOT_SELECTED } from "../filters/node-rules.ts";
+import { demandsOf } from "../filters/resources.ts";
+import type { Arrival } from "../model/arrival.ts";
+import { remarks } from "../model/findings.ts";
+import type { Nodes } from "../model/nodes.ts";
+
+export const MOST_REASONS = 8;
+
+/**
+ * What stops a pod on each of some nodes, as `3 nodes short of cpu`, the commonest first. `reasonOf` is asked of the nodes
+ * that are open to it. A resource that a node does not have at all says more than the taint or the shortage beside it.
+ */
+export function showReasons(
+  arrival: Arrival,
+  nodes: Nodes,
+  reasonOf: (node: number) => string | undefined,
+  among: readonly number[] = nodes.all,
+): string[] {
+  const resources = demandsOf(arrival.pods.shape).map(({ resource }) => resource);
+  const counts = new Map<string, number>();
+  for (const node of among) {
+    const closed = arrival.nodes.objections[node];
+    const lacking = closed === NOT_SELECTED ? undefined : resources.find((name) => !nodes.allocatable(name)[node]);
+    const reason = lacking ? `without ${lacking}` : (closed ?? reasonOf(node));
+    if (reason) counts.set(reason, (counts.get(reason) ?? 0) + 1);
+  }
+  const missing = resources.filter((name) => !nodes.resources.has(name)).map((name) => `without ${name}`);
+  const sorted = [...counts].sort(
+    ([a, countA], [b, countB]) =>
+      Number(missing.includes(b)) - Number(missing.includes(a)) || countB - countA || compareText(a, b),
+  );
+  if (nodes.all.length === 0) return ["no nodes"];
+  return remarks(
+    sorted.map(([reason, count]) => `${plural(count, "node")} ${reason}`),
+    MOST_REASONS,
+  );
+}

@@ -1,0 +1,61 @@
+/** Pending pods that the scheduler would place before any new ones. */
+
+import { plural, showSome } from "@fleetstat/core/format";
+import { prepare } from "../filters/prepare.ts";
+import { type Arrival, tightest } from "../model/arrival.ts";
+import { isPlaceholder, type KeyedPod } from "../model/cluster.ts";
+import { Findings } from "../model/findings.ts";
+import type { Layout } from "../model/layout.ts";
+import type { Work } from "../model/work.ts";
+import { sum } from "./count.ts";
+import { type Batch, inBatches } from "./existing-pods.ts";
+import type { Ticket } from "./trials.ts";
+
+const MOST_BATCHES = 200;
+const MOST_PODS = 5000;
+
+const isQueued = (pending: KeyedPod): boolean =>
+  !isPlaceholder(pending) &&
+  pending.pod.releasedAt === undefined &&
+  !pending.pod.shape.placement.notModelled.some((field) => field === "schedulingGates" || field === "schedulerName");
+
+/** Most pending pods are pending because no node takes them, and those take no room. */
+export function* findRivals(layout: Layout, findings: Findings): Work<Batch[]> {
+  const batches = inBatches(layout.cluster, layout.cluster.pending.filter(isQueued));
+  const tried = batches.slice(0, MOST_BATCHES);
+  const arrivals = yield* prepare(
+    layout,
+    tried.map(({ pods }) => pods),
+    new Findings(),
+  );
+  const rivals: Batch[] = [];
+  for (const [place, batch] of tried.entries()) {
+    const arrival = arrivals[place];
+    if (arrival && tightest(arrival.caps).replicas > 0 && arrival.nodes.open.some((node) => !arrival.objection(node)))
+      rivals.push(batch);
+    yield;
+  }
+  const untried = sum(batches.slice(MOST_BATCHES).map(({ members }) => members.length));
+  if (untried > 0) findings.doubt("fewer", `${plural(untried, "more pending pod")}, which may be placed first`);
+  return rivals;
+}
+
+/** The pods of those rivals that could take a node which the others want. `arrivals` are the rivals', in their order. */
+export function rivalTickets(
+  rivals: readonly Batch[],
+  arrivals: readonly Arrival[],
+  others: readonly Arrival[],
+  findings: Findings,
+): Ticket[] {
+  const wanted = new Set([...new Set(others.map(({ nodes }) => nodes))].flatMap(({ open }) => open));
+  const tickets = arrivals.flatMap((arrival, place) => {
+    const isRival = arrival.nodes.open.some((node) => wanted.has(node) && !arrival.objection(node));
+    return isRival ? (rivals[place]?.members ?? []).map(() => ({ arrival })) : [];
+  });
+  if (tickets.length === 0) return [];
+  const workloads = [...new Set(tickets.map(({ arrival }) => arrival.pods.workload))];
+  const what = `${plural(tickets.length, "pending pod")} that would be placed first (${showSome(workloads)})`;
+  if (tickets.length > MOST_PODS) findings.doubt("fewer", what);
+  else findings.doubtCount("fewer", what);
+  return tickets.slice(0, MOST_PODS);
+}

@@ -1,0 +1,193 @@
+/** With several kinds of pod, what is placed depends on the order in which they come. So many orders are tried. */
+
+import { getOrCreate } from "@fleetstat/core/model";
+import type { Verdict } from "@fleetstat/core/protocol";
+import { demandsOf } from "../filters/resources.ts";
+import type { Arrival } from "../model/arrival.ts";
+import type { Layout } from "../model/layout.ts";
+import type { Work } from "../model/work.ts";
+import { Chooser, type Manner } from "./chooser.ts";
+import { sum } from "./count.ts";
+import { Random } from "./random.ts";
+
+/** A round of trials ends when it has looked at this many nodes, which unlike a time gives the same answer on any machine. */
+const LOOKS_PER_ROUND = 1_000_000;
+const LOOKS_PER_POD = 10;
+const LOOKS_PER_STEP = 10_000;
+const LOOKS_PER_TRIAL = 200_000;
+const SMALLEST_SAMPLE = 20;
+
+type Order = "given" | "reversed" | "smallestFirst" | "largestFirst" | "hardestFirst" | "byWorkload" | "byPod";
+
+interface Round {
+  fewest: number;
+  most: number;
+  /** The last two are repeated. */
+  orders: Order[];
+  manners: Manner[];
+}
+
+const LIKELY: Round = {
+  fewest: 4,
+  most: 96,
+  orders: ["smallestFirst", "given", "largestFirst", "reversed", "byWorkload", "byPod"],
+  manners: ["roomiest", "spreading", "roomiest"],
+};
+const UNLIKELY: Round = {
+  fewest: 2,
+  most: 192,
+  orders: ["hardestFirst", "largestFirst", "hardestFirst", "byWorkload", "byPod"],
+  manners: ["tightest", "tightest", "any"],
+};
+
+/** One pod to place. */
+export interface Ticket {
+  arrival: Arrival;
+  /** For a DaemonSet's pod, the only node that will do. */
+  node?: number;
+}
+
+export interface Trial {
+  /** In order, with the rivals'. */
+  placed: Required<Ticket>[];
+  left: Ticket[];
+}
+
+export interface Outcome {
+  verdict: Verdict;
+  /** For `no` the best trial, and otherwise the worst of the likely ones. */
+  shown: Trial;
+}
+
+export class Trials {
+  readonly #layout: Layout;
+  readonly #tickets: readonly Ticket[];
+  readonly #rivals: readonly Ticket[];
+  readonly #groups: { tickets: Ticket[]; size: number; choices: number }[];
+
+  /** `rivals` are placed first where they fit, and do not count where they do not. */
+  constructor(layout: Layout, tickets: readonly Ticket[], rivals: readonly Ticket[] = []) {
+    this.#layout = layout;
+    this.#tickets = tickets;
+    this.#rivals = rivals;
+    const groups = new Map<Arrival, Ticket[]>();
+    for (const ticket of tickets) getOrCreate(groups, ticket.arrival, () => []).push(ticket);
+    const largest = new Map<string, number>();
+    const largestOf = (resource: string): number =>
+      getOrCreate(largest, resource, () => layout.nodes.allocatable(resource).reduce((a, b) => Math.max(a, b), 1));
+    this.#groups = [...groups].map(([{ pods, nodes, filters, kin }, group]) => ({
+      tickets: group,
+      size: sum(demandsOf(pods.shape).map(({ resource, amount }) => amount / largestOf(resource))),
+      choices: group[0]?.node === undefined ? nodes.open.length / (filters.length + kin.filters.length) : 0,
+    }));
+  }
+
+  /** `yes`: every likely trial places them all. `no`: no trial does, however it packs them. */
+  *judge(): Work<Outcome> {
+    const likely = yield* this.#run(
+      LIKELY,
+      this.#rivals,
+      ({ best, worst }) => best.left.length === 0 && worst.left.length > 0,
+    );
+    if (likely.best.left.length === 0)
+      return { verdict: likely.worst.left.length === 0 ? "yes" : "maybe", shown: likely.worst };
+    const unlikely = yield* this.#run(UNLIKELY, [], ({ best }) => best.left.length === 0);
+    if (unlikely.best.left.length === 0) return { verdict: "maybe", shown: likely.worst };
+    return { verdict: "no", shown: unlikely.best.left.length < likely.best.left.length ? unlikely.best : likely.best };
+  }
+
+  /** Whether they are all placed even when nodes are chosen badly. */
+  *areSafe(): Work<boolean> {
+    const { worst } = yield* this.#run(UNLIKELY, this.#rivals, (seen) => seen.worst.left.length > 0);
+    return worst.left.length === 0;
+  }
+
+  *#run(round: Round, rivals: readonly Ticket[], isSettled: (seen: Extremes) => boolean): Work<Extremes> {
+    const { fewest, most, orders, manners } = round;
+    const sample = Math.max(SMALLEST_SAMPLE, LOOKS_PER_TRIAL / this.#tickets.length);
+    let seen: Extremes | undefined;
+    let looks = 0;
+    for (let number = 0; ; number++) {
+      const random = new Random(number);
+      const chooser = new Chooser(this.#layout, manners[number % manners.length] ?? "any", random, sample);
+      const order = orders[number] ?? orders.at(-1 - (number % 2)) ?? "byPod";
+      const placed: Trial["placed"] = [];
+      yield* placeAll(random.shuffled(rivals), chooser, placed);
+      const trial = { placed, left: yield* placeAll(this.#inOrder(order, random), chooser, placed) };
+      takeBack(trial);
+
+      seen ??= { best: trial, worst: trial };
+      if (trial.left.length < seen.best.left.length) seen.best = trial;
+      if (trial.left.length > seen.worst.left.length) seen.worst = trial;
+      looks += chooser.looks;
+      if (isSettled(seen) || number + 1 >= most || (number + 1 >= fewest && looks >= LOOKS_PER_ROUND)) return seen;
+    }
+  }
+
+  #inOrder(order: Order, random: Random): Ticket[] {
+    if (order === "byPod") return random.shuffled(this.#tickets);
+    const groups = this.#groups;
+    const ordered = {
+      given: () => groups,
+      reversed: () => groups.toReversed(),
+      smallestFirst: () => groups.toSorted((a, b) => a.size - b.size),
+      largestFirst: () => groups.toSorted((a, b) => b.size - a.size),
+      hardestFirst: () => groups.toSorted((a, b) => a.choices - b.choices || b.size - a.size),
+      byWorkload: () => random.shuffled(groups),
+    };
+    return ordered[order]().flatMap(({ tickets }) => tickets);
+  }
+}
+
+interface Extremes {
+  best: Trial;
+  worst: Trial;
+}
+
+/** Returns those that found no node. As in the scheduler, a pod that other pods could help is tried again after them. */
+function* placeAll(queue: Ticket[], chooser: Chooser, placed: Trial["placed"]): Work<Ticket[]> {
+  const hopeless: Ticket[] = [];
+  let pauseAt = 0;
+  for (let waiting = queue; ; ) {
+    const again: Ticket[] = [];
+    const stuck = new Set<Arrival>();
+    const placedBefore = placed.length;
+    for (const ticket of waiting) {
+      const { arrival, node: own } = ticket;
+      const node = own === undefined ? nodeFor(arrival, chooser, stuck) : ifTaken(arrival, own);
+      if (node === undefined) {
+        const { affinity, spread } = arrival.kin.placement;
+        (affinity.length + spread.length > 0 ? again : hopeless).push(ticket);
+      } else {
+        arrival.place(node, 1);
+        placed.push({ arrival, node });
+      }
+      chooser.looks += LOOKS_PER_POD;
+      if (chooser.looks < pauseAt) continue;
+      pauseAt = chooser.looks + LOOKS_PER_STEP;
+      yield;
+    }
+    if (again.length === 0 || placed.length === placedBefore) return [...hopeless, ...again];
+    waiting = again;
+  }
+}
+
+function nodeFor(arrival: Arrival, chooser: Chooser, stuck: Set<Arrival>): number | undefined {
+  const node = stuck.has(arrival) ? undefined : chooser.choose(arrival);
+  if (node === undefined) stuck.add(arrival);
+  return node;
+}
+
+const ifTaken = (arrival: Arrival, node: number): number | undefined => (arrival.objection(node) ? undefined : node);
+
+function takeBack({ placed }: Trial): void {
+  for (const { arrival, node } of placed.toReversed()) arrival.place(node, -1);
+}
+
+/** Looks at the cluster as a trial left it. */
+export function* withPlaced<Result>(trial: Trial, look: Work<Result>): Work<Result> {
+  for (const { arrival, node } of trial.placed) arrival.place(node, 1);
+  const result = yield* look;
+  takeBack(trial);
+  return result;
+}

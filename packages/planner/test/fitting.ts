@@ -1,0 +1,29 @@
+/** Plans on a cluster that is given as Kubernetes objects. */
+
+import { savedForPlanning } from "@fleetstat/agent";
+import { applicationOf } from "@fleetstat/core/protocol";
+import { container } from "@fleetstat/demo/local";
+import { observeDump } from "../../agent/src/observe/dump.ts";
+import { finish, planFit, readManifests } from "../src/index.ts";
+
+export const HOST = "kubernetes.io/hostname";
+
+const fileOf = (objects) => ({ name: "objects", bytes: Buffer.from(JSON.stringify(objects)) });
+
+export const known = (objects) => savedForPlanning(observeDump([fileOf(objects)], "test", 0)).known;
+
+/** A node has 4 CPUs, 16Gi and 110 pod slots unless it says otherwise, so an empty one takes four of these. */
+export const workload = (spec = {}, fields = {}) => ({
+  labels: { app: "web" },
+  spec: { containers: [container("app", { cpu: "1" })], ...spec },
+  ...fields,
+});
+
+export const countIn = (cluster, pod, replicas = 1) => finish(planFit(cluster, applicationOf(pod, replicas)));
+
+/** How many of one pod fit. */
+export const fitIn = (objects, spec, fields) => countIn(known(objects), workload(spec, fields));
+
+/** Whether the workloads among some manifests fit together. */
+export const planIn = (objects, manifests, choices) =>
+  finish(planFit(known(objects), readManifests([fileOf(manifests)], choices).application));
