@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE, SECOND } from "@fleetstat/core/model";
-import { workloadAsking } from "@fleetstat/core/protocol";
 import {
   ControlPlane,
   inParallel,
@@ -13,10 +12,11 @@ import {
   until,
 } from "@fleetstat/demo/local";
 import { ROOT, TestHub } from "../harness/fleetstat.ts";
-import { benchNode, benchPod, range } from "./clusters.ts";
-import { cpuMs, peakMib, show, timed } from "./measure.ts";
+import { benchApplication } from "./application.ts";
+import { benchCluster, benchNode, benchPod, range } from "./clusters.ts";
+import { cpuMs, peakMib, show } from "./measure.ts";
 
-const PATIENCE_MS = 10 * MINUTE;
+export const PATIENCE_MS = 10 * MINUTE;
 
 async function syncedAgent(
   hub: TestHub,
@@ -86,33 +86,11 @@ export async function agentOnLargestCluster(sandbox: Sandbox): Promise<void> {
     const [name, pods] = [`replayed-${nodes}`, nodes * 30];
     const size = `${nodes} nodes, ${pods} pods`;
     const podAt = (index: number) => benchPod(index, nodes, 52);
-    const server = await ReplayServer.start(
-      sandbox,
-      (function* () {
-        yield* range(0, nodes, benchNode);
-        yield* range(0, pods, podAt);
-      })(),
-    );
+    const server = await ReplayServer.start(sandbox, benchCluster(nodes, podAt));
     const agent = await syncedAgent(hub, name, server);
     show(`${size}: CPU to the first report`, cpuMs(agent.pid) / 1000, "s");
 
-    const apart = {
-      requiredDuringSchedulingIgnoredDuringExecution: [
-        { topologyKey: "kubernetes.io/hostname", labelSelector: { matchLabels: { app: "app-7" } } },
-      ],
-    };
-    const plain = workloadAsking({ cpu: "2", memory: "8Gi" });
-    for (const [what, workload] of Object.entries({
-      fit: plain,
-      "fit with anti-affinity": {
-        namespace: "team-7",
-        labels: { app: "app-7" },
-        spec: { ...plain.spec, affinity: { podAntiAffinity: apart } },
-      },
-    })) {
-      show(`${size}: ${what}`, await timed(() => hub.api(`fit?cluster=${name}`, "POST", workload)), "ms");
-    }
-
+    await hub.api(`fit/application?cluster=${name}`, "POST", benchApplication());
     server.endWatches({ type: "ERROR", object: { code: 410, message: "too old" } });
     server.put(pod("relisted/marker"));
     await untilSeen(hub, name, "relisted");
@@ -121,7 +99,7 @@ export async function agentOnLargestCluster(sandbox: Sandbox): Promise<void> {
     for (const item of range(0, events, (index) => podAt(index % pods))) server.put(item);
     for (let last = 0; cpuMs(agent.pid) - last > 20; await sleep(2 * SECOND)) last = cpuMs(agent.pid);
     show(`${size}: CPU of a pod event`, ((cpuMs(agent.pid) - before) * 1000) / events, "µs");
-    show(`${size}: peak RSS through all that and a relist`, peakMib(agent.pid), "MiB");
+    show(`${size}: peak RSS through all that, a plan and a relist`, peakMib(agent.pid), "MiB");
     await agent.stop();
   }
 }

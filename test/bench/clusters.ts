@@ -50,3 +50,9 @@ export function benchPod(index: number, nodes: number, variables: number): KubeO
 export function* range<Item>(from: number, to: number, make: (index: number) => Item): Generator<Item> {
   for (let index = from; index < to; index++) yield make(index);
 }
+
+/** With 30 pods for each node. */
+export function* benchCluster(nodes: number, podAt: (index: number) => KubeObject): Generator<KubeObject> {
+  yield* range(0, nodes, benchNode);
+  yield* range(0, nodes * 30, podAt);
+}

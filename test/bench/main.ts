@@ -6,6 +6,7 @@ import { agentOnLargestCluster, agentOnRealCluster, idleAgent } from "./agent.ts
 import { density } from "./density.ts";
 import { dump } from "./dump.ts";
 import { patches } from "./patches.ts";
+import { planning } from "./planning.ts";
 import { commandStart, wire } from "./small-things.ts";
 
 const PARTS = new Map(
@@ -15,6 +16,7 @@ const PARTS = new Map(
     idle: idleAgent,
     real: agentOnRealCluster,
     largest: agentOnLargestCluster,
+    planning,
     dump,
     patches,
     density,

@@ -1,6 +1,7 @@
 /** Reads what a process has cost from Linux's /proc, and prints results. */
 
 import { readdirSync, readFileSync } from "node:fs";
+import type { Program } from "@fleetstat/demo/local";
 
 function statusMib(pid: number, field: string): number {
   return Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
@@ -35,6 +36,18 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
   const started = performance.now();
   await work();
   return performance.now() - started;
+}
+
+/** The environment in which a program can tell its longest stall. */
+export const WATCHING_STALLS = { NODE_OPTIONS: `--import=${new URL("stalls.mjs", import.meta.url)}` };
+
+/** Since it was last asked. */
+export async function longestStallMs(program: Program): Promise<number> {
+  const from = program.stderr.length;
+  const read = (): string | undefined => /longest stall: ([\d.]+)\n/.exec(program.stderr.slice(from))?.[1];
+  program.signal("SIGUSR2");
+  await program.until(read);
+  return Number(read());
 }
 
 export function percentile(values: readonly number[], percent: number): number {

@@ -229,16 +229,26 @@ test("the agent may read what it reports and write its own Secret, and nothing e
   };
   const everyones = await rightsOf("nobody");
   expect((await rightsOf("fleetstat-agent")).filter((right) => !everyones.includes(right)).sort()).toEqual([
-    "limitranges [] [] [list]",
+    "csidrivers.storage.k8s.io [] [] [list watch]",
+    "csinodes.storage.k8s.io [] [] [list watch]",
+    "csistoragecapacities.storage.k8s.io [] [] [list watch]",
+    "deviceclasses.resource.k8s.io [] [] [list watch]",
+    "limitranges [] [] [list watch]",
+    "namespaces [] [] [list watch]",
     "namespaces [] [kube-system] [get]",
     "nodes [] [] [list watch]",
     "nodes/stats [] [] [get]",
     "persistentvolumeclaims [] [] [list watch]",
+    "persistentvolumes [] [] [list watch]",
     "pods [] [] [list watch]",
+    "priorityclasses.scheduling.k8s.io [] [] [list watch]",
     "replicationcontrollers [] [] [list watch]",
     "resourcequotas [] [] [list watch]",
+    "runtimeclasses.node.k8s.io [] [] [list watch]",
     "secrets [] [fleetstat-agent-credential] [get patch]",
     "services [] [] [list watch]",
+    "storageclasses.storage.k8s.io [] [] [list watch]",
+    "volumeattachments.storage.k8s.io [] [] [list watch]",
   ]);
   expect(await render(sandbox, "agent", ...AGENT_VALUES, ...sets("kubelet.route=proxy"))).toContain(
     "resources: [nodes/proxy]",

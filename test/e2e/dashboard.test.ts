@@ -137,29 +137,3 @@ test("health changes live, the keyboard drills down, text stays text, and a lost
   await hub.start();
   await page.getByText("The hub was lost").waitFor({ state: "detached" });
 });
-
-test("fit takes numbers or a manifest, whose environment stays in the page", async ({ page, hub, sandbox }) => {
-  await hub.startAgent("eu", await ReplayServer.start(sandbox, OBJECTS));
-  await hub.until("eu");
-  await signIn(page, hub);
-  await page.getByRole("link", { name: "Fit" }).click();
-  await page.getByLabel("CPU").fill("2");
-  await page.getByLabel("Replicas").fill("3");
-  await page.keyboard.press("Enter");
-  await page.getByRole("row", { name: "eu No 2 2 nodes short of cpu" }).waitFor();
-  await expectAccessible(page);
-
-  await page.getByRole("button", { name: "Manifest" }).click();
-  const submit = (cpu) =>
-    page
-      .locator("textarea")
-      .fill(
-        `kind: Pod\nspec:\n  containers:\n    - env: [{ name: KEY, value: hunter2 }]\n      resources: { limits: { cpu: ${cpu} } }`,
-      )
-      .then(() => page.getByRole("button", { name: "Find room" }).click());
-  await submit("1K");
-  await page.getByText(/resources.limits.cpu: "1K" is not a quantity/).waitFor();
-  const [request] = await Promise.all([page.waitForRequest(/v1\/fit/), submit("0.5")]);
-  expect(request.postData()).not.toContain("hunter2");
-  await page.getByRole("row", { name: /^eu Yes 10/ }).waitFor();
-});

@@ -48,7 +48,7 @@ test("quota and LimitRange limits agree with real admission", async ({ plane, hu
     );
     if (limit) await plane.create(made("LimitRange", "limits", { limits: [limit] }));
   }
-  const controller = plane.startQuotaController();
+  const controller = plane.startControllers("resourcequota");
   await controller.until(async () =>
     (await plane.request("GET", "/api/v1/resourcequotas")).items.every(({ status }) => status.used),
   );

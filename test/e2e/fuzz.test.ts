@@ -4,39 +4,10 @@ import { deflateRawSync } from "node:zlib";
 import { ClusterDetailSchema, FleetSchema } from "@fleetstat/core/protocol";
 import { claim, inParallel, node, pod, quota, statusOf } from "@fleetstat/demo/local";
 import { expect } from "vitest";
-import { INPUTS, mangleText, OPTIONS, scraps } from "../harness/fuzzing.ts";
+import { INPUTS, mangle, mangleText, OPTIONS, scraps } from "../harness/fuzzing.ts";
 import { enrol, RawAgent } from "../harness/raw-agent.ts";
 import { Dice, SEED } from "../harness/seeded.ts";
 import { test } from "../harness/testing.ts";
-
-const ODD_VALUES = [
-  null,
-  true,
-  0,
-  -1,
-  1.5,
-  1e308,
-  2 ** 53,
-  "",
-  "1e64",
-  "-1",
-  "\0",
-  [],
-  {},
-  [[]],
-  { constructor: 1 },
-  "x".repeat(900),
-];
-
-/** Changes one place in a JSON value. */
-function mangle(dice, value) {
-  const keys = value && typeof value === "object" ? Object.keys(value) : [];
-  if (keys.length === 0 || dice.chance(8))
-    return typeof value === "string" && dice.chance(50) ? mangleText(dice, value) : dice.pick(ODD_VALUES);
-  const key = dice.pick(keys.flatMap((each) => (typeof value[each] === "object" ? [each, each, each] : each)));
-  const change = dice.chance(10) ? { [scraps(dice)]: value[key] } : { [key]: mangle(dice, value[key]) };
-  return Object.assign(Array.isArray(value) ? [...value] : { ...value }, change);
-}
 
 const statusFor = (id) =>
   statusOf(

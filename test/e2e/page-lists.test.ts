@@ -111,6 +111,9 @@ test("headings match their rows, an Offline cluster's age grows, and events are 
   await expect.poll(heading).toEqual([expect.stringMatching(/2 clusters · CPU 0\/12 .* 2 stale nodes not counted/)]);
   expect(await column(page, "Health")).toEqual(["Offline", "Degraded"]);
 
+  await page.getByLabel("Filter clusters").fill("stale");
+  await expect.poll(() => column(page, "Health")).toEqual(["Offline"]);
+
   const age = page.getByRole("listitem").filter({ hasText: "nothing heard" }).locator("time");
   const seconds = async () => Number.parseInt(await age.innerText(), 10);
   const before = await seconds();

@@ -124,7 +124,7 @@ test.concurrent("observed equals the real quota controller's figures, under ever
     JSON.parse((await fleetstat(sandbox, ["inspect", `--kubeconfig=${plane.kubeconfig}`, "-o", "json"])).stdout).quotas;
 
   const unaided = await inspect();
-  const controller = plane.startQuotaController();
+  const controller = plane.startControllers("resourcequota");
   await controller.until(async () =>
     (await plane.request("GET", "/api/v1/resourcequotas")).items.every(({ status }) => status.used),
   );

@@ -30,7 +30,7 @@ test("sums equal the real quota controller's, on random pods", async ({ plane, h
   ];
   const hard = Object.fromEntries(keys.map((key) => [key, "1P"]));
   await plane.create(...namespaces.map((namespace) => object("ResourceQuota", `${namespace}/all`, { spec: { hard } })));
-  const controller = plane.startQuotaController();
+  const controller = plane.startControllers("resourcequota");
   const quotas = await controller.until(async () => {
     const { items } = await plane.request("GET", "/api/v1/resourcequotas");
     return items.every(({ status }) => status.used) && items;

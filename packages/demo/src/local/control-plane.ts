@@ -78,7 +78,9 @@ export class ControlPlane {
       "service-account-signing-key-file": signingKey,
       "service-account-issuer": "https://kubernetes.default.svc",
       "service-cluster-ip-range": host === "::1" ? "fd00:96::/112" : "10.96.0.0/16",
-      "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition",
+      "disable-admission-plugins": "ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection",
+      // As in GKE, EKS and AKS.
+      "enable-admission-plugins": "ExtendedResourceToleration",
       "kubelet-preferred-address-types": "InternalIP",
     };
     this.#sandbox = sandbox;
@@ -114,10 +116,11 @@ export class ControlPlane {
     await this.#server?.stop("SIGKILL");
   }
 
-  startQuotaController(): Program {
+  startControllers(...names: string[]): Program {
     return this.#startComponent(
       "kube-controller-manager",
-      "--controllers=resourcequota",
+      `--controllers=${names.join()}`,
+      "--pvclaimbinder-sync-period=500ms",
       "--kube-api-qps=200",
       "--kube-api-burst=400",
     );

@@ -6,8 +6,9 @@ import type { Browsable, Order } from "./window.ts";
 import { hasWords, isNumbered, ordersOf, Window } from "./window.ts";
 
 const LIST: Browsable<Member, SortKey<"clusters">> = {
-  words: ({ name, health, summary, labels }) => [
+  words: ({ name, health, stale, summary, labels }) => [
     name,
+    stale ? "stale" : undefined,
     health,
     summary?.cluster.version,
     ...Object.entries(labels).map(([key, value]) => `${key}=${value}`),

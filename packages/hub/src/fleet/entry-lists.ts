@@ -31,7 +31,7 @@ export interface EntryList<Kind extends Collection, Row = Placed<Kind>> extends 
   keep(entry: Row): boolean;
 }
 
-type Place = Pick<Placed<Collection>, "cluster" | "name" | "lastConfirmed">;
+type Place = Pick<Placed<Collection>, "cluster" | "name" | "stale" | "lastConfirmed">;
 type Loaded = Pick<NodeStatus, "requested" | "allocatable">;
 
 const PLACE_KEYS = {
@@ -49,7 +49,7 @@ export function loadKeys<Row>(
   return { cpu: share("cpu"), memory: share("memory"), pods: share("pods") };
 }
 
-const placeOf = ({ cluster, name }: Place): string => `${cluster}/${name}`;
+const placeOf = ({ cluster, name, stale }: Place): string => `${cluster}/${name}${stale ? " stale" : ""}`;
 const isIn = (namespace: string | undefined, { name }: Place): boolean =>
   !namespace || name.startsWith(`${namespace}/`);
 const isNearlyFull = ({ percent = 0 }: { percent?: number }): boolean => percent >= NEARLY_FULL_PERCENT;

@@ -1,0 +1,35 @@
+import { expect, test } from "vitest";
+import { PlanningQueue } from "../src/questions/planning-queue.ts";
+
+const { signal } = new AbortController();
+
+function* forEver() {
+  for (;;) yield;
+}
+
+function* giving(result) {
+  yield;
+  return result;
+}
+
+test("a plan that does not end is given up at its deadline, lets timers run meanwhile, and does not stop the next", async () => {
+  const queue = new PlanningQueue();
+  const happened = [];
+  setTimeout(() => happened.push("timer"));
+  const endless = queue.run(forEver, 100, signal).catch((error) => happened.push(error.message));
+  expect(await queue.run(() => giving(7), 60_000, signal)).toBe(7);
+  await endless;
+  expect(happened).toEqual(["timer", expect.stringContaining("gave up after 0.1 s")]);
+});
+
+test("a ninth question is turned away while eight wait, and a lost connection ends them", async () => {
+  const queue = new PlanningQueue();
+  const connection = new AbortController();
+  const waiting = Array.from({ length: 8 }, () =>
+    queue.run(forEver, 60_000, connection.signal).catch((error) => error),
+  );
+  await expect(queue.run(() => giving(1), 60_000, signal)).rejects.toThrow("busy");
+  connection.abort("lost");
+  expect(new Set(await Promise.all(waiting))).toEqual(new Set(["lost"]));
+  expect(await queue.run(() => giving(1), 60_000, signal)).toBe(1);
+});

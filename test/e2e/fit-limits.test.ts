@@ -1,0 +1,165 @@
+/** No caller can take an agent down, and no agent is taken to have understood what it has not. */
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { FitSchema } from "@fleetstat/core/protocol";
+import { container, inParallel, node, ReplayServer } from "@fleetstat/demo/local";
+import { PLANNING_RESOURCES, readManifests } from "@fleetstat/planner";
+import { expect } from "vitest";
+import { apart } from "../harness/fit.ts";
+import { ROOT } from "../harness/fleetstat.ts";
+import { INPUTS, mangle, OPTIONS } from "../harness/fuzzing.ts";
+import { CLASSES, ZONE } from "../harness/placement/classes.ts";
+import { randomApplication, selecting, workload } from "../harness/placement/random-applications.ts";
+import { randomCluster } from "../harness/placement/random-clusters.ts";
+import { RawAgent } from "../harness/raw-agent.ts";
+import { Dice } from "../harness/seeded.ts";
+import { test } from "../harness/testing.ts";
+
+const POD = { containers: [container("app", { cpu: "1" })] };
+const applicationOf = (...manifests) =>
+  readManifests([{ name: "app", bytes: Buffer.from(JSON.stringify(manifests)) }]).application;
+
+test("a thousand terms are refused, and loops of questions are slowed while the agent stays connected", async ({
+  hub,
+  sandbox,
+}) => {
+  const agent = await hub.startAgent("eu", await ReplayServer.start(sandbox, [node("a")]));
+  await hub.until("eu");
+  const viewer = await hub.token({ role: "viewer" });
+  const keys = Array.from({ length: 1000 }, (_, index) => `key-${index}`);
+  const huge = await hub.fetch(
+    "fit",
+    "POST",
+    { spec: { ...POD, affinity: { podAntiAffinity: apart("web", ...keys) } } },
+    viewer,
+  );
+  expect([huge.status, (await huge.json()).message]).toEqual([
+    400,
+    expect.stringMatching(/1000 required .* over the limit of 16/),
+  ]);
+
+  let limited = 0;
+  const loop = async (token) => {
+    while (limited < 100) if ((await hub.fetch("fit", "POST", { spec: POD }, token)).status === 429) limited++;
+  };
+  await Promise.all(Array.from({ length: 8 }, () => loop(viewer)));
+  expect((await hub.api("fit", "POST", { spec: POD })).clusters).toMatchObject([
+    { name: "eu", replicas: 4, exact: true },
+  ]);
+  expect(agent.stderr).not.toMatch(/hub connection lost|RateLimited/);
+  expect(hub.program.stderr).not.toContain("agent refused");
+});
+
+test("an agent that has not said it can plan is asked only what it understands, and is not believed on the rest", async ({
+  hub,
+}) => {
+  const agent = await RawAgent.connect(hub, "old");
+  const ask = async (application, replicas) => {
+    const answer = hub.api("fit/application", "POST", application);
+    const { id, question } = await agent.next();
+    expect(question).toBe("fit");
+    agent.socket.send(
+      JSON.stringify({ type: "answer", id, result: { replicas, exact: true, limitedBy: [], notModelled: [] } }),
+    );
+    return (await answer).clusters[0];
+  };
+  const web = (spec) => workload("Deployment", "web", 3, { ...POD, ...spec });
+  const spread = web({
+    topologySpreadConstraints: [{ topologyKey: ZONE, maxSkew: 1, labelSelector: selecting("web") }],
+  });
+
+  expect(await ask(applicationOf(web()), 5)).toMatchObject({ verdict: "yes", exact: true });
+  expect(await ask(applicationOf(spread), 5)).toMatchObject({
+    verdict: "maybe",
+    exact: false,
+    notModelled: ["topologySpreadConstraints, for which its agent is too old"],
+  });
+  expect(await ask(applicationOf(spread), 2)).toMatchObject({ verdict: "no", exact: false });
+  expect(await ask(applicationOf(web({ runtimeClassName: "sandbox" })), 0)).toMatchObject({
+    verdict: "maybe",
+    exact: false,
+  });
+  expect(
+    await hub.api("fit/application", "POST", applicationOf(web(), workload("Deployment", "db", 1, POD))),
+  ).toMatchObject({
+    clusters: [],
+    whyUnanswered: { old: expect.stringContaining("too old") },
+  });
+});
+
+test("a right that the agent lacks costs only the answers that need it", async ({ hub, plane }) => {
+  await plane.create(node("a"));
+  const token = await plane.account("few-rights", [
+    { apiGroups: [""], resources: ["nodes", "pods", "persistentvolumeclaims"], verbs: ["list", "watch"] },
+    { apiGroups: [""], resources: ["namespaces"], verbs: ["get"] },
+  ]);
+  await hub.startAgent("eu", { kubeconfig: plane.kubeconfigFor({ token }) }, ["--kubelet=off"]);
+  await hub.until("eu", ({ health }) => health === "Healthy");
+  const ask = async (more) => (await hub.api("fit", "POST", { spec: POD, ...more })).clusters[0];
+  expect(await ask({})).toMatchObject({ verdict: "yes", replicas: 4, exact: true });
+  expect(await ask({ claims: [{}] })).toMatchObject({
+    verdict: "maybe",
+    notModelled: ["storage classes, which the agent cannot read"],
+  });
+  expect(await ask({ spec: { ...POD, runtimeClassName: "sandbox" } })).toMatchObject({
+    verdict: "maybe",
+    exact: false,
+  });
+});
+
+test("the documented kubectl command saves all that the planner reads", async ({ hub, plane, sandbox }) => {
+  await plane.create(...CLASSES);
+  for (const stage of randomCluster(new Dice(), "saved").stages) await plane.create(...stage);
+  const [, command] = /^kubectl (get -A .*) > cluster.json$/m.exec(readFileSync(join(ROOT, "docs/fit.md"), "utf8"));
+  const dump = sandbox.file("cluster.json", await plane.kubectl(command.split(" ")));
+  const read = Object.keys(PLANNING_RESOURCES);
+  expect(command.split(/[ ,]/)).toEqual(expect.arrayContaining(read));
+
+  const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
+  const db = workload("StatefulSet", "saved/db", 2, POD, {
+    volumeClaimTemplates: [{ metadata: { name: "data" }, spec }],
+  });
+  const planOn = async (...source) =>
+    JSON.parse(
+      (await hub.cli("fit", "-f", sandbox.file("db.json", JSON.stringify(db)), "-o", "json", ...source)).stdout,
+    ).clusters[0];
+  const [saved, live] = [
+    await planOn("--from", dump),
+    await planOn("--context=test", `--kubeconfig=${plane.kubeconfig}`),
+  ];
+  expect(saved.limitedBy.join()).toContain("attach limit");
+  expect({ ...saved, name: "" }).toEqual({ ...live, name: "" });
+});
+
+test(
+  "the route answers every application, and the agent every one that gets through",
+  OPTIONS,
+  async ({ hub, sandbox }) => {
+    const dice = new Dice();
+    await hub.startAgent(
+      "eu",
+      await ReplayServer.start(sandbox, [...CLASSES, ...randomCluster(dice, "shop").stages.flat()]),
+    );
+    await hub.until("eu");
+    const statuses = new Set();
+    // A token for each few, so that the rate does not shield the planner.
+    const fuzz = async (bodies) => {
+      const token = await hub.token({ role: "viewer" });
+      for (const body of bodies) {
+        const response = await hub.fetch("fit/application", "POST", body, token);
+        const answer = await response.json();
+        statuses.add(response.status);
+        if (response.ok) expect(FitSchema.parse(answer).whyUnanswered, JSON.stringify(body)).toEqual({});
+      }
+    };
+    const batches = function* () {
+      for (let made = 0; made < INPUTS / 4; made += 50)
+        yield dice.list(50, 50, () =>
+          mangle(dice, JSON.parse(JSON.stringify(applicationOf(...randomApplication(dice, "shop"))))),
+        );
+    };
+    await inParallel(batches(), fuzz, 2);
+    expect(statuses).toEqual(new Set([200, 400]));
+  },
+);
