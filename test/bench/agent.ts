@@ -14,7 +14,7 @@ import {
 import { ROOT, TestHub } from "../harness/fleetstat.ts";
 import { benchApplication } from "./application.ts";
 import { benchCluster, benchNode, benchPod, range } from "./clusters.ts";
-import { cpuMs, peakMib, show } from "./measure.ts";
+import { cpuMs, peakMib, show, untilQuiet } from "./measure.ts";
 
 export const PATIENCE_MS = 10 * MINUTE;
 
@@ -97,7 +97,7 @@ export async function agentOnLargestCluster(sandbox: Sandbox): Promise<void> {
 
     const [events, before] = [20_000, cpuMs(agent.pid)];
     for (const item of range(0, events, (index) => podAt(index % pods))) server.put(item);
-    for (let last = 0; cpuMs(agent.pid) - last > 20; await sleep(2 * SECOND)) last = cpuMs(agent.pid);
+    await untilQuiet(agent.pid);
     show(`${size}: CPU of a pod event`, ((cpuMs(agent.pid) - before) * 1000) / events, "µs");
     show(`${size}: peak RSS through all that, a plan and a relist`, peakMib(agent.pid), "MiB");
     await agent.stop();

@@ -1,6 +1,7 @@
 /** Reads what a process has cost from Linux's /proc, and prints results. */
 
 import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Program } from "@fleetstat/demo/local";
 
 function statusMib(pid: number, field: string): number {
@@ -36,6 +37,11 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
   const started = performance.now();
   await work();
   return performance.now() - started;
+}
+
+/** Resolves once a process has all but stopped using the CPU. */
+export async function untilQuiet(pid: number, lessThanMs = 20): Promise<void> {
+  for (let last = 0; cpuMs(pid) - last > lessThanMs; await sleep(2000)) last = cpuMs(pid);
 }
 
 /** The environment in which a program can tell its longest stall. */

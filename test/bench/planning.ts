@@ -5,7 +5,7 @@ import { TestHub } from "../harness/fleetstat.ts";
 import { PATIENCE_MS } from "./agent.ts";
 import { benchApplication } from "./application.ts";
 import { benchCluster, benchPod } from "./clusters.ts";
-import { longestStallMs, show, timed, WATCHING_STALLS } from "./measure.ts";
+import { longestStallMs, show, timed, untilQuiet, WATCHING_STALLS } from "./measure.ts";
 
 const RUNS = 3;
 
@@ -20,6 +20,7 @@ export async function planning(sandbox: Sandbox): Promise<void> {
     );
     const agent = await hub.startAgent(name, server, [], { env: WATCHING_STALLS });
     await agent.until(() => agent.stderr.includes("report stored"), PATIENCE_MS);
+    await untilQuiet(agent.pid, 150);
 
     const measure = async (what: string, route: string, body: unknown): Promise<void> => {
       const times: number[] = [];
@@ -35,7 +36,7 @@ export async function planning(sandbox: Sandbox): Promise<void> {
       show(`${nodes * 30} pods: its longest stall`, await longestStallMs(agent), "ms");
     };
     await measure("12 workloads and 500 pods", "fit/application", benchApplication());
-    await measure("the same, too large for most nodes", "fit/application", benchApplication("8500m"));
+    await measure("the same, too large for most nodes", "fit/application", benchApplication("12"));
     await measure("one pod's count", "fit/application", applicationAsking({ cpu: "2", memory: "8Gi" }, undefined));
     await agent.stop();
   }

@@ -71,6 +71,8 @@ export class VolumeSupply {
       .map((supply) => ({ ...supply, offersOn: this.#byNode(supply.offers) }));
     const classes = [...new Set(supplies.map(({ use }) => use.claim.storageClass ?? "none"))].join(" or ");
     const reason = `with no volume to be had of class ${classes}`;
+    if (supplies.every(({ offers }) => offers.length === 0))
+      return { objection: (node) => (supplies.every(({ provisioned }) => provisioned.has(node)) ? undefined : reason) };
     const history: Map<ClaimUse, VolumeRecord>[] = [];
 
     /** The volumes that one more pod on this node would take. Absent when one of its claims would get none. */

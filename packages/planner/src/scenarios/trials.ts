@@ -11,10 +11,10 @@ import { sum } from "./count.ts";
 import { Random } from "./random.ts";
 
 /** A round of trials ends when it has looked at this many nodes, which unlike a time gives the same answer on any machine. */
-const LOOKS_PER_ROUND = 1_000_000;
+const LOOKS_PER_ROUND = 500_000;
 const LOOKS_PER_POD = 10;
 const LOOKS_PER_STEP = 10_000;
-const LOOKS_PER_TRIAL = 200_000;
+const LOOKS_PER_TRIAL = 60_000;
 const SMALLEST_SAMPLE = 20;
 
 type Order = "given" | "reversed" | "smallestFirst" | "largestFirst" | "hardestFirst" | "byWorkload" | "byPod";
