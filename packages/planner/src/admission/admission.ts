@@ -137,6 +137,8 @@ class Admission {
     if (kind !== "daemonset") return withDeviceTolerations(spec, this.#cluster, findings);
     // Its controller chooses the nodes from the template, before admission, and ties each pod to one.
     if (hardSpreadOf(spec).length > 0) findings.doubt("fewer", "the topologySpreadConstraints of a DaemonSet");
+    if (this.#cluster.records.runtimeclasses?.get(spec.runtimeClassName ?? "")?.scheduling)
+      findings.doubt("either", "the scheduling rules of a DaemonSet's RuntimeClass");
     return { ...spec, topologySpreadConstraints: undefined };
   }
 

@@ -67,22 +67,14 @@ export class Claims {
   }
 
   #ownClaims(workload: NamedWorkload): ClaimUse[] {
-    const { namespace, name, spec, claims = [] } = workload;
+    const { namespace, spec, claims = [] } = workload;
     const templates: (ClaimSpec & { name?: string })[] = [
       ...claims,
       ...(spec.volumes ?? []).flatMap(({ name: volume, ephemeral }) =>
         ephemeral ? { ...ephemeral.volumeClaimTemplate.spec, name: volume } : [],
       ),
     ];
-    const { records, workloads } = this.#cluster;
-    const leftOver = claims
-      .map((claim) => keyOf(namespace, `${claim.name}-${name}-0`))
-      .find((key) => records.persistentvolumeclaims?.has(key));
-    if (leftOver && !workloads.has(workloadName(workload)))
-      this.#findings.doubt(
-        "either",
-        `claims that an earlier ${workloadName(workload)} left, such as ${leftOver}, which it would use again`,
-      );
+    if (claims.length > 0) this.#doubtNamedClaims(workload);
     return templates.map((template) => {
       const metadata = { namespace, name: template.name || "claim" };
       return {
@@ -92,6 +84,25 @@ export class Claims {
         sharing: "own",
       };
     });
+  }
+
+  /** A StatefulSet's claims have names that are known beforehand, so the cluster may have storage waiting for them. */
+  #doubtNamedClaims(workload: NamedWorkload): void {
+    const { namespace, name, claims = [] } = workload;
+    const { records, workloads } = this.#cluster;
+    const prefixes = claims.map((claim) => keyOf(namespace, `${claim.name}-${name}-`));
+    const isOwn = (key: string): boolean =>
+      prefixes.some((prefix) => key.startsWith(prefix) && /^\d+$/.test(key.slice(prefix.length)));
+    const leftOver = [...(records.persistentvolumeclaims?.keys() ?? [])].find(isOwn);
+    if (leftOver && !workloads.has(workloadName(workload)))
+      this.#findings.doubt(
+        "either",
+        `claims that an earlier ${workloadName(workload)} left, such as ${leftOver}, which it would use again`,
+      );
+    const reserved = [...(records.persistentvolumes?.values() ?? [])]
+      .flatMap(({ offer }) => offer?.reservedFor ?? [])
+      .find(isOwn);
+    if (reserved) this.#findings.doubt("either", `volumes that are reserved for its claims, such as ${reserved}`);
   }
 
   #missing(key: string, { namespace }: NamedWorkload): Cap[] {

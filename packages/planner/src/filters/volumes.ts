@@ -33,8 +33,10 @@ export class Volumes {
     const attached: Attached[] = [];
     for (const use of arrival.pods.claims) {
       const { key, claim, sharing } = use;
-      if (claim.deleting || claim.phase === "Lost")
+      if (claim.deleting || claim.phase === "Lost") {
         arrival.refuse(`its claim ${key} is ${claim.deleting ? "being deleted" : "Lost"}`);
+        continue;
+      }
       if (sharing !== "own" && claim.accessModes.includes("ReadWriteOncePod")) this.#keepToOnePod(arrival, key);
       const volume = claim.bound || use.isNew ? claim.volume : undefined;
       const reserved = volume || claim.bound ? undefined : this.#supply.reservedFor(key)?.name;
@@ -84,8 +86,11 @@ export class Volumes {
       return [];
     }
     const supply = this.#supply.supplyFor(use, storageClass);
-    if (!canProvision(storageClass) && supply.offers.length === 0) arrival.refuse(whyNoVolume(use, storageClass));
-    else this.#noteDoubts(arrival, supply, storageClass);
+    if (!canProvision(storageClass) && supply.offers.length === 0) {
+      arrival.refuse(whyNoVolume(use, storageClass));
+      return [];
+    }
+    this.#noteDoubts(arrival, supply, storageClass);
     return [supply];
   }
 

@@ -31,6 +31,7 @@ export function* planFit(known: KnownCluster, application: Application): Work<Cl
   if (known.unreadable.length > 0) findings.doubt("fewer", "objects that the agent cannot read");
   if (placed.verdict === "maybe") findings.doubtCount("fewer", BY_ORDER);
   const { notModelled, bound } = findings;
+  const isOnlyRefused = refusals.length > 0 && placed.verdict === "yes";
   const exists = (name: string): boolean =>
     cluster.workloads.has(name) || (name.startsWith("pod/") && known.records.pods.has(name.slice(4)));
   return {
@@ -39,7 +40,7 @@ export function* planFit(known: KnownCluster, application: Application): Work<Cl
     exact: notModelled.length === 0,
     bound,
     room: refusals.length > 0 ? 0 : Math.round(placed.room * 100) / 100,
-    limitedBy: remarks([...refusals, ...placed.limitedBy], MOST_REASONS),
+    limitedBy: remarks([...refusals, ...(isOnlyRefused ? [] : placed.limitedBy)], MOST_REASONS),
     notModelled,
     warnings: remarks(findings.warnings),
     running: remarks(workloads.map(({ pods }) => pods.workload).filter(exists)),
@@ -63,8 +64,9 @@ function noteOtherSystems({ entries }: Placing, { nodes }: Layout, findings: Fin
     const [first] = others;
     if (first === undefined || (hasChosen && !os)) continue;
     const where = `${arrival.pods.workload} can land on ${plural(others.length, `${systemOf(first)} node`)}`;
-    if (os) findings.doubt("fewer", `${where}, where a ${os} pod cannot run; select kubernetes.io/os=${os}`);
-    else findings.warnings.add(`${where}; if it is for Linux, select kubernetes.io/os=linux`);
+    const advice = os ? `, where a ${os} pod cannot run;` : "; if it is for Linux,";
+    findings.warnings.add(`${where}${advice} select kubernetes.io/os=${os ?? "linux"}`);
+    if (os) findings.doubt("fewer", `${os} pods that land on ${systemOf(first)} nodes`);
   }
 }
 
