@@ -23,9 +23,14 @@ export const AmountSchema = z
   .transform((value) => String(value).trim())
   .pipe(QuantitySchema);
 
+/** As `kubectl apply` has it, an amount with no value is not there. */
 export const AmountsSchema = z
   .record(z.string(), AmountSchema.nullable())
-  .transform((amounts) => mapValues(amounts, (amount) => amount ?? "0"));
+  .transform((amounts) =>
+    Object.fromEntries(
+      Object.entries(amounts).flatMap(([name, amount]) => (amount === null ? [] : [[name, amount] as const])),
+    ),
+  );
 
 /** kubectl reads YAML 1.1, in which `yes` and `off` are booleans. */
 export const FlagSchema = z.union([
@@ -86,12 +91,19 @@ const NodeAffinitySchema = z.object({
   ),
 });
 
-export const TolerationSchema = z.object({
-  key: optional(z.string()),
-  operator: optional(z.enum(["", "Exists", "Equal", "Lt", "Gt"])),
-  value: optional(z.string()),
-  effect: optional(z.enum(["", "NoSchedule", "PreferNoSchedule", "NoExecute"])),
-});
+export const TolerationSchema = z
+  .object({
+    key: optional(z.string()),
+    operator: optional(z.enum(["", "Exists", "Equal", "Lt", "Gt"])),
+    value: optional(z.string()),
+    effect: optional(z.enum(["", "NoSchedule", "PreferNoSchedule", "NoExecute"])),
+  })
+  .check(
+    rule(({ key, operator, value }) => {
+      if (operator === "Exists") return value ? "the operator Exists takes no value" : undefined;
+      return key ? undefined : "with no key, the operator must be Exists";
+    }),
+  );
 
 const InclusionSchema = optional(z.enum(["Honor", "Ignore"]));
 

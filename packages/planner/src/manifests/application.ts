@@ -15,7 +15,7 @@ import {
 } from "@fleetstat/core/protocol";
 import * as z from "zod";
 import { chargesOf, companionsIn, type Located } from "./companions.ts";
-import { at, isBuiltIn, isLaterHook, makesPods, nameOf, podPathOf } from "./kinds.ts";
+import { at, isBuiltIn, isLaterHook, makesPods, nameOf, podPathOf, textAt } from "./kinds.ts";
 import { checkFields, isKnative, workloadIn } from "./workload.ts";
 
 const NamespacedSchema = z.object({
@@ -69,7 +69,7 @@ export function readManifests(files: readonly InputFile[], choices: ManifestChoi
     if (isBuiltIn(found) && found.kind === "PersistentVolumeClaim") warnings.push(...checkFields(found));
   const unknown = beside.filter((each) => !holders.includes(each) && makesPods(each.found) === "unknown");
   if (isWhole && unknown.length > 0)
-    warnings.push(`${showSome(unknown.map(subjectOf))} show no sign of making pods, and were taken to make none`);
+    warnings.push(`no sign of pods was found in ${showSome(unknown.map(subjectOf))}, so none was counted there`);
   const quotas = beside.filter(({ found }) => isBuiltIn(found) && found.kind === "ResourceQuota");
   for (const workload of workloads) {
     if (quotas.some(({ namespace }) => namespace === workload.namespace))
@@ -79,10 +79,14 @@ export function readManifests(files: readonly InputFile[], choices: ManifestChoi
   return { application: validate(ApplicationSchema, application, source), skipped, warnings };
 }
 
+/** A template that a chart has switched off leaves a file with only comments. */
+const hasContent = ({ bytes }: InputFile): boolean => /^[ \t]*(?!#|---\s*$)\S/m.test(new TextDecoder().decode(bytes));
+
 /** As `kubectl apply` has it, the last of two objects with one name is the one that stays. */
 function locate(files: readonly InputFile[], { namespace: given }: ManifestChoices, warnings: string[]): Located[] {
   const byName = new Map<unknown, Located>();
-  for (const found of files.flatMap(readObjects)) {
+  const filled = files.filter(hasContent);
+  for (const found of (filled.length > 0 ? filled : files).flatMap(readObjects)) {
     const namespace = given ?? (validate(NamespacedSchema, found.object, found.where).metadata?.namespace || undefined);
     const located = { found, namespace };
     const isNamed = at(found.object, ["metadata", "name"]);
@@ -120,7 +124,8 @@ function choose(holders: Located[], wanted: string, source: string): Located {
     return isOfKind && [nameOf(found), `${namespace}/${nameOf(found)}`].includes(rest.join("/"));
   });
   if (only && !another) return only;
-  const cause = another ? `several workloads named ${wanted}; choose one as KIND/NAME` : `no workload ${wanted}`;
+  const form = only?.found.kind === another?.found.kind ? "KIND/NAMESPACE/NAME" : "KIND/NAME";
+  const cause = another ? `several workloads named ${wanted}; choose one as ${form}` : `no workload ${wanted}`;
   throw new Error(`${source} has ${cause}. It has ${showSome(holders.map(subjectOf), 8)}`);
 }
 
@@ -136,11 +141,11 @@ function isNeededBy(workloads: NamedWorkload[], { found }: Located): boolean {
 function scaledByAutoscaler(workload: NamedWorkload, all: readonly Located[]): NamedWorkload {
   const targets = ({ object }: FoundObject): boolean =>
     at(object, ["spec", "scaleTargetRef", "name"]) === workload.name &&
-    String(at(object, ["spec", "scaleTargetRef", "kind"]) ?? "Deployment").toLowerCase() === workload.kind;
+    (textAt(object, ["spec", "scaleTargetRef", "kind"]) ?? "Deployment").toLowerCase() === workload.kind;
   const minimums = all
     .filter(({ found, namespace }) => namespace === workload.namespace && targets(found))
     .map(({ found }) =>
-      Number(at(found.object, ["spec", "minReplicas"]) ?? at(found.object, ["spec", "minReplicaCount"])),
+      Number(textAt(found.object, ["spec", "minReplicas"]) ?? textAt(found.object, ["spec", "minReplicaCount"])),
     );
   return workload.replicas === 0
     ? workload

@@ -2,7 +2,7 @@
 
 import { getOrCreate, own } from "@fleetstat/core/model";
 import { type Application, COMPANION_SCHEMAS, type FoundObject, validate } from "@fleetstat/core/protocol";
-import { toServiceRecord } from "../objects/service.ts";
+import { ServiceSchema, toServiceRecord } from "../objects/service.ts";
 import { at, groupOf } from "./kinds.ts";
 
 /** These have a quota key of their own, beside `count/…`. */
@@ -54,6 +54,7 @@ function keysOf(found: FoundObject): [key: string, count: number][] {
   if (!group && PLAIN_KEYS.includes(resource)) keys.push([resource, 1]);
   if (group === "apps" && resource === "deployments") keys.push(["count/replicasets.apps", 1]);
   if (group || resource !== "services") return keys;
-  const { loadBalancer, nodePorts } = toServiceRecord({ metadata: {}, spec: at(found.object, ["spec"]) ?? {} });
+  const service = validate(ServiceSchema, { metadata: {}, spec: at(found.object, ["spec"]) ?? {} }, found.where);
+  const { loadBalancer, nodePorts } = toServiceRecord(service);
   return [...keys, ["services.loadbalancers", Number(loadBalancer)], ["services.nodeports", nodePorts]];
 }

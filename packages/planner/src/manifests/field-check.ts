@@ -46,3 +46,15 @@ export function unknownFields(value: unknown, fields: Fields, path = ""): Unknow
     return nested ? unknownFields(child, nested, at) : [];
   });
 }
+
+const DECIDING_MAPS = /\.(nodeSelector|resources\.requests|resources\.limits)$/;
+
+/** The paths of nulls that decide where a pod goes. `kubectl apply` drops one, and other clients send it as zero or "". */
+export function blankEntries(value: unknown, path: string): string[] {
+  if (Array.isArray(value)) return value.flatMap((item, place) => blankEntries(item, `${path}[${place}]`));
+  if (!isObject(value)) return [];
+  return Object.entries(value).flatMap(([name, child]) => {
+    const at = `${path}.${clipped(name, 80)}`;
+    return child === null && DECIDING_MAPS.test(path) ? [at] : blankEntries(child, at);
+  });
+}

@@ -35,6 +35,12 @@ export function at(value: unknown, path: readonly string[]): unknown {
   return path.reduce<unknown>((parent, step) => (isObject(parent) ? parent[step] : undefined), value);
 }
 
+/** Absent unless it is a string or a number. */
+export function textAt(value: unknown, path: readonly string[]): string | undefined {
+  const found = at(value, path);
+  return typeof found === "string" || typeof found === "number" ? String(found) : undefined;
+}
+
 const TEMPLATE = ["spec", "template"];
 const CONTROLLERS = ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job"];
 
@@ -75,5 +81,5 @@ export function isLaterHook({ object }: FoundObject): boolean {
 }
 
 export function nameOf({ object }: FoundObject): string {
-  return String(at(object, ["metadata", "name"]) || at(object, ["metadata", "generateName"]) || "unnamed");
+  return textAt(object, ["metadata", "name"]) || textAt(object, ["metadata", "generateName"]) || "unnamed";
 }

@@ -14,8 +14,8 @@ import {
   WorkloadSchema,
 } from "@fleetstat/core/protocol";
 import * as z from "zod";
-import { unknownFields } from "./field-check.ts";
-import { at, groupOf, isBuiltIn, nameOf } from "./kinds.ts";
+import { blankEntries, unknownFields } from "./field-check.ts";
+import { at, groupOf, isBuiltIn, nameOf, textAt } from "./kinds.ts";
 import { KNOWN_FIELDS, POD_TEMPLATE } from "./known-fields.ts";
 
 const PodSchema = z.object({
@@ -50,16 +50,22 @@ function validateAt<Schema extends z.ZodType>(
   return at(validate(whole, object, where), path) as z.output<Schema>;
 }
 
-/** Refuses a field that is surely a mistake, and returns a warning for each that a newer Kubernetes may have. */
+/** Refuses a field that is surely a mistake, and returns a warning for each that is doubtful. */
 export function checkFields(found: FoundObject): string[] {
   const { kind, object, where } = found;
   const known = isBuiltIn(found) ? own(KNOWN_FIELDS, kind) : undefined;
   const unknown = known ? unknownFields(object, known) : misplacedInCustomKind(object.spec);
   const mistake = unknown.find(({ advice }) => advice);
   if (mistake) throw new Refusal("Invalid", `${where}: unknown field "${mistake.path}"; ${mistake.advice}`);
-  return known
-    ? unknown.map(({ path }) => `${where}: unknown field "${path}" was ignored; a newer Kubernetes may have it`)
-    : [];
+  return [
+    ...(known ? unknown : []).map(
+      ({ path }) => `${where}: unknown field "${path}" was ignored; a newer Kubernetes may have it`,
+    ),
+    ...blankEntries(object.spec, "spec").map(
+      (path) =>
+        `${where}: "${path}" has no value, which kubectl apply and kubectl create read differently; give it one or remove it`,
+    ),
+  ];
 }
 
 /** Its own fields are its own business, but its template is a pod's. */
@@ -106,7 +112,7 @@ export const isKnative = (found: FoundObject): boolean => groupOf(found) === "se
 function knativeScale(found: FoundObject): number | undefined {
   if (!isKnative(found)) return undefined;
   const scales = ["min-scale", "minScale", "initial-scale", "initialScale"].map((name) =>
-    Number(at(found.object, ["spec", "template", "metadata", "annotations", `autoscaling.knative.dev/${name}`])),
+    Number(textAt(found.object, ["spec", "template", "metadata", "annotations", `autoscaling.knative.dev/${name}`])),
   );
   return Math.max(1, ...scales.filter(Number.isSafeInteger));
 }

@@ -1,7 +1,7 @@
 import { FlagSchema, TextField, validate } from "@fleetstat/core/protocol";
 import * as z from "zod";
 
-const ServiceSchema = z.object({
+export const ServiceSchema = z.object({
   metadata: z.object({ namespace: z.string().nullish() }),
   spec: z.object({
     type: TextField,

@@ -105,7 +105,7 @@ function identify(value: unknown, list: ItemType | undefined, file: string): Fou
   const kind = ownKindOf(object) ?? list?.kind ?? kindByShape(object);
   if (isObject(value) && kind) {
     const { namespace, name } = fieldsOf(object.metadata);
-    const key = [namespace, name].filter(Boolean).join("/");
+    const key = [namespace, name].filter((part) => part && typeof part !== "object").join("/");
     const apiVersion = textOf(object.apiVersion) ?? list?.apiVersion ?? "v1";
     return { kind, apiVersion, object, listed, where: `${file}: ${kind} ${key}`.trim() };
   }
