@@ -52,7 +52,7 @@ async function readSaved(paths: string[], namespaces: readonly string[]): Promis
   for (const quota of known.records.resourcequotas?.values() ?? []) seen.add(quota.namespace);
   const unseen = notSaved.includes("namespaces") ? [...new Set(namespaces)].filter((name) => !seen.has(name)) : [];
   const remarks = [
-    ...gaps,
+    ...gaps.map((gap) => gap.replace("another -f", "another --from")),
     lacking.length > 0 && `the dump has no ${lacking.join(", ")}, so it is planned as having none`,
     unseen.length > 0 && `the dump has nothing of the namespace ${showSome(unseen)}`,
   ];

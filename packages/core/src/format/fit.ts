@@ -48,9 +48,9 @@ export function showFitLimits({ fit, why = "" }: FitRow): string {
     workloads.length === 1
       ? limitedBy
       : [...others, ...(short.length > 0 ? [`no room for all of ${showSome(short, 2)}`] : [])];
-  return [reasons.join(", "), notModelled.length > 0 && `not modelled: ${notModelled.join("; ")}`]
-    .filter(Boolean)
-    .join("; ");
+  // For several workloads a no is the answer, and no doubt is left that could change it.
+  const isInDoubt = notModelled.length > 0 && (isCount(fit) || fit.verdict !== "no");
+  return [reasons.join(", "), isInDoubt && `not modelled: ${notModelled.join("; ")}`].filter(Boolean).join("; ");
 }
 
 /** `3 replicas`, or `4 workloads` */
@@ -71,7 +71,8 @@ export function showFitSummary({ clusters, unanswered }: Fit, application: Appli
   const sure = yes
     ? `${plural(yes, "cluster")} ${yes === 1 ? "has" : "have"} ${room}${maybe ? `, and ${maybe} more may` : ""}`
     : undefined;
-  const summary = sure ?? (maybe ? `${plural(maybe, "cluster")} may have ${room}` : `No cluster has ${room}`);
+  const none = unanswered.length > 0 ? "No cluster that answered" : "No cluster";
+  const summary = sure ?? (maybe ? `${plural(maybe, "cluster")} may have ${room}` : `${none} has ${room}`);
   return `${summary}. This counts today's nodes; an autoscaler may add more.`;
 }
 

@@ -18,6 +18,7 @@ export async function questionOf(flags: FitFlags): Promise<Manifests> {
   const { filename, workload, namespace, replicas, toleration = [], nodeSelector, from = [] } = flags;
   if (filename?.includes("-") && from.includes("-"))
     throw new UsageError("only one of -f and --from can be standard input");
+  if (workload !== undefined && !filename) throw new UsageError("--workload picks from a manifest; give one with -f");
   const tolerations = asUsage(() => toleration.map(parseToleration));
   const { application, skipped, warnings } = filename
     ? readManifests(await readManifestFiles(filename), { workload, namespace })
