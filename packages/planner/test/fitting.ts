@@ -24,6 +24,8 @@ export const countIn = (cluster, pod, replicas = 1) => finish(planFit(cluster, a
 /** How many of one pod fit. */
 export const fitIn = (objects, spec, fields) => countIn(known(objects), workload(spec, fields));
 
+export const manifestsIn = (manifests, choices) => readManifests([fileOf(manifests)], choices);
+
 /** Whether the workloads among some manifests fit together. */
 export const planIn = (objects, manifests, choices) =>
-  finish(planFit(known(objects), readManifests([fileOf(manifests)], choices).application));
+  finish(planFit(known(objects), manifestsIn(manifests, choices).application));

@@ -1,21 +1,220 @@
-import { pod } from "@fleetstat/demo/local";
-import yaml from "js-yaml";
-import { expect, test } from "vitest";
-import { readWorkload } from "../src/index.ts";
+import { workloadName } from "@fleetstat/core/protocol";
+import { object, pod } from "@fleetstat/demo/local";
+import { describe, expect, test } from "vitest";
+import { readManifests } from "../src/index.ts";
+import { HOST, manifestsIn } from "./fitting.ts";
+import { apart, controller, deployment, required, spread, spreadOver, term } from "./objects.ts";
 import { MANIFEST } from "./web-manifest.ts";
 
-test.for([
-  [
-    "memory: 1Gi",
-    "memory: 1GB",
-    /Deployment web: spec.template.spec.containers\[0\].resources.limits.memory: "1GB" is not a quantity/,
-  ],
-  ["limits:", "limit:", /containers\[0\].resources: Unrecognized key: "limit"/],
-  ["limits:", "requests: { cpu: 2 }\n            limits:", /the request for cpu is above its limit/],
-  ["nodeSelector:", "nodeSelector: { ssd: true }", /spec.template.spec.nodeSelector.ssd: .*expected string/],
-  ["replicas: 4", "replicas: many", /spec.replicas/],
-  ["kind: Deployment", "kind: DaemonSet", /has no Pod, Deployment/],
-  ["---", `---\n${yaml.dump(JSON.parse(JSON.stringify(pod("other"))))}---`, /has other, web; choose one/],
-])("a manifest with a bad %j is refused with its field named", ([good, bad, cause]) => {
-  expect(() => readWorkload({ name: "web.yaml", bytes: Buffer.from(MANIFEST.replace(good, bad)) })).toThrow(cause);
+const read = (text) => readManifests([{ name: "web.yaml", bytes: Buffer.from(text) }]);
+const namesIn = ({ application }) => application.workloads.map(workloadName);
+const web = deployment("web", 1);
+
+describe("mistakes", () => {
+  test.for([
+    [
+      "memory: 1Gi",
+      "memory: 1GB",
+      /Deployment web: spec.template.spec.containers\[0\].resources.limits.memory: "1GB" is not a quantity/,
+    ],
+    ["limits:", "limit:", /unknown field "spec.template.spec.containers\[0\].resources.limit"; did you mean limits/],
+    ["  limits:", "limits:", /unknown field "spec.template.spec.containers\[0\].limits"; it belongs under resources/],
+    ["limits:", "requests: { cpu: 2 }\n            limits:", /the request for cpu is above its limit/],
+    ["nodeSelector:", "nodeSelector: { ssd: true }", /spec.template.spec.nodeSelector.ssd: .*expected string/],
+    ["nodeSelector:", "nodeselector:", /"spec.template.spec.nodeselector"; did you mean nodeSelector/],
+    [
+      "nodeSelector:",
+      "tolerations: [{ name: gpu, operator: Exists }]",
+      /"spec.template.spec.tolerations\[0\].name"; the fields here are key,/,
+    ],
+    [
+      "nodeSelector:",
+      "tolerations: [{ effect: NoSchedule }]",
+      /tolerations\[0\]: with no key, the operator must be Exists/,
+    ],
+    [
+      "nodeSelector:",
+      "tolerations: [{ key: a, operator: Exists, value: b }]",
+      /tolerations\[0\]: the operator Exists takes no value/,
+    ],
+    ["replicas: 4", "tolerations: []", /"spec.tolerations"; it belongs elsewhere/],
+    ["replicas: 4", "replicas: many", /spec.replicas/],
+    ["replicas: 4", "replicas: -1", /spec.replicas/],
+    ["kind: Deployment", "kind: DaemonSet", /"spec.replicas"/],
+    ["---\n", "", /put a line of --- between documents/],
+  ])("a bad %j is refused with its field named", ([good, bad, cause]) => {
+    expect(() => read(MANIFEST.replace(good, bad))).toThrow(cause);
+  });
+
+  test("a field that a newer Kubernetes may have is a warning", () => {
+    expect(read(MANIFEST.replace("nodeSelector:", "gangPolicy: strict")).warnings).toEqual([
+      expect.stringContaining('"spec.template.spec.gangPolicy" was ignored'),
+    ]);
+  });
+
+  test("files with no workload are refused", () => {
+    expect(() => manifestsIn([object("ConfigMap", "settings")])).toThrow(/has no Pod, Deployment/);
+  });
+
+  test("an empty file is passed over among others, and refused alone", () => {
+    const files = ["# Source: chart/templates/off.yaml\n---\n", "", MANIFEST].map((text, index) => ({
+      name: `${index}.yaml`,
+      bytes: Buffer.from(text),
+    }));
+    expect(namesIn(readManifests(files))).toEqual(["deployment/default/web"]);
+    expect(() => read("")).toThrow("it is empty");
+  });
+
+  test.each([
+    ["nodeSelector:", "nodeSelector: { pool: }", "nodeSelector.pool"],
+    ["cpu: 1.5", "cpu: ", "containers[0].resources.limits.cpu"],
+  ])("a %j with no value is warned of, since kubectl's commands differ on it", (good, blank, path) => {
+    expect(read(MANIFEST.replace(good, blank)).warnings).toEqual([
+      expect.stringContaining(`"spec.template.spec.${path}" has no value`),
+    ]);
+  });
+});
+
+describe("kinds", () => {
+  const job = (fields) => controller("Job", "web", fields, {}, "batch/v1");
+  const cronJob = (more?) =>
+    object("CronJob", "web", { spec: { jobTemplate: { spec: job({ parallelism: 2 }).spec }, ...more } }, "batch/v1");
+  const knative = controller("Service", "web", {}, { containerConcurrency: 5 }, "serving.knative.dev/v1");
+  knative.spec.template.metadata.annotations = { "autoscaling.knative.dev/min-scale": "3" };
+
+  test.each([
+    ["pod", pod("web"), 1],
+    ["deployment", deployment("web", undefined), 1],
+    ["statefulset", controller("StatefulSet", "web", { replicas: 3 }), 3],
+    ["replicaset", controller("ReplicaSet", "web", { replicas: 0 }), 0],
+    ["replicationcontroller", controller("ReplicationController", "web", { replicas: 2 }, {}, "v1"), 2],
+    ["job", job({ parallelism: 5 }), 5],
+    ["job", job({ parallelism: 5, completions: 2 }), 2],
+    ["job", job({ completions: 9 }), 1],
+    ["cronjob", cronJob(), 2],
+    ["cronjob", cronJob({ suspend: true }), 0],
+    ["rollout", controller("Rollout", "web", { replicas: 5, strategy: {} }, {}, "argoproj.io/v1alpha1"), 5],
+    ["service", knative, 3],
+  ])("a %s is read with the pods that it runs at once (%#)", (kind, manifest, replicas) => {
+    expect(manifestsIn([manifest]).application.workloads).toMatchObject([{ kind, name: "web", replicas }]);
+  });
+
+  test("an autoscaler's minimum raises its target's replicas, and no other's", () => {
+    const scaler = object(
+      "HorizontalPodAutoscaler",
+      "web",
+      { spec: { scaleTargetRef: { kind: "Deployment", name: "web" }, minReplicas: 3 } },
+      "autoscaling/v2",
+    );
+    expect(manifestsIn([web, deployment("api", 1), scaler]).application.workloads).toMatchObject([
+      { replicas: 3 },
+      { replicas: 1 },
+    ]);
+  });
+
+  test.each([
+    ["Prometheus", {}],
+    ["Trainer", { workers: { template: web.spec.template } }],
+    ["Database", { instances: 3 }],
+    ["Pipeline", { template: web.spec.template, sidecar: web.spec.template }],
+  ])("a %s holds pods in another way, and is skipped by name", (kind, spec) => {
+    const custom = object(kind, "shop/x", { spec }, "example.com/v1");
+    const skipped = [`${kind.toLowerCase()}/shop/x`];
+    expect(manifestsIn([web, custom])).toMatchObject({ skipped, application: { skipped } });
+    expect(manifestsIn([custom])).toEqual({ skipped, warnings: [] });
+  });
+
+  test("a custom kind with no sign of pods is mentioned, unless it is known to make none", () => {
+    const others = [
+      object("Widget", "x", { spec: {} }, "example.com/v1"),
+      object("Certificate", "x", { spec: {} }, "cert-manager.io/v1"),
+    ];
+    expect(manifestsIn([web, ...others])).toMatchObject({
+      skipped: [],
+      warnings: ["no sign of pods was found in widget/default/x, so none was counted there"],
+    });
+  });
+
+  test.each([
+    ["test", 1],
+    ["pre-delete", 1],
+    ["post-install,post-upgrade", 2],
+  ])("with a Helm hook for %s there are %i workloads", (hook, count) => {
+    expect(
+      namesIn(manifestsIn([web, pod("hook", { metadata: { annotations: { "helm.sh/hook": hook } } })])),
+    ).toHaveLength(count);
+  });
+
+  test("of two objects with one name, the last counts", () => {
+    expect(manifestsIn([web, deployment("web", 7)])).toMatchObject({
+      application: { workloads: [{ replicas: 7 }] },
+      warnings: [expect.stringContaining("twice")],
+    });
+  });
+
+  test("no image or environment is kept", () => {
+    expect(JSON.stringify(read(MANIFEST))).not.toMatch(/hunter2|PASSWORD|private/);
+  });
+});
+
+describe("choices", () => {
+  const all = [
+    web,
+    controller("StatefulSet", "web"),
+    deployment("shop/api", 1),
+    deployment("test/api", 1),
+    pod("other"),
+  ];
+
+  test.each([
+    ["other", "pod/default/other"],
+    ["Deployment/web", "deployment/default/web"],
+    ["deployments.apps/web", "deployment/default/web"],
+    ["sts/web", "statefulset/default/web"],
+    ["deploy/shop/api", "deployment/shop/api"],
+  ])("%s picks %s", (choice, name) => {
+    expect(namesIn(manifestsIn(all, { workload: choice }))).toEqual([name]);
+  });
+
+  test.each([
+    ["web", /several workloads named web; choose one as KIND\/NAME\./],
+    ["deploy/api", /choose one as KIND\/NAMESPACE\/NAME\./],
+    ["db", /no workload db. It has deployment\/default\/web, /],
+  ])("%s picks none", (choice, cause) => {
+    expect(() => manifestsIn(all, { workload: choice })).toThrow(cause);
+  });
+
+  test("a namespace takes the place of each object's own", () => {
+    expect(namesIn(manifestsIn([web, deployment("test/api", 1)], { namespace: "shop" }))).toEqual([
+      "deployment/shop/web",
+      "deployment/shop/api",
+    ]);
+  });
+});
+
+describe("limits", () => {
+  const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+  const having = (spec) => [deployment("web", 1, spec)];
+  const named = (name) => ({ key: name, operator: "Exists" });
+
+  test.each([
+    ["affinity terms", 16, (count) => having(apart(...times(count, (index) => term(`app-${index}`, HOST))))],
+    ["spread constraints", 8, (count) => having(spread(...times(count, (index) => spreadOver(`key-${index}`))))],
+    [
+      "node affinity terms",
+      64,
+      (count) =>
+        having({
+          affinity: {
+            nodeAffinity: required({ nodeSelectorTerms: times(count, () => ({ matchExpressions: [named("a")] })) }),
+          },
+        }),
+    ],
+    ["tolerations", 128, (count) => having({ tolerations: times(count, (index) => named(`key-${index}`)) })],
+    ["workloads", 200, (count) => times(count, (index) => deployment(`web-${index}`, 1))],
+    ["pods", 20_000, (count) => [web, deployment("api", count - 1)]],
+  ])("%s stop at %i", (_what, most, make) => {
+    expect(manifestsIn(make(most)).application).toBeDefined();
+    expect(() => manifestsIn(make(most + 1))).toThrow(`over the limit of ${most}`);
+  });
 });
