@@ -2,6 +2,7 @@ import { node, pod, ReplayServer } from "@fleetstat/demo/local";
 import { expect } from "vitest";
 import { MANIFEST } from "../../packages/planner/test/web-manifest.ts";
 import { apart, workloadOf } from "../harness/fit.ts";
+import { rowsOf } from "../harness/fit-command.ts";
 import { RawAgent } from "../harness/raw-agent.ts";
 import { test } from "../harness/testing.ts";
 
@@ -29,12 +30,13 @@ test("clusters are ranked, the unanswered are never 0, and a manifest's environm
   const { status, stdout, stderr } = await fit;
   expect([status, stderr]).toEqual([
     0,
-    "1 cluster has room for 4 replicas. This counts today's nodes; an autoscaler may add more.\n",
+    "warning: no namespace was given, so no quota or LimitRange was applied; name one with -n\n" +
+      "1 cluster has room for 4 replicas. This counts today's nodes; an autoscaler may add more.\n",
   ]);
-  expect(stdout.replace(/ {3,}/g, "|").trim().split("\n")).toEqual([
+  expect(rowsOf(stdout)).toEqual([
     "CLUSTER|REPLICAS|FITS|LIMITED BY",
     "large|5|yes|2 nodes short of cpu, 1 node short of memory",
-    "small|2|no|1 node short of cpu, 1 node tainted",
+    "small|2|no|1 node short of cpu, 1 node tainted gpu",
     "gone|<unknown>|unanswered|its agent is not connected",
     "old|<unknown>|unanswered|its agent is too old",
     "slow|<unknown>|unanswered|its agent did not answer in time",
@@ -47,8 +49,19 @@ test("clusters are ranked, the unanswered are never 0, and a manifest's environm
   ]);
   const spread = MANIFEST.replace("nodeSelector:", "topologySpreadConstraints: [{ topologyKey: zone }]");
   expect((await hub.startCli(["fit", "-f", "-", "-l", "env=prod"], { input: spread }).ended).stdout).toMatch(
-    /at most 5 +maybe .*not modelled: topologySpreadConstraints/,
+    /large +0 +no +3 nodes without the label zone that it spreads over/,
   );
+});
+
+test("a no does not speak for the clusters that did not answer", async ({ sandbox, hub }) => {
+  await hub.startAgent("small", await ReplayServer.start(sandbox, [node("a")]));
+  await hub.until("small");
+  (await RawAgent.connect(hub, "gone")).socket.close();
+  await hub.until("gone", ({ connected }) => !connected);
+  expect(await hub.cli("fit", "--cpu=64")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("No cluster that answered has room"),
+  });
 });
 
 test("anti-affinity over keys that cross gives an upper bound", async ({ sandbox, hub }) => {
