@@ -1,7 +1,7 @@
 import { container, node, object, pod } from "@fleetstat/demo/local";
 import { describe, expect, test } from "vitest";
 import { finish, planFit } from "../src/index.ts";
-import { HOST, known, manifestsIn, planIn } from "./fitting.ts";
+import { fitIn, HOST, known, manifestsIn, planIn } from "./fitting.ts";
 import {
   apart,
   counted,
@@ -163,4 +163,15 @@ describe("DaemonSets", () => {
       "daemonset/default/logs selects no node, so it would run nowhere",
     ]);
   });
+});
+
+test("affinity to a pod that is only pending is no confident no, and a custom per-node kind is not taken for one pod", () => {
+  const db = pod("default/db", { metadata: { labels: { app: "db" } } });
+  const term = { topologyKey: HOST, labelSelector: { matchLabels: { app: "db" } } };
+  const affinity = { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } };
+  expect(fitIn([node("a"), db], { affinity })).toMatchObject({ verdict: "maybe", exact: false });
+
+  const template = { spec: { containers: [container("app")] } };
+  const everywhere = object("ExtendedDaemonSet", "agent", { spec: { template } }, "datadoghq.com/v1alpha1");
+  expect(planIn([node("a")], [pod("web"), everywhere])).toMatchObject({ verdict: "maybe", replicas: 110 });
 });

@@ -67,8 +67,9 @@ export function toPodRecord(object: unknown, previous: PodRecord | undefined, no
     node: spec.nodeName ? shared(spec.nodeName) : undefined,
     nominatedNode: spec.nodeName ? undefined : (status?.nominatedNodeName ?? undefined),
     finished,
-    releasedAt:
-      deletionTimestamp && typeof grace === "number" ? Date.parse(deletionTimestamp) + grace * SECOND : undefined,
+    releasedAt: deletionTimestamp
+      ? Date.parse(deletionTimestamp) + (grace ?? Number.POSITIVE_INFINITY) * SECOND
+      : undefined,
     owner,
     claims: claimNamesOf(metadata.name, spec).join() || undefined,
     fault: isDeepStrictEqual(fault, previous?.fault) ? previous?.fault : fault,

@@ -56,7 +56,7 @@ export function showFitLimits({ fit, why = "" }: FitRow): string {
 /** `3 replicas`, or `4 workloads` */
 export function showWanted({ workloads }: Application): string {
   const [only, another] = workloads;
-  if (!only || another) return `all ${workloads.length} workloads`;
+  if (!only || another) return workloads.length === 2 ? "both workloads" : `all ${workloads.length} workloads`;
   return only.kind === "daemonset" ? "its pod on every node" : plural(only.replicas, "replica");
 }
 

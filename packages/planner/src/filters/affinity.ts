@@ -26,6 +26,7 @@ export function addAffinity(kin: Kin, neighbours: Neighbours): void {
   const tallies = topologies.map((topology) =>
     neighbours.count(new Tally(topology), isUnsure ? matching : present, kins),
   );
+  kin.helpers.push(...tallies);
   const isFirst = (): boolean => mayBeFirst && tallies.every((tally) => tally.isEmpty);
   if (isFirst()) kin.together.push(...topologies);
   kin.filters.push({

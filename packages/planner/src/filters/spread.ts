@@ -50,6 +50,7 @@ export class Spreading {
     const { nodes, domains } = this.#eligibleFor(kin.placement, constraint);
     const kins = neighbours.kins(query);
     const tally = neighbours.count(new Tally(layout.nodes.topology(topologyKey), nodes), present, kins);
+    kin.helpers.push(tally);
     const self = Number(kins.includes(kin));
     const hasTooFewDomains = domains.length < minDomains;
     const reason = `limited by its spread over ${topologyKey}`;

@@ -109,7 +109,6 @@ export class Volumes {
     } else if (isPlaced && sharing !== "own") {
       const what = `where the volume of ${key} will be, which its first pod decides for any other`;
       if (isMade && sharing === "shared") this.#findings.doubt("fewer", what);
-      else if (isMade) this.#findings.doubtCount("fewer", what);
       else arrival.couplings.push(what);
     }
     if (isMade && (!csidrivers || (publishesCapacity && !csistoragecapacities)))

@@ -52,6 +52,8 @@ export function podPathOf(found: FoundObject): string[] | undefined {
     if (kind === "CronJob") return ["spec", "jobTemplate", ...TEMPLATE];
     if (CONTROLLERS.includes(kind)) return TEMPLATE;
   }
+  // Such a kind decides by rules of its own which nodes get a pod.
+  if (/DaemonSet$|^BroadcastJob$/.test(kind)) return undefined;
   if (!Array.isArray(at(object, [...TEMPLATE, "spec", "containers"]))) return undefined;
   // One that has further pods beside its template is not ordinary.
   const { template: _template, ...rest } = object.spec as JsonObject;

@@ -61,6 +61,8 @@ export class Kin implements Labelled {
   readonly ownSpreads: OwnSpread[] = [];
   /** Those that count its pods. */
   readonly tallies: Tally[] = [];
+  /** Those of the pods that can open a node to it, by being placed. */
+  readonly helpers: Tally[] = [];
   /** In each domain of these, one of its pods keeps the others out. */
   readonly apart: Topology[] = [];
   /** Its first pod decides in which domain of these the others go. */

@@ -22,14 +22,15 @@ export function showReasons(
   const counts = new Map<string, number>();
   for (const node of among) {
     const closed = arrival.nodes.objections[node];
-    const lacking = closed === NOT_SELECTED ? undefined : resources.find((name) => !nodes.allocatable(name)[node]);
-    const reason = lacking ? `without ${lacking}` : (closed ?? reasonOf(node));
+    const lacking = closed === NOT_SELECTED ? [] : resources.filter((name) => !nodes.allocatable(name)[node]);
+    const reason = lacking.length > 0 ? `without ${lacking.join(" or ")}` : (closed ?? reasonOf(node));
     if (reason) counts.set(reason, (counts.get(reason) ?? 0) + 1);
   }
-  const missing = resources.filter((name) => !nodes.resources.has(name)).map((name) => `without ${name}`);
+  const missing = resources.filter((name) => !nodes.resources.has(name));
+  const isFirst = (reason: string): number =>
+    Number(reason.startsWith("without ") && missing.some((name) => reason.includes(name)));
   const sorted = [...counts].sort(
-    ([a, countA], [b, countB]) =>
-      Number(missing.includes(b)) - Number(missing.includes(a)) || countB - countA || compareText(a, b),
+    ([a, countA], [b, countB]) => isFirst(b) - isFirst(a) || countB - countA || compareText(a, b),
   );
   if (nodes.all.length === 0) return ["no nodes"];
   return remarks(

@@ -48,8 +48,12 @@ export function rivalTickets(
   findings: Findings,
 ): Ticket[] {
   const wanted = new Set([...new Set(others.map(({ nodes }) => nodes))].flatMap(({ open }) => open));
+  const counted = new Set(others.flatMap(({ kin }) => kin.helpers));
   const tickets = arrivals.flatMap((arrival, place) => {
-    const isRival = arrival.nodes.open.some((node) => wanted.has(node) && !arrival.objection(node));
+    const isNamed = arrival.kin.tallies.some((tally) => counted.has(tally));
+    if (isNamed)
+      findings.doubt("either", `the pending pods of ${arrival.pods.workload}, which its affinity or spread counts`);
+    const isRival = isNamed || arrival.nodes.open.some((node) => wanted.has(node) && !arrival.objection(node));
     return isRival ? (rivals[place]?.members ?? []).map(() => ({ arrival })) : [];
   });
   if (tickets.length === 0) return [];

@@ -156,8 +156,7 @@ function* placeAll(queue: Ticket[], chooser: Chooser, placed: Trial["placed"]): 
       const { arrival, node: own } = ticket;
       const node = own === undefined ? nodeFor(arrival, chooser, stuck) : ifTaken(arrival, own);
       if (node === undefined) {
-        const { affinity, spread } = arrival.kin.placement;
-        (affinity.length + spread.length > 0 ? again : hopeless).push(ticket);
+        (arrival.kin.helpers.length > 0 ? again : hopeless).push(ticket);
       } else {
         arrival.place(node, 1);
         placed.push({ arrival, node });

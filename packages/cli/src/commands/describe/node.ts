@@ -3,12 +3,15 @@ import { showSome } from "@fleetstat/core/format";
 import { type Placed, Refusal } from "@fleetstat/core/protocol";
 import { refresh } from "../../connection/refresh.ts";
 import { type EntryName, parseEntryName } from "../../flags/targets.ts";
+import { UsageError } from "../../host/usage.ts";
 import { renderNodeDescription } from "../../views/node-description.ts";
 import type { Subject } from "./subject.ts";
 
 export const NODE: Subject<Placed<"nodes">> = {
   fetch: async (client, text, flags) => {
     const { name, cluster = flags.cluster } = parseEntryName(text, 1);
+    if (flags.cluster && cluster !== flags.cluster)
+      throw new UsageError(`${text} is not in --cluster ${flags.cluster}`);
     const node = await findNode(client, { name, cluster });
     if (!flags.refresh) return node;
     await refresh(client, { cluster: node.cluster });
