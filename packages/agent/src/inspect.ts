@@ -8,7 +8,13 @@ import { explainFailure, fetchClusterId } from "./observe/identity.ts";
 import type { KubeletSettings } from "./observe/kubelet-poller.ts";
 import type { Observation } from "./observe/observation.ts";
 import { Observer } from "./observe/observer.ts";
-import { RESOURCE_NAMES, RESOURCES, type Resource, STATUS_RESOURCE_NAMES } from "./observe/resources.ts";
+import {
+  MAIN_RESOURCE_NAMES,
+  RESOURCE_NAMES,
+  RESOURCES,
+  type Resource,
+  STATUS_RESOURCE_NAMES,
+} from "./observe/resources.ts";
 import { gapsOf, withEmptyKindsUnknown, withGaps } from "./status/dump.ts";
 import type { Thresholds } from "./status/judgement.ts";
 import { computeStatus } from "./status/status.ts";
@@ -90,7 +96,7 @@ export function inspectSaved(observation: Observation, thresholds: Thresholds): 
     workloadProblems(saved, { ...thresholds, problemAfterMs }).length;
   return {
     status: { ...status, conditions: withGaps(status.conditions, gaps) },
-    counts: Object.fromEntries(STATUS_RESOURCE_NAMES.map((name) => [RESOURCES[name].kind, records[name]?.size ?? 0])),
+    counts: Object.fromEntries(MAIN_RESOURCE_NAMES.map((name) => [RESOURCES[name].kind, records[name]?.size ?? 0])),
     youngFaults: failingFor(0) - failingFor(thresholds.problemAfterMs),
     gaps: gaps.map(({ message }) => message),
   };

@@ -1,3 +1,4 @@
+export { roomInLimits, suitsNodePool, suitsTemplate } from "./filters/new-nodes.ts";
 export { type Manifests, readManifests } from "./manifests/application.ts";
 export {
   adjusted,
@@ -7,7 +8,17 @@ export {
   namespaceWarning,
   parseToleration,
 } from "./manifests/question.ts";
+export {
+  headroomOf,
+  type JoinedGroup,
+  lastingTaints,
+  type Pool,
+  poolsOf,
+  shortNameOf,
+  templateOf,
+} from "./model/pools.ts";
 export { finish, type Work } from "./model/work.ts";
+export { type AutoscalerStatus, type NodeGroup, type Taint, TaintSchema } from "./objects/autoscalers.ts";
 export { type ClaimRecord, toClaimRecord } from "./objects/claim.ts";
 export { packLabels } from "./objects/pod-labels.ts";
 export { ActualResourcesSchema } from "./objects/pod-resources.ts";

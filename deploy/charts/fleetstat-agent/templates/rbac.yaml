@@ -18,6 +18,9 @@
 - apiGroups: [resource.k8s.io]
   resources: [deviceclasses]
   verbs: [list, watch]
+- apiGroups: [karpenter.sh]
+  resources: [nodepools]
+  verbs: [list, watch]
 {{- if ne .Values.kubelet.route "off" }}
 - apiGroups: [""]
   resources: [{{ ternary "nodes/proxy" "nodes/stats" (eq .Values.kubelet.route "proxy") }}]
@@ -27,6 +30,13 @@
 - apiGroups: [""]
   resources: [namespaces]
   resourceNames: [kube-system]
+  verbs: [get]
+{{- end }}
+
+{{- define "fleetstat.agent.autoscalerRules" }}
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [cluster-autoscaler-status]
   verbs: [get]
 {{- end }}
 
@@ -41,4 +51,11 @@ apiVersion: v1
 kind: ServiceAccount
 metadata: {{- include "fleetstat.metadata" (list . "") | nindent 2 }}
 {{ include "fleetstat.grant" (dict "root" . "rules" (include "fleetstat.agent.clusterRules" .)) }}
-{{ include "fleetstat.grant" (dict "root" . "rules" (include "fleetstat.agent.credentialRules" .) "namespace" .Release.Namespace) }}
+{{- $credential := include "fleetstat.agent.credentialRules" . }}
+{{- $autoscaler := include "fleetstat.agent.autoscalerRules" . }}
+{{- if eq .Release.Namespace "kube-system" }}
+{{ include "fleetstat.grant" (dict "root" . "rules" (print $credential $autoscaler) "namespace" "kube-system") }}
+{{- else }}
+{{ include "fleetstat.grant" (dict "root" . "rules" $credential "namespace" .Release.Namespace) }}
+{{ include "fleetstat.grant" (dict "root" . "rules" $autoscaler "namespace" "kube-system") }}
+{{- end }}

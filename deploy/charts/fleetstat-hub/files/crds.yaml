@@ -166,6 +166,16 @@ spec:
                       additionalProperties:
                         type: string
                       description: Allocatable less requested, summed over the nodes that can take new pods.
+                    untainted:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: The part of `available` that a pod with no tolerations can use.
+                    placeholders:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: The part of `requested` that pods of negative priority hold.
                     pending:
                       type: object
                       additionalProperties:
@@ -575,6 +585,16 @@ spec:
                       additionalProperties:
                         type: string
                       description: Allocatable less requested, summed over the nodes that can take new pods.
+                    untainted:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: The part of `available` that a pod with no tolerations can use.
+                    placeholders:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: The part of `requested` that pods of negative priority hold.
                     pending:
                       type: object
                       additionalProperties:
@@ -702,6 +722,16 @@ spec:
                           additionalProperties:
                             type: string
                           description: Allocatable less requested, summed over the nodes that can take new pods.
+                        untainted:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: The part of `available` that a pod with no tolerations can use.
+                        placeholders:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: The part of `requested` that pods of negative priority hold.
                         pending:
                           type: object
                           additionalProperties:

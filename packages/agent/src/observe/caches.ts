@@ -5,7 +5,7 @@ import type { Logger } from "pino";
 import { explainFailure, isAccessDenied } from "./identity.ts";
 import type { Observation } from "./observation.ts";
 import { sourceOf } from "./quota-count.ts";
-import { ESSENTIAL, pathOf, RESOURCES, type Records, type Resource, STATUS_RESOURCE_NAMES } from "./resources.ts";
+import { ESSENTIAL, MAIN_RESOURCE_NAMES, pathOf, RESOURCES, type Records, type Resource } from "./resources.ts";
 
 const CUT_OFF_AFTER_MS = MINUTE;
 /** Watched only while a quota counts them. */
@@ -139,7 +139,7 @@ export class Caches {
       client,
       path: pathOf(resource),
       // Nodes and pods already tell when the API server is away.
-      quiet: !STATUS_RESOURCE_NAMES.includes(resource),
+      quiet: !MAIN_RESOURCE_NAMES.includes(resource),
       toRecord: (object, previous) => toRecord(object, previous, client.now()),
       onChange: (key) => {
         if (resource === "resourcequotas") this.#counted = undefined;

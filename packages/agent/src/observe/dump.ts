@@ -10,13 +10,14 @@ import {
 } from "@fleetstat/core/protocol";
 import { keyOf } from "@fleetstat/kube";
 import * as z from "zod";
+import { AUTOSCALER_CONFIG_MAP, toAutoscalerStatus } from "./autoscaler-status.ts";
 import { DumpClock } from "./dump-clock.ts";
 import type { Observation } from "./observation.ts";
 import { auditQuotas } from "./quota-audit.ts";
-import { RESOURCE_NAMES, RESOURCES, type Records, type Resource, STATUS_RESOURCE_NAMES } from "./resources.ts";
+import { MAIN_RESOURCE_NAMES, RESOURCE_NAMES, RESOURCES, type Records, type Resource } from "./resources.ts";
 
 const NAMESPACED: Resource[] = [
-  ...STATUS_RESOURCE_NAMES.filter((name) => name !== "nodes"),
+  ...MAIN_RESOURCE_NAMES.filter((name) => name !== "nodes"),
   "limitranges",
   "csistoragecapacities",
 ];
@@ -28,11 +29,13 @@ export class DumpRecords {
   /** The `apiVersion` of each kind that it reads. */
   readonly kinds = new Map([
     ["Namespace", "v1"],
+    ["ConfigMap", "v1"],
     [SERVER_VERSION, "v1"],
   ]);
   readonly #resources = new Map<string, Resource>();
   readonly #clock: DumpClock;
   readonly #saved = new Map<Resource, Map<string, unknown>>();
+  #autoscaler?: Observation["autoscaler"];
   readonly #cluster: Observation["cluster"] = {};
 
   constructor(resources: readonly Resource[], now: number) {
@@ -53,6 +56,8 @@ export class DumpRecords {
     try {
       const { metadata } = validate(NamedSchema, object, "object");
       if (kind === "Namespace" && metadata.name === "kube-system") this.#cluster.id = metadata.uid ?? undefined;
+      if (kind === "ConfigMap" && keyOf(metadata) === keyOf(AUTOSCALER_CONFIG_MAP))
+        this.#autoscaler = toAutoscalerStatus(object);
       if (!resource) return;
       this.#clock.add(object);
       const record = RESOURCES[resource].toRecord(object, undefined, this.#clock.now);
@@ -65,7 +70,7 @@ export class DumpRecords {
 
   /** What an agent would have observed. `source` names the dump in an error. */
   observe(source: string, agentVersion: string): Observation {
-    if (!STATUS_RESOURCE_NAMES.some((name) => this.#saved.has(name)))
+    if (!MAIN_RESOURCE_NAMES.some((name) => this.#saved.has(name)))
       throw new Error(`there is no node or pod in ${source}; save them with \`kubectl get nodes,pods -A -o json\``);
     // A kind that the files have none of may just not have been saved, so no quota is counted against it.
     const records = { nodes: new Map(), pods: new Map(), ...Object.fromEntries(this.#saved) } as Records;
@@ -77,6 +82,7 @@ export class DumpRecords {
       unreadable: [],
       records: { resourcequotas: new Map(), persistentvolumeclaims: new Map(), ...records },
       unavailable: {},
+      autoscaler: this.#autoscaler,
       quotaAudits: auditQuotas(records, now),
     };
   }

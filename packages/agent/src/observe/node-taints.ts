@@ -1,10 +1,6 @@
 /** What a node's taints say of it. */
 
-import { TextField } from "@fleetstat/core/protocol";
-import * as z from "zod";
-
-export const TaintSchema = z.object({ key: z.string(), value: TextField, effect: z.string() });
-export type Taint = z.infer<typeof TaintSchema>;
+import type { Taint } from "@fleetstat/planner";
 
 const REMOVAL_TAINTS = [
   "ToBeDeletedByClusterAutoscaler",
@@ -22,7 +18,7 @@ const STARTUP_TAINTS = [
 /** Kubernetes' own taints, k3s's and AKS's for the nodes of their add-ons, and Fargate's, whose nodes hold one pod. */
 const RESERVING = /^(?:node(?:-role)?\.kubernetes\.io\/|CriticalAddonsOnly$|eks\.amazonaws\.com\/compute-type$)/;
 
-const repels = ({ effect }: Taint): boolean => effect !== "PreferNoSchedule";
+export const repels = ({ effect }: Taint): boolean => effect !== "PreferNoSchedule";
 
 /** Whether an autoscaler or a cloud is taking the node away. */
 export function isBeingRemoved(taints: readonly Taint[]): boolean {

@@ -9,10 +9,11 @@ import {
   timeOf,
   validate,
 } from "@fleetstat/core/protocol";
+import { type Taint, TaintSchema } from "@fleetstat/planner";
 import type { ListenAddress } from "@fleetstat/runtime";
 import * as z from "zod";
 import { faultsOf, type NodeFaults } from "./node-conditions.ts";
-import { isBeingRemoved, isReserved, startupTaintOf, type Taint, TaintSchema } from "./node-taints.ts";
+import { isBeingRemoved, isReserved, startupTaintOf } from "./node-taints.ts";
 
 const ROLE_PREFIX = "node-role.kubernetes.io/";
 const ADDRESS_TYPES = ["InternalIP", "ExternalIP", "InternalDNS", "Hostname"];
@@ -31,8 +32,19 @@ const POOL_LABELS = [
   "kubernetes.azure.com/agentpool",
   "doks.digitalocean.com/node-pool",
   "kops.k8s.io/instancegroup",
+  "worker.gardener.cloud/pool",
+  "alpha.eksctl.io/nodegroup-name",
   "agentpool",
 ];
+const SPOT_LABELS = {
+  "karpenter.sh/capacity-type": "spot",
+  "eks.amazonaws.com/capacityType": "SPOT",
+  "cloud.google.com/gke-spot": "true",
+  "cloud.google.com/gke-preemptible": "true",
+  "kubernetes.azure.com/scalesetpriority": "spot",
+  "node.kubernetes.io/lifecycle": "spot",
+};
+const MACHINE_SET_ANNOTATION = "cluster.x-k8s.io/owner-name";
 
 const NodeSchema = z.object({
   metadata: z.object({
@@ -41,7 +53,9 @@ const NodeSchema = z.object({
     creationTimestamp: TextField,
     deletionTimestamp: TextField,
     labels: TextMapField,
-    annotations: z.object({ "node-role.kubernetes.io/master": TextField }).nullish(),
+    annotations: z
+      .object({ "node-role.kubernetes.io/master": TextField, [MACHINE_SET_ANNOTATION]: TextField })
+      .nullish(),
   }),
   spec: z.object({ unschedulable: z.boolean().nullish(), taints: z.array(TaintSchema).nullish() }).nullish(),
   status: z
@@ -87,6 +101,9 @@ export interface NodeRecord {
   taints: Taint[];
   roles: string[];
   pool?: string;
+  /** What its cloud calls the group that it is in, where its name does not tell. */
+  group?: string;
+  spot: boolean;
   zone?: string;
   instanceType?: string;
   software: Pick<NodeStatus, "kubeletVersion" | "runtime" | "kernel" | "osImage" | "architecture">;
@@ -147,6 +164,8 @@ export function toNodeRecord(object: unknown, previous: NodeRecord | undefined, 
     taints,
     roles: rolesOf(labels),
     pool: firstLabel(POOL_LABELS),
+    group: metadata.annotations?.[MACHINE_SET_ANNOTATION] ?? labels["doks.digitalocean.com/node-pool-id"],
+    spot: Object.entries(SPOT_LABELS).some(([key, value]) => labels[key] === value),
     zone: firstLabel(ZONE_LABELS),
     instanceType: firstLabel(INSTANCE_TYPE_LABELS),
     software: {

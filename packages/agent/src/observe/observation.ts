@@ -1,4 +1,5 @@
 import type { ClusterStatus } from "@fleetstat/core/protocol";
+import type { AutoscalerStatus } from "@fleetstat/planner";
 import type { Measurements } from "./measurements.ts";
 import type { QuotaAudits } from "./quota-audit.ts";
 import type { Records, Resource } from "./resources.ts";
@@ -21,6 +22,8 @@ export interface Observation {
   /** What went wrong when a dump was made, so that any of its objects may be missing. */
   mishaps?: readonly string[];
   quotaAudits: QuotaAudits;
+  /** Absent where no cluster-autoscaler is known to run. */
+  autoscaler?: AutoscalerStatus;
   /** Absent when no kubelet is asked. */
   measurements?: Measurements;
 }

@@ -2,13 +2,14 @@ import { MINUTE, SECOND } from "@fleetstat/core/model";
 import type { KubeClient } from "@fleetstat/kube";
 import { every, runTogether } from "@fleetstat/runtime";
 import type { Logger } from "pino";
+import { AutoscalerPoller } from "./autoscaler-poller.ts";
 import { Caches } from "./caches.ts";
 import { fetchVersion } from "./identity.ts";
 import { KubeletClient } from "./kubelet-client.ts";
 import { KubeletPoller, type KubeletSettings } from "./kubelet-poller.ts";
 import type { Observation } from "./observation.ts";
 import { auditQuotas, LASTING_MS, type QuotaAudits } from "./quota-audit.ts";
-import { type Resource, STATUS_RESOURCE_NAMES } from "./resources.ts";
+import { MAIN_RESOURCE_NAMES, type Resource } from "./resources.ts";
 
 const VERSION_PERIOD_MS = 5 * MINUTE;
 /** An audit looks at every pod, so after each one there is a rest of this many times its length. */
@@ -33,6 +34,7 @@ export class Observer {
   readonly caches: Caches;
   readonly poller?: KubeletPoller;
   readonly #options: ObserverOptions;
+  readonly #autoscaler: AutoscalerPoller;
   #version: { fetched: boolean; text?: string } = { fetched: false };
   #audits?: QuotaAudits;
   #auditedAt = Number.NEGATIVE_INFINITY;
@@ -47,11 +49,16 @@ export class Observer {
       resources,
       log,
       onChange: (resource, key) => {
-        if (!STATUS_RESOURCE_NAMES.includes(resource)) return;
+        if (resource === "nodepools") onChange();
+        if (!MAIN_RESOURCE_NAMES.includes(resource)) return;
         if (resource !== "nodes") this.#auditDue = true;
         if (!key || resource === "nodes" || resource === "resourcequotas" || resource === "persistentvolumeclaims")
           onChange();
       },
+    });
+    this.#autoscaler = new AutoscalerPoller(client, log, () => {
+      this.caches.bell.ring();
+      onChange();
     });
     if (kubelets && kubelets.route !== "off")
       this.poller = new KubeletPoller({
@@ -69,13 +76,14 @@ export class Observer {
       (scope) => this.caches.run(scope),
       (scope) => this.#followVersion(scope),
       (scope) => this.#followClock(scope),
+      (scope) => this.#autoscaler.run(scope),
       (scope) => this.caches.bell.until(() => this.caches.synced, scope).then(() => this.poller?.run(scope)),
     ]);
   }
 
   /** Resolves once every cache is complete: a half-filled one would pass for a small cluster. */
   synced(signal: AbortSignal): Promise<void> {
-    return this.caches.bell.until(() => this.caches.synced && this.#version.fetched, signal);
+    return this.caches.bell.until(() => this.caches.synced && this.#version.fetched && this.#autoscaler.polled, signal);
   }
 
   /** Resolves once the records are known to be current, or known not to be. Until then the agent must vouch for nothing. */
@@ -85,7 +93,11 @@ export class Observer {
 
   /** Reads the cluster and its kubelets once, instead of following them. */
   async readOnce(signal: AbortSignal): Promise<void> {
-    await runTogether(signal, [(scope) => this.caches.readOnce(scope), (scope) => this.#refreshVersion(scope)]);
+    await runTogether(signal, [
+      (scope) => this.caches.readOnce(scope),
+      (scope) => this.#refreshVersion(scope),
+      (scope) => this.#autoscaler.poll(scope),
+    ]);
     await runTogether(signal, [async (scope) => this.poller?.poll(scope)]);
   }
 
@@ -104,6 +116,7 @@ export class Observer {
       now: client.now(),
       ...this.caches.read(),
       quotaAudits: this.#audits ?? new Map(),
+      autoscaler: this.#autoscaler.status,
       measurements: this.poller?.measurements,
     };
   }

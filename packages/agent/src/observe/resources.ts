@@ -13,7 +13,7 @@ function toControllerRecord(object: unknown): { namespace: string } {
   return { namespace: validate(NamespacedSchema, object, "replication controller").metadata.namespace };
 }
 
-const STATUS_RESOURCES = {
+const MAIN_RESOURCES = {
   nodes: { kind: "Node", apiVersion: "v1", toRecord: toNodeRecord },
   pods: { kind: "Pod", apiVersion: "v1", toRecord: toPodRecord },
   resourcequotas: { kind: "ResourceQuota", apiVersion: "v1", toRecord: toQuotaRecord },
@@ -22,14 +22,16 @@ const STATUS_RESOURCES = {
   replicationcontrollers: { kind: "ReplicationController", apiVersion: "v1", toRecord: toControllerRecord },
 };
 
-export const RESOURCES = { ...STATUS_RESOURCES, ...PLANNING_RESOURCES };
+export const RESOURCES = { ...MAIN_RESOURCES, ...PLANNING_RESOURCES };
 
 export type Resource = keyof typeof RESOURCES;
 export type RecordOf<Name extends Resource> = ReturnType<(typeof RESOURCES)[Name]["toRecord"]>;
 
 export const RESOURCE_NAMES = Object.keys(RESOURCES) as Resource[];
+/** Those that health and quotas are judged by. Their watches are short, so that a dead one is soon noticed. */
+export const MAIN_RESOURCE_NAMES = Object.keys(MAIN_RESOURCES) as Resource[];
 /** Those that a status is computed from. */
-export const STATUS_RESOURCE_NAMES = Object.keys(STATUS_RESOURCES) as Resource[];
+export const STATUS_RESOURCE_NAMES: Resource[] = [...MAIN_RESOURCE_NAMES, "namespaces", "nodepools"];
 
 export function pathOf(resource: Resource): string {
   const { apiVersion } = RESOURCES[resource];

@@ -12,6 +12,7 @@ import { statsCondition } from "./coverage.ts";
 import { notSavedProblems } from "./dump.ts";
 import type { Judgement } from "./judgement.ts";
 import { nodeConditions } from "./nodes.ts";
+import { poolProblems } from "./pool-problems.ts";
 import { claimProblems, nodeProblems, unreadableProblems } from "./problems.ts";
 import { describeQuotas, quotaCondition } from "./quotas.ts";
 import { type Phases, phasesOf } from "./standing.ts";
@@ -59,6 +60,7 @@ export function assess(observation: Observation, judgement: Judgement): Assessme
   const problems = keepWorst([
     ...nodeProblems(observation, phases, conditions.NodesReady?.reason === MOST_NODES_NOT_READY),
     ...workloads,
+    ...poolProblems(observation, workloads),
     ...claimProblems(observation, judgement),
     ...roomProblems(maps),
     ...unreadableProblems(observation),

@@ -3,7 +3,7 @@
 import { plural } from "@fleetstat/core/format";
 import { type Condition, type Conditions, HEALTH_CONDITIONS, NOT_IN_DUMP, type Problem } from "@fleetstat/core/model";
 import type { Observation } from "../observe/observation.ts";
-import { STATUS_RESOURCE_NAMES } from "../observe/resources.ts";
+import { MAIN_RESOURCE_NAMES } from "../observe/resources.ts";
 
 interface Gap {
   subject: "nodes" | "pods" | "dump";
@@ -14,7 +14,7 @@ interface Gap {
 
 /** A kind that a dump has none of may just not have been saved, so it is unknown rather than empty. */
 export function withEmptyKindsUnknown(observation: Observation): Observation {
-  const notSaved = STATUS_RESOURCE_NAMES.filter((name) => !observation.records[name]?.size);
+  const notSaved = MAIN_RESOURCE_NAMES.filter((name) => !observation.records[name]?.size);
   const records = { ...observation.records };
   if (notSaved.includes("resourcequotas")) records.resourcequotas = undefined;
   if (notSaved.includes("persistentvolumeclaims")) records.persistentvolumeclaims = undefined;

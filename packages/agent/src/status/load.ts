@@ -25,6 +25,14 @@ export class Load {
     return total;
   }
 
+  /** The requests of the pods of negative priority. */
+  heldByPlaceholders(): Map<string, bigint> {
+    const total = new Map<string, bigint>();
+    for (const [shape, count] of this.shapes)
+      if (shape.placement.priority < 0) addAmounts(total, shape.requests, BigInt(count));
+    return total;
+  }
+
   byNamespace(): Map<string, Load> {
     const loads = new Map<string, Load>();
     for (const [shape, count] of this.shapes) loadIn(loads, shape.namespace).shapes.set(shape, count);

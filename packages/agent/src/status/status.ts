@@ -11,6 +11,7 @@ import {
   writeAmounts,
 } from "@fleetstat/core/model";
 import type { ClusterStatus, NamespaceStatus, NodeStatus } from "@fleetstat/core/protocol";
+import { repels } from "../observe/node-taints.ts";
 import type { Observation } from "../observe/observation.ts";
 import { assess } from "./assessment.ts";
 import { capMap, omittedResourceNames, without, withoutLongUnoffered } from "./caps.ts";
@@ -19,6 +20,7 @@ import { summarizeFullness } from "./fullness.ts";
 import type { Judgement } from "./judgement.ts";
 import { Load, type Loads, roomLeft, tallyPods } from "./load.ts";
 import { describeNode, summarizeNodes } from "./nodes.ts";
+import { describePools, type NodeSums } from "./pools.ts";
 import { describeUse, type Use } from "./usage.ts";
 
 const EVERY_POD_HAS = ["cpu", "memory", "pods"];
@@ -41,6 +43,8 @@ export function computeStatus(observation: Observation, judgement: Judgement): C
   const capacity = new Map<string, bigint>();
   const allocatable = new Map<string, bigint>();
   const available = new Map<string, bigint>();
+  const untainted = new Map<string, bigint>();
+  const nodeSums = new Map<string, NodeSums>();
 
   const nodeEntries = nodes.map((node): [string, NodeStatus] => {
     const load = loads.byNode.get(node.name) ?? NO_LOAD;
@@ -50,6 +54,8 @@ export function computeStatus(observation: Observation, judgement: Judgement): C
       addAmounts(capacity, node.capacity);
       addAmounts(allocatable, node.allocatable);
       addAmounts(available, room ?? NO_AMOUNTS);
+      if (room && !node.taints.some(repels)) addAmounts(untainted, room);
+      nodeSums.set(node.name, { requested, room, placeholders: load.heldByPlaceholders() });
     }
     const figures = {
       capacity: writeAmounts(node.capacity),
@@ -68,7 +74,9 @@ export function computeStatus(observation: Observation, judgement: Judgement): C
     quotas: capMap("quotas", quotas, fullestFirst),
     volumes: capMap("volumes", volumes, fullestFirst),
   };
+  const { pools, omitted: omittedPools } = describePools(observation, nodeSums);
   const omitted = {
+    pools: omittedPools,
     problems: problems.omitted,
     resourceNames: unwritten.size || undefined,
     ...mapValues(maps, (map) => map.omitted),
@@ -83,9 +91,12 @@ export function computeStatus(observation: Observation, judgement: Judgement): C
       requested: writeKnown(sum(loads.bound, "requests"), offered),
       limits: writeAmounts(sum(loads.bound, "limits")),
       available: writeKnown(available, offered),
+      untainted: writeKnown(untainted, offered),
+      placeholders: writeKnown(without(unwritten, loads.bound.heldByPlaceholders()), EVERY_POD_HAS),
       pending: writeKnown(sum(loads.pending, "requests"), EVERY_POD_HAS),
       ...use.cluster,
     },
+    pools,
     unlimitedPods: {
       cpu: loads.bound.count((shape) => shape.unlimitedCpu),
       memory: loads.bound.count((shape) => shape.unlimitedMemory),

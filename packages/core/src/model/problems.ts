@@ -19,6 +19,7 @@ export const PROBLEM_KINDS = [
   "NodeNotInitialized",
   "VolumeFull",
   "PodsFailing",
+  "PoolCannotGrow",
   "PodsUnschedulable",
   "ClaimUnbound",
   "VolumeFilling",

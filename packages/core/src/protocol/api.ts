@@ -47,7 +47,9 @@ export const ClusterSchema = z.object({
   problemSummary: ProblemCountsSchema.extend({ worst: z.array(ProblemSchema) })
     .optional()
     .describe("How many problems it has, and the worst three."),
-  status: StatusSummarySchema.omit({ problems: true }).optional().describe("Absent until the first report."),
+  status: StatusSummarySchema.omit({ problems: true, pools: true })
+    .optional()
+    .describe("Absent until the first report."),
 });
 
 const DaysSchema = z
@@ -57,7 +59,9 @@ const DaysSchema = z
 
 const ForecastSchema = z
   .object({ cpu: DaysSchema, memory: DaysSchema, volumes: z.record(z.string(), z.number()) })
-  .describe("When requests will reach what is allocatable, and each growing volume its size.");
+  .describe(
+    "When requests will reach what ordinary pods can use, with what autoscalers may add, and each growing volume its size.",
+  );
 
 export const ClusterDetailSchema = ClusterSchema.extend({
   problems: z

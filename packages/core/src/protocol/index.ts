@@ -4,6 +4,7 @@ export * from "./files.ts";
 export * from "./fit.ts";
 export * from "./messages.ts";
 export * from "./object-fields.ts";
+export * from "./pools.ts";
 export * from "./queries.ts";
 export * from "./refusal.ts";
 export * from "./scheduling.ts";

@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { Condition } from "../model/health.ts";
 import { type Problem, SEVERITIES } from "../model/problems.ts";
 import type { VolumeTotals } from "../model/storage.ts";
+import { PoolStatusSchema } from "./pools.ts";
 import { CountSchema, QuantitySchema, ResourceListSchema } from "./validate.ts";
 
 const resources = (description: string) => ResourceListSchema.describe(description);
@@ -31,6 +32,8 @@ export const ResourcesSchema = z.object({
   requested: resources("Effective requests of the unfinished pods on those nodes, as the scheduler counts them."),
   limits: resources("Effective limits of the same pods. A container without a limit adds nothing."),
   available: resources("Allocatable less requested, summed over the nodes that can take new pods."),
+  untainted: resources("The part of `available` that a pod with no tolerations can use.").optional(),
+  placeholders: resources("The part of `requested` that pods of negative priority hold.").optional(),
   pending: resources("Requests of unfinished pods that have no node yet."),
   used: resources("What the kubelets measured. Absent when nothing was.").optional(),
   measured: resources("The allocatable of the nodes that were measured: what `used` is a share of.").optional(),
@@ -171,6 +174,7 @@ export const StatusSummarySchema = z.object({
   }),
   nodeSummary: NodeSummarySchema,
   resources: ResourcesSchema,
+  pools: z.record(z.string(), PoolStatusSchema).optional().describe("By name. The 64 with the most nodes."),
   unlimitedPods: z
     .object({ cpu: CountSchema, memory: CountSchema })
     .optional()
@@ -192,6 +196,7 @@ export const StatusSummarySchema = z.object({
     .object({
       problems: ProblemCountsSchema,
       resourceNames: count("Resources that pods ask for and no node offers."),
+      pools: CountSchema,
       namespaces: CountSchema,
       quotas: CountSchema,
       volumes: CountSchema,

@@ -51,9 +51,7 @@ export class Forecaster {
     now: number,
   ): Promise<void> {
     const volumes = summary.storage?.claims ? await readVolumes(this.#db, name) : {};
-    const forecasts = forecastProblems(
-      await forecastOf(this.#db, name, { resources: summary.resources, volumes }, now),
-    );
+    const forecasts = forecastProblems(await forecastOf(this.#db, name, { ...summary, volumes }, now));
     if (isDeepStrictEqual(forecasts, stored ?? [])) return;
     await this.#writer.updateAll([name], (cluster) =>
       cluster.clusterId === clusterId ? { ...cluster, forecasts } : cluster,

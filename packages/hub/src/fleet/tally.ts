@@ -19,6 +19,9 @@ import {
 const COUNTS = NodeCountsSchema.keyof().options;
 const FIGURES = ResourcesSchema.keyof().options;
 
+/** A sum of no such figure is absent, and not zero. */
+const OFTEN_UNKNOWN = ["used", "measured", "untainted", "placeholders"];
+
 export interface Summable {
   nodeSummary: NodeCounts;
   resources: Partial<Resources>;
@@ -75,9 +78,7 @@ export class Tally {
   read(): Totals {
     const write = (figure: keyof Resources): ResourceList =>
       writeAmounts(new Map([...(this.#sums.get(figure) ?? [])].map(([name, { nanos }]) => [name, nanos])));
-    const known = FIGURES.filter(
-      (figure) => (figure !== "used" && figure !== "measured") || this.#sums.get(figure)?.size,
-    );
+    const known = FIGURES.filter((figure) => !OFTEN_UNKNOWN.includes(figure) || this.#sums.get(figure)?.size);
     return {
       nodeSummary: { ...this.#counts, excused: this.#counts.excused || undefined },
       resources: Object.fromEntries(known.map((figure) => [figure, write(figure)])) as Resources,

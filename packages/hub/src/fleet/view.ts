@@ -43,7 +43,8 @@ const WORST_SHOWN = 3;
 
 const timeText = (ms: number | null | undefined): string | undefined => (ms ? new Date(ms).toISOString() : undefined);
 
-const withoutProblems = ({ problems: _, ...rest }: StatusSummary): Cluster["status"] => rest;
+/** Problems and pools have lists of their own. */
+const withoutLists = ({ problems: _problems, pools: _pools, ...rest }: StatusSummary): Cluster["status"] => rest;
 
 /** The fleet as a reader sees it. Every read starts from `find`, `members` or `total`, which decide what that is. */
 export class FleetView {
@@ -115,7 +116,7 @@ export class FleetView {
       lastReport: timeText(stored.reportedAt),
       revision: stored.revision,
       problemSummary: { ...countProblems(problems), worst: problems.items.slice(0, WORST_SHOWN) },
-      status: stored.summary ? withoutProblems(stored.summary) : undefined,
+      status: stored.summary ? withoutLists(stored.summary) : undefined,
     };
   }
 

@@ -37,10 +37,32 @@ export async function withForecasts(db: Database, volumes: Placed<"volumes">[], 
   return volumes.map((volume) => ({ ...volume, daysUntilFull: volumeDays(trends.get(idOf(volume)), volume) }));
 }
 
+/**
+ * How high requests can go before an ordinary pod finds no room, with what placeholders hold and what autoscalers may add.
+ * Infinite when a pool that takes such pods has no limit.
+ */
+export function ceilingOf(
+  { resources, pools = {} }: Pick<ClusterStatus, "resources" | "pools">,
+  name: string,
+): number | undefined {
+  // An older agent knows of neither taints nor autoscalers.
+  if (!resources.untainted) return toUnits(resources.allocatable[name]);
+  let ceiling = toUnits(resources.requested[name] ?? "0") + toUnits(resources.untainted[name] ?? "0");
+  for (const { taints, placeholders, scaling, nodes } of Object.values(pools)) {
+    if (taints) continue;
+    ceiling += toUnits(placeholders?.[name] ?? "0");
+    // Nothing says whether the nodes of an empty group would be tainted.
+    if (!scaling || scaling.blocked || (nodes === 0 && scaling.by !== "karpenter")) continue;
+    const isAtLimit = ["nodes", "cpu", "memory"].some((key) => toUnits(scaling.headroom[key]) === 0);
+    if (!isAtLimit) ceiling += toUnits(scaling.headroom[name]) ?? Number.POSITIVE_INFINITY;
+  }
+  return ceiling;
+}
+
 export async function forecastOf(
   db: Database,
   cluster: string,
-  { resources, volumes }: Pick<ClusterStatus, "resources" | "volumes">,
+  { volumes, ...capacity }: Pick<ClusterStatus, "resources" | "pools" | "volumes">,
   now: number,
 ): Promise<Forecast> {
   const trends = await readTrends(
@@ -49,11 +71,7 @@ export async function forecastOf(
     now,
   );
   const days = (name: string): number | undefined =>
-    daysUntilFull(
-      trends.get(cluster)?.[name],
-      toUnits(resources.requested[name]),
-      toUnits(resources.allocatable[name]),
-    );
+    daysUntilFull(trends.get(cluster)?.[name], toUnits(capacity.resources.requested[name]), ceilingOf(capacity, name));
   const filling = Object.entries(volumes).map(([name, volume]) => [
     name,
     volumeDays(trends.get(entryId(cluster, "volumes", name)), volume),

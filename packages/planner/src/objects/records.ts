@@ -11,6 +11,7 @@ import {
   validate,
 } from "@fleetstat/core/protocol";
 import * as z from "zod";
+import { type AutoscalerStatus, type Taint, toNodePoolRecord } from "./autoscalers.ts";
 import type { ClaimRecord } from "./claim.ts";
 import type { PodShape } from "./pod-shape.ts";
 import type { QuotaRecord } from "./quota.ts";
@@ -24,7 +25,7 @@ function kept<Schema extends z.ZodType>(kind: string, apiVersion: string, schema
   return { kind, apiVersion, toRecord: (object: unknown): z.output<Schema> => validate(schema, object, kind) };
 }
 
-/** The collections that only the planner reads, by their name in the API. */
+/** The collections that the planner reads beside nodes, pods, claims and quotas, by their name in the API. */
 export const PLANNING_RESOURCES = {
   namespaces: kept("Namespace", "v1", NamespaceSchema),
   limitranges: kept("LimitRange", "v1", LimitRangeSchema),
@@ -36,6 +37,7 @@ export const PLANNING_RESOURCES = {
   volumeattachments: { kind: "VolumeAttachment", apiVersion: STORAGE, toRecord: toAttachment },
   csidrivers: { kind: "CSIDriver", apiVersion: STORAGE, toRecord: toDriverRecord },
   csistoragecapacities: { kind: "CSIStorageCapacity", apiVersion: STORAGE, toRecord: toCapacityRecord },
+  nodepools: { kind: "NodePool", apiVersion: "karpenter.sh/v1", toRecord: toNodePoolRecord },
   deviceclasses: kept("DeviceClass", "resource.k8s.io/v1", DeviceClassSchema),
 };
 
@@ -49,10 +51,14 @@ type PlanningRecords = {
 export interface NodeFacts {
   name: string;
   labels: Labels;
-  taints: readonly { key: string; value?: string | null; effect: string }[];
+  taints: readonly Taint[];
   cordoned: boolean;
   virtual: boolean;
+  ready: boolean;
   zone?: string;
+  pool?: string;
+  /** What its cloud calls the group that it is in, where its name does not tell. */
+  group?: string;
   allocatable: Amounts;
 }
 
@@ -84,6 +90,8 @@ export interface ClusterRecords extends PlanningRecords {
 
 export interface KnownCluster {
   records: ClusterRecords;
+  /** Absent where no cluster-autoscaler is known to run. */
+  autoscaler?: AutoscalerStatus;
   /** Each quota's use by the reader's own count, for one whose status does not have it yet. */
   quotaAudits: ReadonlyMap<string, { observed: Amounts }>;
   /** Objects that are not among the records because they could not be read. */

@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import { messageOf, SECOND } from "@fleetstat/core/model";
+import type { KubeClient } from "@fleetstat/kube";
+import type { AutoscalerStatus } from "@fleetstat/planner";
+import { hasStatus } from "@fleetstat/runtime";
+import type { Logger } from "pino";
+import { AUTOSCALER_CONFIG_MAP, toAutoscalerStatus } from "./autoscaler-status.ts";
+
+const PERIOD_MS = 20 * SECOND;
+const PATH = `/api/v1/namespaces/${AUTOSCALER_CONFIG_MAP.namespace}/configmaps/${AUTOSCALER_CONFIG_MAP.name}`;
+
+/** It is polled, so that the agent needs no more than `get` on that one ConfigMap. */
+export class AutoscalerPoller {
+  /** Absent where none runs, or its status cannot be read. */
+  status?: AutoscalerStatus;
+  polled = false;
+  readonly #client: KubeClient;
+  readonly #log: Pick<Logger, "warn">;
+  readonly #onChange: () => void;
+  #logged?: string;
+
+  constructor(client: KubeClient, log: Pick<Logger, "warn">, onChange: () => void) {
+    this.#client = client;
+    this.#log = log;
+    this.#onChange = onChange;
+  }
+
+  async run(signal: AbortSignal): Promise<never> {
+    for (;;) {
+      await this.poll(signal);
+      await sleep(PERIOD_MS, undefined, { signal });
+    }
+  }
+
+  async poll(signal: AbortSignal): Promise<void> {
+    const before = this.status?.groups;
+    let answered = false;
+    try {
+      const configMap = await this.#client.json(PATH, { signal, timeoutMs: 10 * SECOND });
+      answered = true;
+      this.status = toAutoscalerStatus(configMap);
+      this.#logged = undefined;
+    } catch (err) {
+      signal.throwIfAborted();
+      // While the API server is away, the last status stands, as all other records do.
+      if (answered || hasStatus(err, 403, 404)) this.status = undefined;
+      if (!hasStatus(err, 404) && messageOf(err) !== this.#logged)
+        this.#log.warn({ err }, "cannot read the cluster-autoscaler's status");
+      this.#logged = messageOf(err);
+    }
+    const isFirst = !this.polled;
+    this.polled = true;
+    if (isFirst || !isDeepStrictEqual(before, this.status?.groups)) this.#onChange();
+  }
+}

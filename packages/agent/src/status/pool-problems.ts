@@ -1,0 +1,96 @@
+/** A pool that cannot grow is no problem until pods wait for it. */
+
+import { clipped, plural, showSome } from "@fleetstat/core/format";
+import { getOrCreate, type Problem } from "@fleetstat/core/model";
+import {
+  headroomOf,
+  type PodShape,
+  type Pool,
+  poolsOf,
+  roomInLimits,
+  suitsNodePool,
+  suitsTemplate,
+  templateOf,
+} from "@fleetstat/planner";
+import type { Observation } from "../observe/observation.ts";
+import { showBlocked } from "./pools.ts";
+
+/** Each costs a look at every pool, and a tenant can make any number. */
+const MOST_SHAPES = 500;
+
+interface Waiting {
+  pods: number;
+  workloads: Set<string>;
+}
+
+/** What a pool could do for a pod. */
+type Prospect = { kind: "unsuited" | "grows" } | { kind: "blocked" | "atLimit"; why: string };
+
+/** `workloads` are the problems of the workloads, which say whose pods have waited for long enough. */
+export function poolProblems(observation: Observation, workloads: readonly Problem[]): Problem[] {
+  const { records, autoscaler } = observation;
+  if (!autoscaler && !records.nodepools?.size) return [];
+  const waiting = waitingPods(observation, new Set(workloads.map(({ subject }) => subject)));
+  if (waiting.size === 0) return [];
+
+  const pools = poolsOf(records, autoscaler);
+  const stuck = new Map<Pool, Waiting & { why: string }>();
+  for (const [shape, { pods, workloads: names }] of [...waiting].slice(0, MOST_SHAPES)) {
+    const prospects = pools.map((pool) => ({ pool, prospect: prospectOf(pool, shape) }));
+    const hasOtherWay = prospects.some(({ prospect }) => prospect.kind === "grows");
+    for (const { pool, prospect } of prospects) {
+      if (prospect.kind !== "blocked" && (prospect.kind !== "atLimit" || hasOtherWay)) continue;
+      const sum = getOrCreate(stuck, pool, () => ({ pods: 0, workloads: new Set<string>(), why: prospect.why }));
+      sum.pods += pods;
+      for (const name of names) sum.workloads.add(name);
+    }
+  }
+  return [...stuck].map(([{ name }, { pods, workloads: names, why }]) => ({
+    severity: "Warning",
+    kind: "PoolCannotGrow",
+    subject: `pool/${name.replace(/[^!-~]/g, "?")}`,
+    message: `${plural(pods, "pod")} of ${showSome([...names].sort(), 2)} ${pods === 1 ? "waits" : "wait"} for it, and it cannot grow: ${clipped(why, 400)}`,
+  }));
+}
+
+function waitingPods({ records }: Observation, troubled: ReadonlySet<string>): Map<PodShape, Waiting> {
+  const waiting = new Map<PodShape, Waiting>();
+  if (troubled.size === 0) return waiting;
+  records.pods.forEach(({ fault, owner, shape }, key) => {
+    if (fault?.type !== "unschedulable") return;
+    const workload = owner?.subject ?? `pod/${key}`;
+    // No new node helps a DaemonSet's pod, which is for one that is there.
+    if (!troubled.has(workload) || owner?.kind === "daemonset") return;
+    const sum = getOrCreate(waiting, shape, () => ({ pods: 0, workloads: new Set<string>() }));
+    sum.pods++;
+    sum.workloads.add(workload);
+  });
+  return waiting;
+}
+
+function prospectOf({ groups, nodePool }: Pool, shape: PodShape): Prospect {
+  if (nodePool) {
+    if (!suitsNodePool(shape, nodePool)) return { kind: "unsuited" };
+    if (nodePool.blocked) return { kind: "blocked", why: nodePool.blocked };
+    return roomInLimits(shape, nodePool) > 0 ? { kind: "grows" } : { kind: "atLimit", why: "its limits allow no more" };
+  }
+  const templates = groups.map((group) => ({ group, template: templateOf(group.nodes) }));
+  const suited = templates
+    .filter(({ template }) => template && suitsTemplate(shape, template))
+    .map(({ group }) => group);
+  // The autoscaler backs off only from a group that it has tried to grow for some pod.
+  const blocked = showBlocked([
+    ...suited,
+    ...templates.filter(({ group, template }) => !template && group.blocked).map(({ group }) => group),
+  ]);
+  if (blocked) return { kind: "blocked", why: blocked };
+  if (suited.length === 0) return { kind: "unsuited" };
+  if (suited.some((group) => headroomOf(group) > 0)) return { kind: "grows" };
+  return {
+    kind: "atLimit",
+    why: `it is at its limit of ${plural(
+      suited.reduce((sum, { max }) => sum + max, 0),
+      "node",
+    )}`,
+  };
+}

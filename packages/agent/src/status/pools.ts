@@ -1,0 +1,152 @@
+/** Each pool's figures, and how far it may grow. */
+
+import { clipped } from "@fleetstat/core/format";
+import {
+  type Amounts,
+  addAmounts,
+  compareText,
+  HOUR,
+  NANO,
+  type ResourceList,
+  writeAmounts,
+} from "@fleetstat/core/model";
+import { MAX_POOLS, type PoolStatus } from "@fleetstat/core/protocol";
+import {
+  headroomOf,
+  type JoinedGroup,
+  lastingTaints,
+  type Pool,
+  poolsOf,
+  shortNameOf,
+  type Taint,
+  templateOf,
+} from "@fleetstat/planner";
+import type { NodeRecord } from "../observe/node.ts";
+import { repels } from "../observe/node-taints.ts";
+import type { Observation } from "../observe/observation.ts";
+import { sinceText } from "./judgement.ts";
+
+const MOST_LISTED = 5;
+const MAX_TEXT_LENGTH = 100;
+const MAX_BLOCKED_LENGTH = 400;
+/** A pool's figures stay in a hub's memory, so they are of no more than these and the devices. */
+const USUAL = ["cpu", "memory", "pods"];
+const MOST_RESOURCES = 8;
+
+export interface NodeSums {
+  requested: Amounts;
+  placeholders: Amounts;
+  /** Absent when the node cannot take new pods. */
+  room?: Amounts;
+}
+
+export function describePools(
+  observation: Observation,
+  sums: ReadonlyMap<string, NodeSums>,
+): { pools: Record<string, PoolStatus>; omitted?: number } {
+  const all = poolsOf(observation.records, observation.autoscaler);
+  const kept = all.toSorted((a, b) => b.nodes.length - a.nodes.length).slice(0, MAX_POOLS);
+  const entries = all
+    .filter((pool) => kept.includes(pool))
+    .map((pool) => [clipped(pool.name, MAX_TEXT_LENGTH), describePool(pool, sums, observation)]);
+  return { pools: Object.fromEntries(entries), omitted: all.length - kept.length || undefined };
+}
+
+function describePool(
+  pool: Pool<NodeRecord>,
+  sums: ReadonlyMap<string, NodeSums>,
+  observation: Observation,
+): PoolStatus {
+  const { nodes } = pool;
+  const total = (read: (node: NodeRecord) => Amounts | undefined): Amounts =>
+    nodes.reduce((sum, node) => addAmounts(sum, read(node) ?? new Map()), new Map<string, bigint>());
+  const allocatable = total((node) => node.allocatable);
+  const devices = [...allocatable].filter(([name, nanos]) => name.includes("/") && nanos > 0n).map(([name]) => name);
+  const names = [...USUAL, ...devices.sort()].slice(0, MOST_RESOURCES);
+  const write = (amounts: Amounts): ResourceList =>
+    writeAmounts(new Map(names.map((name) => [name, amounts.get(name) ?? 0n])));
+  const placeholders = total(({ name }) => sums.get(name)?.placeholders);
+  const largest = largestRoom(nodes.flatMap(({ name }) => sums.get(name)?.room ?? []));
+  return {
+    nodes: nodes.length,
+    spotNodes: nodes.filter(({ spot }) => spot).length || undefined,
+    taints: commonest(commonTaints(pool).map(showTaint)),
+    instanceTypes: commonest(nodes.map(({ instanceType }) => instanceType)),
+    zones: commonest(nodes.map(({ zone }) => zone))?.sort(),
+    allocatable: write(allocatable),
+    requested: write(total(({ name }) => sums.get(name)?.requested)),
+    available: write(total(({ name }) => sums.get(name)?.room)),
+    placeholders: placeholders.size > 0 ? write(placeholders) : undefined,
+    largestPod:
+      largest && writeAmounts(new Map([...largest].filter(([name]) => name !== "pods" && names.includes(name)))),
+    scaling: describeScaling(pool, names, observation),
+  };
+}
+
+const showTaint = ({ key, value, effect }: Taint): string => `${key}${value ? `=${value}` : ""}:${effect}`;
+
+function commonTaints({ nodes, nodePool }: Pool<NodeRecord>): Taint[] {
+  const [first = nodePool?.taints ?? [], ...others] = nodes.map(lastingTaints);
+  return first.filter(
+    (taint) => repels(taint) && others.every((taints) => taints.some(({ key }) => key === taint.key)),
+  );
+}
+
+/** Absent for none. */
+function commonest(values: (string | undefined)[]): string[] | undefined {
+  const counts = new Map<string, number>();
+  for (const value of values) if (value) counts.set(value, (counts.get(value) ?? 0) + 1);
+  const sorted = [...counts].sort(([a, countA], [b, countB]) => countB - countA || compareText(a, b));
+  return counts.size > 0 ? sorted.slice(0, MOST_LISTED).map(([value]) => clipped(value, MAX_TEXT_LENGTH)) : undefined;
+}
+
+function largestRoom(rooms: Amounts[]): Amounts | undefined {
+  const order = (a: Amounts, b: Amounts, name: string): number => Number((b.get(name) ?? 0n) - (a.get(name) ?? 0n));
+  return rooms
+    .filter((room) => room.get("cpu") && room.get("memory"))
+    .sort(
+      (a, b) => order(a, b, "cpu") || order(a, b, "memory") || compareText([...b].sort().join(), [...a].sort().join()),
+    )[0];
+}
+
+function describeScaling(
+  { groups, nodePool }: Pool<NodeRecord>,
+  names: string[],
+  { autoscaler, now }: Observation,
+): PoolStatus["scaling"] {
+  if (nodePool) {
+    const headroom = writeAmounts(new Map([...nodePool.headroom].sort().slice(0, MOST_RESOURCES)));
+    return { by: "karpenter", headroom, blocked: nodePool.blocked && clipped(nodePool.blocked, MAX_BLOCKED_LENGTH) };
+  }
+  if (groups.length === 0) return undefined;
+  const sum = (read: (group: JoinedGroup) => number): number => groups.reduce((total, group) => total + read(group), 0);
+  const updatedAt = autoscaler?.updatedAt ?? now;
+  return {
+    by: "cluster-autoscaler",
+    headroom: writeAmounts(new Map([["nodes", BigInt(sum(headroomOf)) * NANO], ...resourcesOfHeadroom(groups, names)])),
+    blocked: showBlocked(groups),
+    minNodes: sum(({ min }) => min),
+    maxNodes: sum(({ max }) => max),
+    unmatchedNodes: sum(({ nodes, target }) => (nodes.length === 0 ? target : 0)) || undefined,
+    // A fresh time would change with every loop of the autoscaler.
+    asOf: now - updatedAt > HOUR ? sinceText(updatedAt) : undefined,
+  };
+}
+
+/** Empty when a group that can grow has no node to tell its shape by. */
+function resourcesOfHeadroom(groups: JoinedGroup[], names: string[]): Amounts {
+  const total = new Map<string, bigint>();
+  for (const group of groups) {
+    const template = templateOf(group.nodes);
+    if (!template && headroomOf(group) > 0) return new Map();
+    if (template) addAmounts(total, template.allocatable, BigInt(headroomOf(group)));
+  }
+  return new Map([...total].filter(([name]) => names.includes(name)));
+}
+
+export function showBlocked(groups: readonly JoinedGroup[]): string | undefined {
+  const blocked = groups.filter((group) => group.blocked).sort((a, b) => compareText(a.name, b.name));
+  const [first] = blocked;
+  if (!first) return undefined;
+  return blocked.length === groups.length ? first.blocked : `its group ${shortNameOf(first)}: ${first.blocked}`;
+}

@@ -1,0 +1,55 @@
+/** Whether a pool could make a node for a pod. */
+
+import { meets, own, type Requirement, type Selector } from "@fleetstat/core/model";
+import { lastingTaints } from "../model/pools.ts";
+import type { NodePoolRecord } from "../objects/autoscalers.ts";
+import type { PodShape } from "../objects/pod-shape.ts";
+import type { NodeFacts } from "../objects/records.ts";
+import { isSelected, tolerates, untoleratedTaint } from "./node-rules.ts";
+
+/** Karpenter sets these from the machine that it buys, so a pool need not declare them. */
+const WELL_KNOWN_LABEL = /^([^/]+\.)?(kubernetes\.io|k8s\.io|k8s\.aws|karpenter\.sh|azure\.com|amazonaws\.com)\//;
+
+/** Whether an empty node like this one would take the pod. */
+export function suitsTemplate({ placement: { nodeRules }, requests }: PodShape, template: NodeFacts): boolean {
+  return (
+    isSelected(nodeRules, template) &&
+    !untoleratedTaint(nodeRules, { ...template, taints: lastingTaints(template) }) &&
+    [...requests].every(([name, nanos]) => nanos <= (template.allocatable.get(name) ?? 0n))
+  );
+}
+
+/** By its taints and labels. Which machines it can buy is not in the API. */
+export function suitsNodePool({ placement: { nodeRules } }: PodShape, nodePool: NodePoolRecord): boolean {
+  const { selector, terms, tolerations } = nodeRules;
+  const allows = (wanted: Selector): boolean => wanted.every((requirement) => canMeet(nodePool, requirement));
+  return (
+    nodePool.taints.every((taint) => taint.effect === "PreferNoSchedule" || tolerates(tolerations, taint)) &&
+    allows(selector) &&
+    (terms?.some(
+      ({ matchExpressions = [], matchFields = [] }) => matchFields.length === 0 && allows(matchExpressions),
+    ) ??
+      true)
+  );
+}
+
+function canMeet({ labels, requirements }: NodePoolRecord, wanted: Requirement): boolean {
+  const fixed = own(labels, wanted.key);
+  if (fixed !== undefined) return meets(wanted, fixed);
+  const declared = requirements.filter(({ key }) => key === wanted.key);
+  if (declared.length === 0) return WELL_KNOWN_LABEL.test(wanted.key) || meets(wanted, undefined);
+  const all = [wanted, ...declared];
+  const listed = all.find(({ operator }) => operator === "In")?.values;
+  return listed?.some((value) => all.every((requirement) => meets(requirement, value))) ?? true;
+}
+
+/** How many such pods its limits leave room for, at the most. */
+export function roomInLimits({ requests }: PodShape, { headroom }: NodePoolRecord): number {
+  const rooms = [...headroom].map(([name, left]) => {
+    const each = requests.get(name);
+    if (each) return Number(left / each);
+    // Every machine has some of these, whether or not the pod asks for them.
+    return left === 0n && ["nodes", "cpu", "memory"].includes(name) ? 0 : Number.POSITIVE_INFINITY;
+  });
+  return Math.min(...rooms);
+}

@@ -1,0 +1,85 @@
+/** What the cluster-autoscaler and Karpenter say of the pools that they manage. */
+
+import { type Amounts, type Labels, SELECTOR_OPERATORS, type Selector } from "@fleetstat/core/model";
+import { AmountsField, ConditionsField, TextField, TextMapField, validate } from "@fleetstat/core/protocol";
+import * as z from "zod";
+
+export const KARPENTER_POOL_LABEL = "karpenter.sh/nodepool";
+
+export const TaintSchema = z.object({ key: z.string(), value: TextField, effect: z.string() });
+export type Taint = z.infer<typeof TaintSchema>;
+
+/** One of the cluster-autoscaler's. A pool may have one for each zone. */
+export interface NodeGroup {
+  /** The cloud's id of it. */
+  name: string;
+  min: number;
+  max: number;
+  /** The size that the cloud has been asked for. */
+  target: number;
+  blocked?: string;
+}
+
+export interface AutoscalerStatus {
+  groups: NodeGroup[];
+  updatedAt?: number;
+}
+
+const NodePoolSchema = z.object({
+  metadata: z.object({ name: z.string() }),
+  spec: z.object({
+    limits: AmountsField,
+    replicas: z.number().nullish(),
+    template: z
+      .object({
+        metadata: z.object({ labels: TextMapField }).nullish(),
+        spec: z
+          .object({
+            taints: z.array(TaintSchema).nullish(),
+            requirements: z
+              .array(z.object({ key: z.string(), operator: z.string(), values: z.array(z.string()).nullish() }))
+              .nullish(),
+          })
+          .nullish(),
+      })
+      .nullish(),
+  }),
+  status: z.object({ resources: AmountsField, conditions: ConditionsField }).prefault({}),
+});
+
+/** Karpenter's. */
+export interface NodePoolRecord {
+  name: string;
+  /** What its limits still allow, of the nodes' capacity. A key that is absent has no limit. */
+  headroom: Amounts;
+  blocked?: string;
+  labels: Labels;
+  requirements: Selector;
+  taints: Taint[];
+}
+
+export function toNodePoolRecord(object: unknown): NodePoolRecord {
+  const { metadata, spec, status } = validate(NodePoolSchema, object, "node pool");
+  const headroom = new Map<string, bigint>();
+  for (const [name, limit] of spec.limits) {
+    const left = limit - (status.resources.get(name) ?? 0n);
+    headroom.set(name, left > 0n ? left : 0n);
+  }
+  // Pending pods do not grow a pool of a fixed size.
+  if (typeof spec.replicas === "number") headroom.set("nodes", 0n);
+  const failing = status.conditions?.find(
+    (condition) => ["Ready", "NodeRegistrationHealthy"].includes(condition.type) && condition.status === "False",
+  );
+  return {
+    name: metadata.name,
+    headroom,
+    blocked: failing && `${failing.type} is False: ${failing.message || failing.reason || "no reason given"}`,
+    labels: { ...spec.template?.metadata?.labels, [KARPENTER_POOL_LABEL]: metadata.name },
+    requirements: (spec.template?.spec?.requirements ?? []).map(({ key, operator, values }) => {
+      const known = SELECTOR_OPERATORS.find((each) => each === operator);
+      // A comparison that is new to us still says that its nodes have the label.
+      return known ? { key, operator: known, values: values ?? [] } : { key, operator: "Exists" };
+    }),
+    taints: spec.template?.spec?.taints ?? [],
+  };
+}
