@@ -1,10 +1,17 @@
-import { type FitRow, showFitLimits, showFitReplicas, UNKNOWN, type WorkloadRow } from "@fleetstat/core/format";
+import {
+  type FitRow,
+  showFitLimits,
+  showFitReplicas,
+  showScaling,
+  UNKNOWN,
+  type WorkloadRow,
+} from "@fleetstat/core/format";
 import type { Column } from "../output/column.ts";
 import { textColumn } from "./cells.ts";
 
 export const VERDICT_TONES = { yes: "green", maybe: "yellow", no: "red", unanswered: "dim" } as const;
 
-export const FIT_COLUMNS: Column<FitRow>[] = [
+const FIT_COLUMNS: Column<FitRow>[] = [
   textColumn("CLUSTER", ({ name }) => name),
   {
     header: "REPLICAS",
@@ -14,6 +21,14 @@ export const FIT_COLUMNS: Column<FitRow>[] = [
   { header: "FITS", text: ({ verdict }) => verdict, tone: ({ verdict }) => VERDICT_TONES[verdict] },
   { header: "LIMITED BY", text: showFitLimits },
 ];
+
+const SCALING_COLUMN: Column<FitRow> = { header: "WITH SCALING", text: ({ fit }) => (fit && showScaling(fit)) || "-" };
+
+/** The column for scaling is there when some cluster has an autoscaler. In CSV it goes last. */
+export function fitColumns(rows: readonly FitRow[], isCsv: boolean): Column<FitRow>[] {
+  if (!rows.some(({ fit }) => fit?.withScaling)) return FIT_COLUMNS;
+  return FIT_COLUMNS.toSpliced(isCsv ? FIT_COLUMNS.length : -1, 0, SCALING_COLUMN);
+}
 
 export const WORKLOAD_COLUMNS: Column<WorkloadRow>[] = [
   textColumn("CLUSTER", ({ cluster }) => cluster),

@@ -1,6 +1,6 @@
 import { getOrCreate } from "../model/collections.ts";
 import { own } from "../model/json.ts";
-import type { Application, ClusterFit, Fit, Verdict } from "../protocol/fit.ts";
+import type { Application, ClusterFit, Fit, Scaled, Verdict } from "../protocol/fit.ts";
 import { plural, showSome } from "./text.ts";
 
 export interface FitRow {
@@ -53,6 +53,12 @@ export function showFitLimits({ fit, why = "" }: FitRow): string {
   return [reasons.join(", "), isInDoubt && `not modelled: ${notModelled.join("; ")}`].filter(Boolean).join("; ");
 }
 
+/** `yes, with 2 more nodes in general`. Empty where no autoscaler is known. */
+export function showScaling({ withScaling, addedNodes = {} }: Scaled): string {
+  const added = Object.entries(addedNodes).map(([pool, nodes]) => `${plural(nodes, "more node")} in ${pool}`);
+  return [withScaling, added.length > 0 && `with ${added.join(" and ")}`].filter(Boolean).join(", ");
+}
+
 /** `3 replicas`, or `4 workloads` */
 export function showWanted({ workloads }: Application): string {
   const [only, another] = workloads;
@@ -73,15 +79,19 @@ export function showFitSummary({ clusters, unanswered }: Fit, application: Appli
     : undefined;
   const none = unanswered.length > 0 ? "No cluster that answered" : "No cluster";
   const summary = sure ?? (maybe ? `${plural(maybe, "cluster")} may have ${room}` : `${none} has ${room}`);
-  return `${summary}. This counts today's nodes; an autoscaler may add more.`;
+  const scaled = clusters.filter(({ verdict, withScaling }) => verdict !== "yes" && withScaling === "yes").length;
+  if (scaled > 0) return `${summary} on today's nodes. With autoscaling, ${scaled}${yes ? " more" : ""} would.`;
+  const isKnown = clusters.every(({ withScaling }) => withScaling);
+  return `${summary}. This counts today's nodes${isKnown ? "" : "; an autoscaler may add more"}.`;
 }
 
 /** What the clusters' answers warn of. Each remark is made once, with the clusters that it is about. */
 export function fitRemarks({ clusters }: Fit): string[] {
   const where = new Map<string, string[]>();
-  for (const { name, warnings, running, displaces } of clusters) {
+  for (const { name, warnings, running, displaces, scalingNotes = [] } of clusters) {
     const remarks = [
       ...warnings,
+      ...scalingNotes,
       running.length > 0 &&
         `${showSome(running)} already ${running.length === 1 ? "runs" : "run"} there, so the answer is for a second copy`,
       displaces.length > 0 && `it would preempt pods of ${showSome(displaces)}`,

@@ -42,7 +42,7 @@ function sizeProblem(spec: SchedulingSpec): string | undefined {
   return over && `${over[1]} ${over[0]} are over the limit of ${over[2]}`;
 }
 
-const RemarksSchema = z.array(z.string().max(MAX_REMARK_LENGTH)).max(MAX_REMARKS);
+export const RemarksSchema = z.array(z.string().max(MAX_REMARK_LENGTH)).max(MAX_REMARKS);
 
 export const WorkloadSchema = z.object({
   namespace: NameSchema.optional().describe("With one, its quotas and LimitRanges apply."),
@@ -95,6 +95,14 @@ export const ApplicationSchema = z
 export const VERDICTS = ["yes", "maybe", "no"] as const;
 export const VerdictSchema = z.enum(VERDICTS);
 
+export const ScaledSchema = z.object({
+  withScaling: VerdictSchema.optional().describe(
+    "When autoscalers may grow to their limits. Absent where none is known.",
+  ),
+  addedNodes: z.record(z.string(), CountSchema).optional().describe("About how many nodes that takes, by pool."),
+  scalingNotes: RemarksSchema.optional().describe("What the pools' limits allow, where that is not surely enough."),
+});
+
 /** All that an agent of the first release answers. */
 export const PodCountSchema = z.object({
   replicas: CountSchema.describe("For one workload, how many more such pods the cluster takes; else the pods placed."),
@@ -104,7 +112,8 @@ export const PodCountSchema = z.object({
 });
 
 export const ClusterFitSchema = z.object({
-  verdict: VerdictSchema,
+  verdict: VerdictSchema.describe("On today's nodes."),
+  ...ScaledSchema.shape,
   ...PodCountSchema.shape,
   bound: z.enum(["upper", "lower"]).optional().describe("What `replicas` is, when it is not exact and that is known."),
   room: z.number().min(0).describe("About how many times over there is room for it."),
@@ -133,6 +142,7 @@ export const FitSchema = z.object({
 });
 
 export type Verdict = (typeof VERDICTS)[number];
+export type Scaled = z.infer<typeof ScaledSchema>;
 export type Workload = z.infer<typeof WorkloadSchema>;
 export type NamedWorkload = z.infer<typeof NamedWorkloadSchema>;
 export type Application = z.infer<typeof ApplicationSchema>;

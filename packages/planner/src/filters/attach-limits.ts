@@ -61,7 +61,7 @@ export class AttachLimits {
   #roomOn(node: number, driver: string, wanted: readonly Attached[]): Cap {
     const { cluster, nodes } = this.#layout;
     const reason = `at the attach limit of ${driver}`;
-    const limit = cluster.records.csinodes?.get(nodes.at(node).name)?.get(driver);
+    const limit = cluster.records.csinodes?.get(nodes.at(node).copyOf ?? nodes.at(node).name)?.get(driver);
     if (limit === undefined) return { replicas: Number.POSITIVE_INFINITY, reason };
     const { users, others } = slotsOf(this.#slotsOn(node), driver);
     const volumes = wanted.filter((each) => each.driver === driver).map(({ volume }) => volume);

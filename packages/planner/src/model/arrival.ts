@@ -102,6 +102,11 @@ export class Arrival {
     this.caps = [...pods.caps];
   }
 
+  /** Whether its first filter, that of the resources, is its only one. */
+  get needsOnlyRoom(): boolean {
+    return this.filters.length + this.kin.filters.length + this.kin.ownSpreads.length === 1;
+  }
+
   /** Of a node that is open to it. */
   objection(node: number): string | undefined {
     return (

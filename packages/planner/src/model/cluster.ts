@@ -3,9 +3,10 @@
 import { getOrCreate } from "@fleetstat/core/model";
 import type { Placement } from "../objects/pod-placement.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
-import type { ClusterRecords, PodFacts } from "../objects/records.ts";
+import type { ClusterRecords, NodeFacts, PodFacts } from "../objects/records.ts";
 import { LabelIndex, type Labelled } from "./label-index.ts";
 import { inSchedulerUnits, Nodes } from "./nodes.ts";
+import { copyOf } from "./pools.ts";
 import type { Work } from "./work.ts";
 
 const PODS_PER_STEP = 2000;
@@ -24,6 +25,8 @@ export interface Resident extends KeyedPod, Labelled {
 export const workloadOf = ({ key, pod }: KeyedPod): string => pod.owner?.subject ?? `pod/${key}`;
 export const priorityOf = ({ pod }: KeyedPod): number => pod.shape.placement.priority;
 export const isPlaceholder = (pod: KeyedPod): boolean => priorityOf(pod) < 0;
+
+export const staysWithItsNode = ({ owner }: PodFacts): boolean => owner?.kind === "daemonset" || owner?.kind === "node";
 
 export function claimKeysOf({ shape, claims }: PodFacts): string[] {
   return claims?.split(",").map((name) => `${shape.namespace}/${name}`) ?? [];
@@ -49,7 +52,7 @@ export class Cluster {
 
   /** The records may change while this is paused. It is of the moment at which it began. */
   static *of(records: ClusterRecords): Work<Cluster> {
-    const cluster = new Cluster(records);
+    const cluster = new Cluster(records, [...records.nodes.values()]);
     const [keys, pods] = [[...records.pods.keys()], [...records.pods.values()]];
     for (const [place, pod] of pods.entries()) {
       if (!pod.finished) cluster.#add(keys[place] ?? "", pod);
@@ -58,10 +61,26 @@ export class Cluster {
     return cluster;
   }
 
-  private constructor(records: ClusterRecords) {
+  private constructor(records: ClusterRecords, nodes: NodeFacts[]) {
     this.records = records;
-    this.nodes = new Nodes([...records.nodes.values()]);
+    this.nodes = new Nodes(nodes);
     this.residentsOn = this.nodes.list.map(() => []);
+  }
+
+  /** With a copy of each of these nodes, after those that it has. A copy has the same DaemonSet and static pods. */
+  *withCopiesOf(templates: readonly NodeFacts[]): Work<Cluster> {
+    const copies = templates.map((template, number) => copyOf(template, number));
+    const grown = new Cluster(this.records, [...this.nodes.list, ...copies]);
+    for (const [place, { key, pod }] of [...this.residents.all, ...this.pending].entries()) {
+      grown.#add(key, pod);
+      if (place % PODS_PER_STEP === 0) yield;
+    }
+    for (const { name, copyOf: template } of copies) {
+      for (const { key, pod } of this.residentsOn[this.nodes.named(template) ?? -1] ?? [])
+        if (staysWithItsNode(pod) && pod.releasedAt === undefined) grown.#add(`${key}-${name}`, { ...pod, node: name });
+      yield;
+    }
+    return grown;
   }
 
   requested(resource: string): Float64Array {

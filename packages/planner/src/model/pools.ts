@@ -1,6 +1,6 @@
 /** Joins a cluster's nodes to the groups that autoscalers manage. The cluster-autoscaler names no node, so that goes by names. */
 
-import { compareText, getOrCreate } from "@fleetstat/core/model";
+import { compareText, getOrCreate, mapValues } from "@fleetstat/core/model";
 import { NO_POOL } from "@fleetstat/core/protocol";
 import type { AutoscalerStatus, NodeGroup, NodePoolRecord, Taint } from "../objects/autoscalers.ts";
 import type { ClusterRecords, NodeFacts } from "../objects/records.ts";
@@ -35,6 +35,22 @@ export function templateOf<Node extends NodeFacts>(nodes: readonly Node[]): Node
     (best, node) => (best && (isWell(best) - isWell(node) || compareText(node.name, best.name)) > 0 ? best : node),
     undefined,
   );
+}
+
+export function copyOf(template: NodeFacts, number: number): NodeFacts {
+  const name = `${template.name}-new-${number + 1}`;
+  // A driver of local volumes has a label of its own with the node's name.
+  const isName = (key: string, value: string): boolean => key === "kubernetes.io/hostname" || value === template.name;
+  const labels = mapValues(template.labels, (value, key) => (isName(key, value) ? name : value));
+  return {
+    ...template,
+    name,
+    labels,
+    taints: lastingTaints(template),
+    cordoned: false,
+    ready: true,
+    copyOf: template.name,
+  };
 }
 
 /** By name. Virtual nodes are in none. */

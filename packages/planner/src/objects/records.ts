@@ -60,6 +60,8 @@ export interface NodeFacts {
   /** What its cloud calls the group that it is in, where its name does not tell. */
   group?: string;
   allocatable: Amounts;
+  /** For a node that a scenario has added: the one that it is like. */
+  copyOf?: string;
 }
 
 export interface PodFacts {

@@ -5,6 +5,7 @@ import { own } from "@fleetstat/core/model";
 import type { Application, ClusterFit } from "@fleetstat/core/protocol";
 import { type AdmittedWorkload, admit } from "../admission/admission.ts";
 import { withCompanions } from "../admission/companions.ts";
+import { tightest } from "../model/arrival.ts";
 import { Cluster, priorityOf, workloadOf } from "../model/cluster.ts";
 import { Findings, remarks } from "../model/findings.ts";
 import { Layout } from "../model/layout.ts";
@@ -13,12 +14,32 @@ import type { KnownCluster } from "../objects/records.ts";
 import { BY_ORDER, type Placed, Placing } from "./placing.ts";
 import { MOST_REASONS } from "./reasons.ts";
 import { findRivals } from "./rivals.ts";
+import { type Attempt, judgeWithScaling, type Shortfall } from "./scaling.ts";
 
 const REMOVALS_PER_STEP = 2000;
 
 export function* planFit(known: KnownCluster, application: Application): Work<ClusterFit> {
-  const findings = new Findings();
   const cluster = yield* Cluster.of(withCompanions(known.records, application));
+  const { fit, placing, ...today } = yield* fitOn(cluster, known, application);
+  const scaled = yield* judgeWithScaling(cluster, known, {
+    today,
+    wanted: placing.entries
+      .filter(({ nodes }) => !nodes)
+      .map(({ pods, wanted }) => ({ shape: pods.shape, pods: wanted })),
+    *retry(grown) {
+      const retried = yield* fitOn(grown, known, application);
+      return { ...retried, usedNodes: () => retried.placing.frugalNodes() };
+    },
+  });
+  return { ...fit, ...scaled };
+}
+
+function* fitOn(
+  cluster: Cluster,
+  known: KnownCluster,
+  application: Application,
+): Work<Attempt & { fit: ClusterFit; placing: Placing }> {
+  const findings = new Findings();
   const { workloads, refusals } = yield* admit(application, cluster, known, findings);
   const layout = new Layout(cluster);
   const placing = yield* Placing.of(layout, workloads, yield* findRivals(layout, findings), findings);
@@ -34,7 +55,7 @@ export function* planFit(known: KnownCluster, application: Application): Work<Cl
   const isOnlyRefused = refusals.length > 0 && placed.verdict === "yes";
   const exists = (name: string): boolean =>
     cluster.workloads.has(name) || (name.startsWith("pod/") && known.records.pods.has(name.slice(4)));
-  return {
+  const fit: ClusterFit = {
     verdict: refusals.length > 0 ? "no" : findings.temper(placed.verdict),
     replicas: placed.replicas,
     exact: notModelled.length === 0,
@@ -47,6 +68,22 @@ export function* planFit(known: KnownCluster, application: Application): Work<Cl
     displaces: placed.displaces,
     workloads: placed.workloads,
   };
+  return {
+    fit,
+    placing,
+    verdict: fit.verdict,
+    shortfalls: shortfallsOf(placing, placed),
+    isRefused: refusals.length > 0,
+  };
+}
+
+/** A new node helps neither a pod that admission refuses, nor a DaemonSet's pod for a node that is there. */
+function shortfallsOf({ entries }: Placing, { workloads }: Placed): Shortfall[] {
+  return entries.flatMap(({ arrival, pods, wanted, nodes }, place) => {
+    const short = wanted - (workloads[place]?.placed ?? 0);
+    const isFinal = tightest(arrival.caps).replicas < wanted || nodes !== undefined;
+    return short > 0 ? { workload: pods.workload, shape: pods.shape, pods: short, isFinal } : [];
+  });
 }
 
 /** The scheduler does not read `os`. It is the kubelet that turns such a pod away. */

@@ -57,6 +57,18 @@ export class Placing {
     return only && !another && !only.nodes ? this.#countOne(only) : this.#placeAll();
   }
 
+  frugalNodes(): Work<Set<number>> {
+    return new Trials(this.#layout, this.#tickets()).frugalNodes();
+  }
+
+  /** Of the pods that admission lets through. */
+  #tickets(): Ticket[] {
+    return this.entries.flatMap(({ arrival, wanted, nodes }) => {
+      const admitted = Math.min(wanted, tightest(arrival.caps).replicas, MAX_PODS);
+      return Array.from({ length: admitted }, (_, place): Ticket => ({ arrival, node: nodes?.[place] }));
+    });
+  }
+
   /** Arithmetic gives the count, and most often the verdict. */
   *#countOne({ arrival, wanted }: Entry): Work<Placed> {
     const count = yield* countRoom(arrival, this.#layout.nodes);
@@ -92,10 +104,7 @@ export class Placing {
   }
 
   *#placeAll(): Work<Placed> {
-    const tickets = this.entries.flatMap(({ arrival, wanted, nodes }) => {
-      const admitted = Math.min(wanted, tightest(arrival.caps).replicas);
-      return Array.from({ length: admitted }, (_, place): Ticket => ({ arrival, node: nodes?.[place] }));
-    });
+    const tickets = this.#tickets();
     const wanted = sum(this.entries.map((entry) => entry.wanted));
     const trials = new Trials(this.#layout, tickets, this.#rivals);
     const outcome = yield* trials.judge();

@@ -102,6 +102,20 @@ export class Trials {
     return worst.left.length === 0;
   }
 
+  /** The nodes that they take when each goes to the first that has room. */
+  *frugalNodes(): Work<Set<number>> {
+    const random = new Random(0);
+    const placed: Trial["placed"] = [];
+    const left = yield* placeAll(
+      this.#inOrder("hardestFirst", random),
+      new Chooser(this.#layout, "first", random, 1),
+      placed,
+    );
+    takeBack({ placed, left });
+    const pinned = new Set(this.#tickets.flatMap(({ arrival, node }) => (node === undefined ? [] : arrival)));
+    return new Set(placed.filter(({ arrival }) => !pinned.has(arrival)).map(({ node }) => node));
+  }
+
   *#run(round: Round, rivals: readonly Ticket[], isSettled: (seen: Extremes) => boolean): Work<Extremes> {
     const { fewest, most, orders, manners } = round;
     const sample = Math.max(SMALLEST_SAMPLE, LOOKS_PER_TRIAL / this.#tickets.length);

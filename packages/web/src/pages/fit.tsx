@@ -5,6 +5,7 @@ import {
   showFitLimits,
   showFitReplicas,
   showFitSummary,
+  showScaling,
   type WorkloadRow,
   workloadRows,
 } from "@fleetstat/core/format";
@@ -39,6 +40,12 @@ const CLUSTER_COLUMNS: Column<FitRow>[] = [
   { title: "Replicas", kind: "number", cell: ({ fit }) => (fit ? <b>{showFitReplicas(fit)}</b> : <Unknown />) },
   { title: "Limited by", kind: "text", cell: (row) => reasonsCell(showFitLimits(row)) },
 ];
+
+const SCALING_COLUMN: Column<FitRow> = {
+  title: "With scaling",
+  kind: "name",
+  cell: ({ fit }) => reasonsCell(fit ? showScaling(fit) : ""),
+};
 
 const WORKLOAD_COLUMNS: Column<WorkloadRow>[] = [
   { title: "Cluster", kind: "name", cell: ({ cluster }) => <ClusterName name={cluster} /> },
@@ -122,6 +129,7 @@ function Answer({ answered, isOutdated }: { answered: Answered; isOutdated: bool
   const clusters = fitRows(fit);
   const workloads = workloadRows(fit).filter(({ placed, wanted }) => fit.clusters.length === 1 || placed < wanted);
   const first = <Row,>(rows: Row[]): Row[] => (showsAll ? rows : rows.slice(0, FIRST_ROWS));
+  const canScale = fit.clusters.some(({ withScaling }) => withScaling);
   const remarks = [...warnings, ...fitRemarks(fit)];
   return (
     <div className="stack">
@@ -152,7 +160,12 @@ function Answer({ answered, isOutdated }: { answered: Answered; isOutdated: bool
             )}
           </div>
           {clusters.length > 0 && (
-            <Table what="clusters" columns={CLUSTER_COLUMNS} rows={first(clusters)} keyOf={({ name }) => name} />
+            <Table
+              what="clusters"
+              columns={canScale ? CLUSTER_COLUMNS.toSpliced(-1, 0, SCALING_COLUMN) : CLUSTER_COLUMNS}
+              rows={first(clusters)}
+              keyOf={({ name }) => name}
+            />
           )}
         </Panel>
         {application.workloads.length > 1 && workloads.length > 0 && (

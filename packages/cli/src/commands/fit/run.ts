@@ -6,7 +6,7 @@ import { notice, print, printData } from "../../output/print.ts";
 import { renderTable } from "../../output/table.ts";
 import { answerLocally, isLocal } from "../../planning/local.ts";
 import { NO_ANSWER_STATUS, strictly } from "../../planning/strict.ts";
-import { FIT_COLUMNS, WORKLOAD_COLUMNS } from "../../views/fit.ts";
+import { fitColumns, WORKLOAD_COLUMNS } from "../../views/fit.ts";
 import type { FitFlags } from "./flags.ts";
 import { questionOf } from "./question.ts";
 
@@ -42,7 +42,7 @@ function printFit(fit: Fit, flags: FitFlags): void {
     printData(fit, flags.output);
     return;
   }
-  print(renderTable(FIT_COLUMNS, fitRows(fit), flags));
+  print(renderTable(fitColumns(fitRows(fit), flags.output === "csv"), fitRows(fit), flags));
   const isSeveral = fit.clusters.some(({ workloads }) => workloads.length > 1);
   const showsAll = flags.output === "wide" || fit.clusters.length === 1;
   const rows = workloadRows(fit).filter(({ placed, wanted }) => showsAll || placed < wanted);
