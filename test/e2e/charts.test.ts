@@ -215,14 +215,14 @@ test("the hub's chart trusts PostgreSQL's private CA", async ({ sandbox, plane }
 test("the agent may read what it reports and write its own Secret, and nothing else", async ({ sandbox, plane }) => {
   await plane.create(object("ServiceAccount", "rbac/nobody"));
   await plane.kubectl(["apply", "-f", "-"], await render(sandbox, "agent", ...AGENT_VALUES, "-n", "rbac"));
-  const rightsOf = async (account) => {
+  const rightsOf = async (account, where = "rbac") => {
     const table = await plane.kubectl([
       "auth",
       "can-i",
       "--list",
       "--no-headers",
       "-n",
-      "rbac",
+      where,
       `--as=system:serviceaccount:rbac:${account}`,
     ]);
     return table.split("\n").map((line) => line.replace(/ +/g, " "));
@@ -236,6 +236,7 @@ test("the agent may read what it reports and write its own Secret, and nothing e
     "limitranges [] [] [list watch]",
     "namespaces [] [] [list watch]",
     "namespaces [] [kube-system] [get]",
+    "nodepools.karpenter.sh [] [] [list watch]",
     "nodes [] [] [list watch]",
     "nodes/stats [] [] [get]",
     "persistentvolumeclaims [] [] [list watch]",
@@ -249,6 +250,10 @@ test("the agent may read what it reports and write its own Secret, and nothing e
     "services [] [] [list watch]",
     "storageclasses.storage.k8s.io [] [] [list watch]",
     "volumeattachments.storage.k8s.io [] [] [list watch]",
+  ]);
+  const known = [...(await rightsOf("nobody", "kube-system")), ...(await rightsOf("fleetstat-agent"))];
+  expect((await rightsOf("fleetstat-agent", "kube-system")).filter((right) => !known.includes(right))).toEqual([
+    "configmaps [] [cluster-autoscaler-status] [get]",
   ]);
   expect(await render(sandbox, "agent", ...AGENT_VALUES, ...sets("kubelet.route=proxy"))).toContain(
     "resources: [nodes/proxy]",

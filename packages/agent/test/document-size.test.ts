@@ -41,6 +41,14 @@ test("workloads with the longest names and reasons are counted where they do not
   expect(Object.keys(status.problems).length + status.omitted.problems.warning).toBe(300);
 });
 
+test("pools with the longest names of devices are counted where they do not fit", () => {
+  const { pools, omitted } = acceptedStatus(
+    times(70, (n) => node(`node-${n}`, { labels: { agentpool: long(n, 63) }, resources: longResources(8) })),
+    times(300, (n) => pod(`${long(n, 63)}/${long(n, 253)}`, { status: unschedulable(HOUR, "語".repeat(5000)) })),
+  );
+  expect(Object.keys(pools).length + omitted.pools).toBe(70);
+});
+
 test("a quota with very many keys keeps its tightest", () => {
   const { quotas } = acceptedStatus(quota("a/q", { ...longResources(1200), secrets: "1" }, { secrets: "1" }));
   expect(quotas["a/q"]).toMatchObject({ hard: { secrets: "1" }, full: true, omittedKeys: 1137 });

@@ -4,6 +4,7 @@ import { FULL_PERCENT, listedProblems, PROBLEM_AFTER_MS, reportedHealth } from "
 import { type KubeObject, ownedBy, type PodOptions, pod } from "@fleetstat/demo/local";
 import { keyOf } from "@fleetstat/kube";
 import { afterEach, beforeEach, vi } from "vitest";
+import { toAutoscalerStatus } from "../src/observe/autoscaler-status.ts";
 import { parseSummary } from "../src/observe/kubelet-summary.ts";
 import { Measurements } from "../src/observe/measurements.ts";
 import { auditQuotas } from "../src/observe/quota-audit.ts";
@@ -37,10 +38,15 @@ class WatchedCluster {
   records = Object.fromEntries(RESOURCE_NAMES.map((name) => [name, new Map()]));
   version = "v1.34.3";
   measurements?: Measurements;
+  autoscaler;
   reported;
 
   apply(...objects: (KubeObject | KubeObject[])[]) {
     for (const object of objects.flat()) {
+      if (object.kind === "ConfigMap") {
+        this.autoscaler = toAutoscalerStatus(object);
+        continue;
+      }
       const resource = RESOURCE_NAMES.find((name) => RESOURCES[name].kind === object.kind);
       const [records, key] = [this.records[resource], keyOf(object.metadata)];
       records.set(key, RESOURCES[resource].toRecord(object, records.get(key), Date.now()));
@@ -89,9 +95,9 @@ class WatchedCluster {
   }
 
   #observe() {
-    const { records, measurements, version } = this;
+    const { records, measurements, version, autoscaler } = this;
     const now = Date.now();
     const known = { cluster: { id: "test", version }, agent: { version: "test" }, unreadable: [], unavailable: {} };
-    return { ...known, now, records, measurements, quotaAudits: auditQuotas(records, now) };
+    return { ...known, now, records, measurements, autoscaler, quotaAudits: auditQuotas(records, now) };
   }
 }

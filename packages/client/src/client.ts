@@ -44,6 +44,9 @@ import {
   PLACED_SCHEMAS,
   type Placed,
   type PlacedVolume,
+  type PoolsPage,
+  PoolsPageSchema,
+  type PoolsQuery,
   type ProblemsPage,
   ProblemsPageSchema,
   type ProblemsQuery,
@@ -103,6 +106,10 @@ export class HubClient {
 
   problems(query: Params<ProblemsQuery>): AsyncGenerator<ProblemsPage> {
     return this.#pagesOf(ProblemsPageSchema, { path: "v1/problems", query });
+  }
+
+  pools(query: Params<PoolsQuery>): AsyncGenerator<PoolsPage> {
+    return this.#pagesOf(PoolsPageSchema, { path: "v1/pools", query });
   }
 
   nodes(query: Params<NodesQuery>): Pages<Placed<"nodes">> {

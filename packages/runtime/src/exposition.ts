@@ -6,9 +6,11 @@ export function metricHeader(name: string, help: string): string {
   return `# HELP ${name} ${help}\n# TYPE ${name} ${name.endsWith("_total") ? "counter" : "gauge"}\n`;
 }
 
-/** An unknown value has no line. The labels must need no escaping, as names and fixed words do not. */
+const escaped = (text: string): string => text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n");
+
+/** An unknown value has no line. */
 export function metricLine(name: string, labels: Record<string, string>, value: number | undefined): string {
   if (value === undefined) return "";
-  const pairs = Object.entries(labels).map(([key, text]) => `${key}="${text}"`);
+  const pairs = Object.entries(labels).map(([key, text]) => `${key}="${escaped(text)}"`);
   return `${name}${pairs.length > 0 ? `{${pairs}}` : ""} ${value}\n`;
 }

@@ -11,7 +11,7 @@ import { AddClusterPage } from "./pages/add-cluster.tsx";
 import { ClusterPage } from "./pages/cluster.tsx";
 import { FitPage } from "./pages/fit.tsx";
 import { FleetPage } from "./pages/fleet.tsx";
-import { EventsPage, QuotasPage, VolumesPage } from "./pages/lists.tsx";
+import { EventsPage, PoolsPage, QuotasPage, VolumesPage } from "./pages/lists.tsx";
 import { ProblemsPage } from "./pages/problems.tsx";
 import { DoubtBanner, ErrorBanner } from "./parts/banners.tsx";
 import { Empty } from "./parts/states.tsx";
@@ -19,6 +19,7 @@ import { Empty } from "./parts/states.tsx";
 const SECTIONS = {
   "/": "Fleet",
   "/problems": "Problems",
+  "/pools": "Pools",
   "/volumes": "Volumes",
   "/quotas": "Quotas",
   "/events": "Events",
@@ -107,6 +108,7 @@ function pageAt(path: string, isAdmin: boolean): ReactNode {
   const pages: Record<string, ReactNode> = {
     "/": <FleetPage isAdmin={isAdmin} />,
     "/problems": <ProblemsPage />,
+    "/pools": <PoolsPage />,
     "/volumes": <VolumesPage />,
     "/quotas": <QuotasPage />,
     "/events": <EventsPage />,

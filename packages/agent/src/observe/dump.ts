@@ -32,6 +32,8 @@ export class DumpRecords {
     ["ConfigMap", "v1"],
     [SERVER_VERSION, "v1"],
   ]);
+  /** The figures are whole without these, so a dump that failed to save them has no gap. */
+  readonly optionalKinds = ["ConfigMap", RESOURCES.nodepools.kind];
   readonly #resources = new Map<string, Resource>();
   readonly #clock: DumpClock;
   readonly #saved = new Map<Resource, Map<string, unknown>>();

@@ -23,8 +23,15 @@ interface Waiting {
   workloads: Set<string>;
 }
 
+interface Obstacle {
+  kind: "blocked" | "atLimit";
+  why: string;
+  /** The pool has no node by which to tell whether it suits the pod. */
+  isGuess?: boolean;
+}
+
 /** What a pool could do for a pod. */
-type Prospect = { kind: "unsuited" | "grows" } | { kind: "blocked" | "atLimit"; why: string };
+type Prospect = { kind: "unsuited" | "grows" } | Obstacle;
 
 /** `workloads` are the problems of the workloads, which say whose pods have waited for long enough. */
 export function poolProblems(observation: Observation, workloads: readonly Problem[]): Problem[] {
@@ -34,22 +41,22 @@ export function poolProblems(observation: Observation, workloads: readonly Probl
   if (waiting.size === 0) return [];
 
   const pools = poolsOf(records, autoscaler);
-  const stuck = new Map<Pool, Waiting & { why: string }>();
+  const stuck = new Map<Pool, Waiting & Obstacle>();
   for (const [shape, { pods, workloads: names }] of [...waiting].slice(0, MOST_SHAPES)) {
     const prospects = pools.map((pool) => ({ pool, prospect: prospectOf(pool, shape) }));
     const hasOtherWay = prospects.some(({ prospect }) => prospect.kind === "grows");
     for (const { pool, prospect } of prospects) {
       if (prospect.kind !== "blocked" && (prospect.kind !== "atLimit" || hasOtherWay)) continue;
-      const sum = getOrCreate(stuck, pool, () => ({ pods: 0, workloads: new Set<string>(), why: prospect.why }));
+      const sum = getOrCreate(stuck, pool, () => ({ pods: 0, workloads: new Set<string>(), ...prospect }));
       sum.pods += pods;
       for (const name of names) sum.workloads.add(name);
     }
   }
-  return [...stuck].map(([{ name }, { pods, workloads: names, why }]) => ({
+  return [...stuck].map(([{ name }, { pods, workloads: names, why, isGuess }]) => ({
     severity: "Warning",
     kind: "PoolCannotGrow",
     subject: `pool/${name.replace(/[^!-~]/g, "?")}`,
-    message: `${plural(pods, "pod")} of ${showSome([...names].sort(), 2)} ${pods === 1 ? "waits" : "wait"} for it, and it cannot grow: ${clipped(why, 400)}`,
+    message: `${plural(pods, "pod")} of ${showSome([...names].sort(), 2)} ${isGuess ? "may be waiting" : `${pods === 1 ? "is" : "are"} waiting`} for it, and it cannot grow: ${clipped(why, 400)}`,
   }));
 }
 
@@ -74,23 +81,17 @@ function prospectOf({ groups, nodePool }: Pool, shape: PodShape): Prospect {
     if (nodePool.blocked) return { kind: "blocked", why: nodePool.blocked };
     return roomInLimits(shape, nodePool) > 0 ? { kind: "grows" } : { kind: "atLimit", why: "its limits allow no more" };
   }
-  const templates = groups.map((group) => ({ group, template: templateOf(group.nodes) }));
-  const suited = templates
-    .filter(({ template }) => template && suitsTemplate(shape, template))
-    .map(({ group }) => group);
-  // The autoscaler backs off only from a group that it has tried to grow for some pod.
-  const blocked = showBlocked([
-    ...suited,
-    ...templates.filter(({ group, template }) => !template && group.blocked).map(({ group }) => group),
-  ]);
+  const suited = groups.filter(({ nodes }) => {
+    const template = templateOf(nodes);
+    return template && suitsTemplate(shape, template);
+  });
+  const blocked = showBlocked(suited);
   if (blocked) return { kind: "blocked", why: blocked };
-  if (suited.length === 0) return { kind: "unsuited" };
   if (suited.some((group) => headroomOf(group) > 0)) return { kind: "grows" };
-  return {
-    kind: "atLimit",
-    why: `it is at its limit of ${plural(
-      suited.reduce((sum, { max }) => sum + max, 0),
-      "node",
-    )}`,
-  };
+  // The autoscaler backs off only from a group that it has tried to grow for some pod, which need not be this one.
+  const blockedUnseen = showBlocked(groups.filter(({ nodes }) => nodes.length === 0));
+  if (blockedUnseen) return { kind: "blocked", why: blockedUnseen, isGuess: true };
+  if (suited.length === 0) return { kind: "unsuited" };
+  const limit = suited.reduce((sum, { max }) => sum + max, 0);
+  return { kind: "atLimit", why: `it is at its limit of ${plural(limit, "node")}` };
 }

@@ -32,6 +32,8 @@ const MAX_BLOCKED_LENGTH = 400;
 /** A pool's figures stay in a hub's memory, so they are of no more than these and the devices. */
 const USUAL = ["cpu", "memory", "pods"];
 const MOST_RESOURCES = 8;
+/** Their share of the summary, which a hub refuses when it is too long. */
+const MAX_POOLS_BYTES = 64 * 1024;
 
 export interface NodeSums {
   requested: Amounts;
@@ -45,11 +47,16 @@ export function describePools(
   sums: ReadonlyMap<string, NodeSums>,
 ): { pools: Record<string, PoolStatus>; omitted?: number } {
   const all = poolsOf(observation.records, observation.autoscaler);
-  const kept = all.toSorted((a, b) => b.nodes.length - a.nodes.length).slice(0, MAX_POOLS);
-  const entries = all
-    .filter((pool) => kept.includes(pool))
-    .map((pool) => [clipped(pool.name, MAX_TEXT_LENGTH), describePool(pool, sums, observation)]);
-  return { pools: Object.fromEntries(entries), omitted: all.length - kept.length || undefined };
+  const kept = new Map<string, PoolStatus>();
+  let bytes = 0;
+  for (const pool of all.toSorted((a, b) => b.nodes.length - a.nodes.length).slice(0, MAX_POOLS)) {
+    const [name, status] = [clipped(pool.name, MAX_TEXT_LENGTH), describePool(pool, sums, observation)];
+    bytes += Buffer.byteLength(JSON.stringify([name, status]));
+    if (bytes > MAX_POOLS_BYTES) break;
+    kept.set(name, status);
+  }
+  const byName = [...kept].sort(([a], [b]) => compareText(a, b));
+  return { pools: Object.fromEntries(byName), omitted: all.length - kept.size || undefined };
 }
 
 function describePool(
@@ -66,11 +73,13 @@ function describePool(
   const write = (amounts: Amounts): ResourceList =>
     writeAmounts(new Map(names.map((name) => [name, amounts.get(name) ?? 0n])));
   const placeholders = total(({ name }) => sums.get(name)?.placeholders);
-  const largest = largestRoom(nodes.flatMap(({ name }) => sums.get(name)?.room ?? []));
+  const taints = commonTaints(pool);
+  const open = nodes.filter((node) => node.taints.filter(repels).every((taint) => hasTaint(taints, taint)));
+  const largest = largestRoom(open.flatMap(({ name }) => sums.get(name)?.room ?? []));
   return {
     nodes: nodes.length,
     spotNodes: nodes.filter(({ spot }) => spot).length || undefined,
-    taints: commonest(commonTaints(pool).map(showTaint)),
+    taints: commonest(taints.map(showTaint)),
     instanceTypes: commonest(nodes.map(({ instanceType }) => instanceType)),
     zones: commonest(nodes.map(({ zone }) => zone))?.sort(),
     allocatable: write(allocatable),
@@ -85,11 +94,11 @@ function describePool(
 
 const showTaint = ({ key, value, effect }: Taint): string => `${key}${value ? `=${value}` : ""}:${effect}`;
 
+const hasTaint = (taints: readonly Taint[], { key }: Taint): boolean => taints.some((taint) => taint.key === key);
+
 function commonTaints({ nodes, nodePool }: Pool<NodeRecord>): Taint[] {
   const [first = nodePool?.taints ?? [], ...others] = nodes.map(lastingTaints);
-  return first.filter(
-    (taint) => repels(taint) && others.every((taints) => taints.some(({ key }) => key === taint.key)),
-  );
+  return first.filter((taint) => repels(taint) && others.every((taints) => hasTaint(taints, taint)));
 }
 
 /** Absent for none. */

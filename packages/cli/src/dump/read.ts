@@ -30,6 +30,8 @@ export interface DumpRequest {
   paths: readonly string[];
   /** The `apiVersion` of each wanted kind. Other API groups have kinds of the same names, such as Longhorn's Node. */
   kinds: ReadonlyMap<string, string>;
+  /** Those among them whose damaged files and reports of errors are passed over, like any other kind's. */
+  optionalKinds: readonly string[];
   /** `named` is false for a file that was found in a folder or an archive. What this throws ends the reading. */
   onObject(found: FoundObject, file: { name: string; named: boolean }): void;
 }
@@ -46,7 +48,7 @@ export interface DumpReport {
   skipped: { name: string; reason: SkipReason }[];
 }
 
-/** Hands over each wanted object as it is read. Throws at a damaged file that was named, or that may hold a wanted kind. */
+/** Hands over each wanted object as it is read. Throws at a damaged file that was named, or that may hold a needed kind. */
 export async function readDump(request: DumpRequest): Promise<DumpReport> {
   const reading = new Reading(request);
   for (const path of request.paths) await reading.readPath(path);
@@ -63,7 +65,7 @@ class Reading {
 
   constructor(request: DumpRequest) {
     this.#request = request;
-    this.#kinds = [...request.kinds.keys()];
+    this.#kinds = [...request.kinds.keys()].filter((kind) => !request.optionalKinds.includes(kind));
   }
 
   async readPath(path: string): Promise<void> {

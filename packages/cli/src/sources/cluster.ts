@@ -26,6 +26,7 @@ export async function observeSaved(paths: string[], resources: readonly Resource
   const report = await readDump({
     paths,
     kinds: records.kinds,
+    optionalKinds: records.optionalKinds,
     onObject: (found, file) => {
       oneCluster.add(found, file);
       records.add(found);

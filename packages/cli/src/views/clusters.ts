@@ -16,6 +16,7 @@ import {
   usedColumns,
   wide,
 } from "./cells.ts";
+import { widePartColumns } from "./resources.ts";
 
 export const clusterColumns: Column<Cluster>[] = [
   textColumn("NAME", ({ name }) => name),
@@ -56,6 +57,7 @@ export const clusterColumns: Column<Cluster>[] = [
       problems_notice: ({ problemSummary }) => problemSummary?.notice,
     },
   },
+  ...widePartColumns<Cluster>(({ status }) => status?.resources),
 ];
 
 /** `6s (figures 12m)` */

@@ -1,6 +1,7 @@
 /** One cluster at length, for `describe` and `inspect`: what is wrong comes first. */
 
 import {
+  showCeiling,
   showCoverage,
   showDays,
   showNodeCounts,
@@ -31,9 +32,10 @@ import { align, renderTable } from "../output/table.ts";
 import { ageOf, HEALTH_TONES, NONE, showLabels } from "./cells.ts";
 import { namespaceColumns } from "./namespaces.ts";
 import { nodeColumns } from "./nodes.ts";
+import { poolColumns } from "./pools.ts";
 import { renderProblemLines } from "./problems.ts";
 import { quotaColumns } from "./quotas.ts";
-import { resourceColumns, resourceRows } from "./resources.ts";
+import { partColumns, resourceColumns, resourceRows } from "./resources.ts";
 import { type Fact, renderFacts, renderSection } from "./sections.ts";
 import { volumeColumns } from "./volumes.ts";
 
@@ -48,7 +50,10 @@ export function renderDescription(cluster: ClusterDetail, flags: OutputFlags): s
     ["Health", stale ? `${health}; the figures are stale` : health, HEALTH_TONES[health]],
     ["Labels", showLabels(labels)],
     ...(status ? statusFacts(status) : []),
-    ["Runs out", outlook.join(", ") || "no estimate"],
+    [
+      "Runs out",
+      status && outlook.length > 0 ? `${outlook.join(", ")}, against ${showCeiling(status.resources)}` : "no estimate",
+    ],
     [
       "Agent",
       `${status ? `${status.agent.version}, ` : ""}${connected ? "connected" : "not connected"}, last heard ${ageOf(lastSeen)} ago`,
@@ -89,6 +94,7 @@ function statusFacts(status: ClusterStatus): Fact[] {
       : `, at most ${formatAge((checkInSeconds + measurementSeconds) * SECOND)} old while the agent is connected`;
   const leftOut = Object.entries({
     "resources that no node offers": omitted?.resourceNames,
+    pools: omitted?.pools,
     namespaces: omitted?.namespaces,
     quotas: omitted?.quotas,
     volumes: omitted?.volumes,
@@ -131,7 +137,12 @@ function renderReport(
   const conditions = Object.entries(status.conditions).sort(([a], [b]) => compareText(a, b));
   return [
     ...lines,
-    ...table("Resources", resourceColumns, resourceRows(status.resources)),
+    ...table("Resources", [...resourceColumns, ...partColumns], resourceRows(status.resources)),
+    ...table(
+      "Pools, largest first",
+      poolColumns,
+      namedEntries(status.pools ?? {}).sort((a, b) => b.nodes - a.nodes),
+    ),
     ...table("Nodes, unwell and fullest first", nodeColumns, unwellFirst(status.nodes)),
     ...table("Namespaces, by CPU requested", namespaceColumns, largestFirst(status.namespaces)),
     ...table(

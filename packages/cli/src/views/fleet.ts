@@ -4,8 +4,8 @@ import type { Fleet, FleetGroup, NodeGroup, Totals } from "@fleetstat/core/proto
 import type { Column } from "../output/column.ts";
 import type { OutputFlags } from "../output/formats.ts";
 import { align, renderTable } from "../output/table.ts";
-import { amountColumn, countColumn, readyColumn, requestedColumns, textColumn } from "./cells.ts";
-import { type ResourceRow, resourceColumns, resourceRows } from "./resources.ts";
+import { amountColumn, countColumn, readyColumn, requestedColumns, textColumn, wide } from "./cells.ts";
+import { partColumns, type ResourceRow, resourceColumns, resourceRows, widePartColumns } from "./resources.ts";
 
 const countOf = ({ clusters }: Fleet, health: Health): number => clusters[lowerCase(health)];
 
@@ -20,6 +20,7 @@ export function renderFleet(fleet: Fleet, flags: OutputFlags = {}): string[] {
     const columns = [
       ...resourceColumns,
       textColumn<ResourceRow & { stale: boolean }>("STALE", ({ stale }) => String(stale)),
+      ...partColumns,
     ];
     return renderTable(
       columns,
@@ -27,7 +28,8 @@ export function renderFleet(fleet: Fleet, flags: OutputFlags = {}): string[] {
       flags,
     );
   }
-  const table = ({ resources }: Totals): string[] => renderTable(resourceColumns, resourceRows(resources), flags);
+  const table = ({ resources }: Totals): string[] =>
+    renderTable([...resourceColumns, ...wide(...partColumns)], resourceRows(resources), flags);
   if (flags.headers === false) return table(fleet);
   const { total } = fleet.clusters;
   const heading = align([
@@ -60,6 +62,7 @@ export function fleetGroupColumns(label: string): Column<FleetGroup>[] {
     countColumn("CLUSTERS", ({ clusters }) => clusters.total),
     countColumn("HEALTHY", ({ clusters }) => clusters.healthy),
     ...totalsColumns<FleetGroup>(),
+    ...widePartColumns<FleetGroup>(({ resources }) => resources),
   ];
 }
 

@@ -11,6 +11,7 @@ export * from "./merge-patch.ts";
 export * from "./names.ts";
 export * from "./nodes.ts";
 export * from "./ordering.ts";
+export * from "./pools.ts";
 export * from "./problems.ts";
 export * from "./quantity.ts";
 export * from "./selector.ts";

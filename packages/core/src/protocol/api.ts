@@ -3,6 +3,7 @@
 import * as z from "zod";
 import { EVENT_TYPES } from "../model/events.ts";
 import { HEALTHS } from "../model/health.ts";
+import { PoolStatusSchema } from "./pools.ts";
 import {
   ClusterStatusSchema,
   type Collection,
@@ -237,6 +238,15 @@ export function listOf<Item extends z.ZodType>(item: Item) {
 export const ProblemsPageSchema = listOf(FleetProblemSchema).extend({
   omitted: CountSchema.optional().describe("How many more the agents have counted and not listed. Absent for none."),
 });
+
+const PlacedPoolSchema = PlaceSchema.extend(PoolStatusSchema.shape);
+export const PoolsPageSchema = listOf(PlacedPoolSchema).extend({
+  incomplete: CountSchema.optional().describe(
+    "How many of the clusters have pools that are not listed: their agent is too old, or they have too many.",
+  ),
+});
+export type PlacedPool = z.infer<typeof PlacedPoolSchema>;
+export type PoolsPage = z.infer<typeof PoolsPageSchema>;
 
 export interface Page<Item> {
   items: Item[];

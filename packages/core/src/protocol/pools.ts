@@ -35,7 +35,7 @@ export const PoolStatusSchema = z.object({
   available: resources("Allocatable less requested, summed over those that can take new pods."),
   placeholders: resources("The part of `requested` that pods of negative priority hold.").optional(),
   largestPod: resources(
-    "What is left on the one node that has the most CPU left. Absent when none has room.",
+    "What is left on the one node that has the most CPU left, of those with no taint beyond `taints`. Absent when none has room.",
   ).optional(),
   scaling: ScalingSchema.optional().describe("Absent when no autoscaler is known to manage it."),
 });

@@ -98,6 +98,9 @@ const EntriesSchema = ScopeSchema.extend({ name: z.string().optional().describe(
 
 export const NamespacesQuerySchema = EntriesSchema.extend(browsing(SORT_KEYS.namespaces));
 
+export const PoolsQuerySchema = EntriesSchema.extend(browsing(SORT_KEYS.pools));
+export type PoolsQuery = z.infer<typeof PoolsQuerySchema>;
+
 const FullestSchema = EntriesSchema.extend({
   namespace: NamespaceSchema,
   over: z.coerce.number().min(0).optional().describe("Only those at least this full, in percent."),

@@ -7,6 +7,7 @@ export const SORT_KEYS = {
   clusters: ["name", "health", "problems", "nodes", ...LOAD, "version", "lastSeen"],
   problems: ["severity", "cluster", "kind", "since"],
   events: ["time", "cluster", "type"],
+  pools: [...PLACE, "nodes", ...LOAD, "available", "largestPod"],
   nodes: [...PLACE, "status", ...LOAD, "pool", "zone", "instanceType", "kubeletVersion", "runtime"],
   namespaces: [...PLACE, ...LOAD, "pending", "cpuUsed", "memoryUsed", "storage"],
   quotas: [...PLACE, "percent", "outOfSync"],

@@ -174,7 +174,7 @@ export const StatusSummarySchema = z.object({
   }),
   nodeSummary: NodeSummarySchema,
   resources: ResourcesSchema,
-  pools: z.record(z.string(), PoolStatusSchema).optional().describe("By name. The 64 with the most nodes."),
+  pools: z.record(z.string(), PoolStatusSchema).optional().describe("By name. Up to 64, those with the most nodes."),
   unlimitedPods: z
     .object({ cpu: CountSchema, memory: CountSchema })
     .optional()

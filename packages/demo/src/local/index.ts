@@ -1,5 +1,6 @@
 /** Kubernetes on this machine, for the demo and the tests alike. */
 
+export * from "./autoscalers.ts";
 export * from "./built-command.ts";
 export * from "./control-plane.ts";
 export * from "./kubeconfig.ts";

@@ -1,5 +1,6 @@
 import { messageOf, SECOND } from "@fleetstat/core/model";
-import { ControlPlane } from "../local/control-plane.ts";
+import { serveNodePools } from "../local/autoscalers.ts";
+import { ControlPlane, pathOf } from "../local/control-plane.ts";
 import { type Access, kubeconfigOf } from "../local/kubeconfig.ts";
 import { kubeletAt, startKubelet } from "../local/kubelet.ts";
 import type { KubeObject } from "../local/objects.ts";
@@ -45,9 +46,14 @@ async function startReal(sandbox: Sandbox, cluster: SampleCluster): Promise<Acce
     );
     return { ...item, status: { ...item.status, ...endpoint } };
   };
-  // Quotas come last, or admission would charge the pods to them.
-  await plane.create(...(await Promise.all(objects.filter(({ kind }) => kind !== "ResourceQuota").map(withKubelet))));
-  await plane.create(...objects.filter(({ kind }) => kind === "ResourceQuota"));
+  // Classes come before the pods that name them. Quotas come last, or admission would charge the pods to them.
+  const classes = objects.filter(({ kind }) => kind === "PriorityClass");
+  const quotas = objects.filter(({ kind }) => kind === "ResourceQuota");
+  const rest = objects.filter((item) => !classes.includes(item) && !quotas.includes(item));
+  await plane.create(...classes);
+  if (rest.some(({ kind }) => kind === "NodePool")) await serveNodePools(plane);
+  await plane.create(...(await Promise.all(rest.map(withKubelet))));
+  await plane.create(...quotas);
   for (const item of objects) if (item.kind === "Node") await failAsIfItHadRun(plane, item);
   console.error(`  ${name} is up, with ${objects.length} objects`);
   return plane.access;
@@ -58,6 +64,8 @@ async function startReplayed(sandbox: Sandbox, cluster: SampleCluster): Promise<
     item.kind === "Node" ? { ...item, status: { ...item.status, ...kubeletAt("127.0.0.1", 10250) } } : item;
   const replay = await ReplayServer.start(sandbox, cluster.objects.map(addressed));
   replay.intercept = (url, response) => {
+    const configMap = cluster.objects.find((item) => item.kind === "ConfigMap" && pathOf(item).item === url.pathname);
+    if (configMap) return sendJson(response, 200, configMap);
     const node = /nodes\/(.+)\/proxy/.exec(url.pathname)?.[1];
     return node !== undefined && sendJson(response, 200, sampleSummary(cluster, node));
   };

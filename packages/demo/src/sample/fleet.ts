@@ -3,6 +3,7 @@
 import { DAY, HOUR, MINUTE } from "@fleetstat/core/model";
 import { claim, container, type KubeObject, type NodeOptions, node, pod, quota } from "../local/objects.ts";
 import { ago, crashLooping, ownedBy, running, unschedulable, waiting } from "../local/workloads.ts";
+import { blockedScaling, boughtByKarpenter, karpenterScaling } from "./scaling.ts";
 
 export interface SampleCluster {
   name: string;
@@ -43,7 +44,7 @@ function pool(
     const labels = {
       "topology.kubernetes.io/zone": `${region}${"abc"[index % 3]}`,
       "node.kubernetes.io/instance-type": machine,
-      "karpenter.sh/nodepool": name,
+      "eks.amazonaws.com/nodegroup": name,
       ...options.labels,
     };
     return node(`${name}-${index + 1}`, {
@@ -107,11 +108,12 @@ function shopQuota(hard: [cpu: string, memory: string], used: [cpu: string, memo
 
 function prodEu(): KubeObject[] {
   const control = pool("control", 3, "m6i.xlarge", "eu-west-1", () => CONTROL_PLANE);
-  const workers = pool("general", 9, "m6i.2xlarge", "eu-west-1");
+  const workers = pool("general", 9, "m6i.2xlarge", "eu-west-1", boughtByKarpenter);
   const gpus = pool("gpu", 3, "g5.2xlarge", "eu-west-1", () => GPU_POOL);
   return [
     ...[...control, ...workers, ...gpus],
     ...addOns([...control, ...workers, ...gpus]),
+    ...karpenterScaling(workers),
     ...workload("Deployment shop/storefront", 27, workers, { cpu: "750m", memory: "2Gi" }),
     ...workload("Deployment shop/checkout", 9, workers, { cpu: "1", memory: "3Gi" }),
     ...workload("StatefulSet data/postgres", 3, workers, { cpu: "2", memory: "12Gi" }),
@@ -140,6 +142,7 @@ function prodUs(): KubeObject[] {
   return [
     ...[...control, ...workers],
     ...addOns([...control, ...workers]),
+    blockedScaling(workers),
     ...workload("Deployment shop/storefront", 35, serving, { cpu: "1", memory: "2Gi" }),
     ...workload("Deployment shop/checkout", 15, serving, { cpu: "1500m", memory: "4Gi" }),
     ...workload("StatefulSet data/postgres", 3, serving, { cpu: "3", memory: "24Gi" }),

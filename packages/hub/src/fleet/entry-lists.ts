@@ -34,7 +34,7 @@ export interface EntryList<Kind extends Collection, Row = Placed<Kind>> extends 
 type Place = Pick<Placed<Collection>, "cluster" | "name" | "stale" | "lastConfirmed">;
 type Loaded = Pick<NodeStatus, "requested" | "allocatable">;
 
-const PLACE_KEYS = {
+export const PLACE_KEYS = {
   cluster: ({ cluster }: Place) => cluster,
   name: ({ name }: Place) => name,
   lastConfirmed: ({ lastConfirmed }: Place) => (lastConfirmed ? Date.parse(lastConfirmed) : undefined),
@@ -49,7 +49,7 @@ export function loadKeys<Row>(
   return { cpu: share("cpu"), memory: share("memory"), pods: share("pods") };
 }
 
-const placeOf = ({ cluster, name, stale }: Place): string => `${cluster}/${name}${stale ? " stale" : ""}`;
+export const placeOf = ({ cluster, name, stale }: Place): string => `${cluster}/${name}${stale ? " stale" : ""}`;
 const isIn = (namespace: string | undefined, { name }: Place): boolean =>
   !namespace || name.startsWith(`${namespace}/`);
 const isNearlyFull = ({ percent = 0 }: { percent?: number }): boolean => percent >= NEARLY_FULL_PERCENT;

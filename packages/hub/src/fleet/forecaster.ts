@@ -51,7 +51,10 @@ export class Forecaster {
     now: number,
   ): Promise<void> {
     const volumes = summary.storage?.claims ? await readVolumes(this.#db, name) : {};
-    const forecasts = forecastProblems(await forecastOf(this.#db, name, { ...summary, volumes }, now));
+    const forecasts = forecastProblems(
+      await forecastOf(this.#db, name, { ...summary, volumes }, now),
+      summary.resources,
+    );
     if (isDeepStrictEqual(forecasts, stored ?? [])) return;
     await this.#writer.updateAll([name], (cluster) =>
       cluster.clusterId === clusterId ? { ...cluster, forecasts } : cluster,

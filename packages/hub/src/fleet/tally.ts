@@ -20,7 +20,9 @@ const COUNTS = NodeCountsSchema.keyof().options;
 const FIGURES = ResourcesSchema.keyof().options;
 
 /** A sum of no such figure is absent, and not zero. */
-const OFTEN_UNKNOWN = ["used", "measured", "untainted", "placeholders"];
+const MEASURED = ["used", "measured"];
+/** Parts of other figures, which older agents do not send. A sum that lacked some would pass for a smaller part. */
+const PARTS = ["untainted", "placeholders"];
 
 export interface Summable {
   nodeSummary: NodeCounts;
@@ -59,9 +61,11 @@ export class Tally {
   readonly #sums = new Map(FIGURES.map((figure) => [figure, new Map<string, { nanos: bigint; terms: number }>()]));
 
   readonly #storage = new VolumeTally();
+  #withoutParts = 0;
 
   add(item: Summable, sign: 1 | -1 = 1): void {
     if (item.storage) this.#storage.add(item.storage, sign);
+    if (!item.resources.untainted) this.#withoutParts += sign;
     for (const name of COUNTS) this.#counts[name] += sign * (item.nodeSummary[name] ?? 0);
     const { figures, names, nanos } = termsOf(item);
     for (let index = 0; index < figures.length; index++) {
@@ -78,7 +82,11 @@ export class Tally {
   read(): Totals {
     const write = (figure: keyof Resources): ResourceList =>
       writeAmounts(new Map([...(this.#sums.get(figure) ?? [])].map(([name, { nanos }]) => [name, nanos])));
-    const known = FIGURES.filter((figure) => !OFTEN_UNKNOWN.includes(figure) || this.#sums.get(figure)?.size);
+    const known = FIGURES.filter((figure) => {
+      const hasTerms = Boolean(this.#sums.get(figure)?.size);
+      if (PARTS.includes(figure)) return hasTerms && this.#withoutParts === 0;
+      return hasTerms || !MEASURED.includes(figure);
+    });
     return {
       nodeSummary: { ...this.#counts, excused: this.#counts.excused || undefined },
       resources: Object.fromEntries(known.map((figure) => [figure, write(figure)])) as Resources,

@@ -16,6 +16,8 @@ import type {
   Page,
   Placed,
   PlacedVolume,
+  PoolsPage,
+  PoolsQuery,
   ProblemsPage,
   ProblemsQuery,
   Scope,
@@ -35,6 +37,7 @@ import { groupNodes } from "./groups.ts";
 import type { EntriesQuery } from "./listing.ts";
 import { type Places, pageOfEntries } from "./listing.ts";
 import type { Member } from "./member.ts";
+import { pageOfPools } from "./pool-list.ts";
 import { pageOfProblems } from "./problems.ts";
 import type { Roster } from "./roster.ts";
 import { totalOf } from "./tally.ts";
@@ -136,6 +139,10 @@ export class FleetView {
 
   problems(query: ProblemsQuery): ProblemsPage {
     return pageOfProblems(this.members(query), query);
+  }
+
+  pools(query: PoolsQuery): PoolsPage {
+    return pageOfPools(this.members(query), this.#places(query), query);
   }
 
   entries<Kind extends Collection>(

@@ -1,6 +1,6 @@
 /** Days until full, from the stored trends and today's figures. */
 
-import { showDays } from "@fleetstat/core/format";
+import { showCeiling, showDays } from "@fleetstat/core/format";
 import {
   daysUntilFull,
   FILLING_DAYS,
@@ -9,9 +9,10 @@ import {
   type Problem,
   toUnits,
 } from "@fleetstat/core/model";
-import type { ClusterStatus, Forecast, Placed, PlacedVolume, VolumeStatus } from "@fleetstat/core/protocol";
+import type { ClusterStatus, Forecast, Placed, PlacedVolume, Resources, VolumeStatus } from "@fleetstat/core/protocol";
 import { entryId } from "../db/entries.ts";
 import type { Database } from "../db/tables.ts";
+import { type Capacity, ceilingOf } from "./ceiling.ts";
 import { type Trends, volumeFigures } from "./samples.ts";
 
 const MOST_FORECAST_PROBLEMS = 50;
@@ -37,32 +38,10 @@ export async function withForecasts(db: Database, volumes: Placed<"volumes">[], 
   return volumes.map((volume) => ({ ...volume, daysUntilFull: volumeDays(trends.get(idOf(volume)), volume) }));
 }
 
-/**
- * How high requests can go before an ordinary pod finds no room, with what placeholders hold and what autoscalers may add.
- * Infinite when a pool that takes such pods has no limit.
- */
-export function ceilingOf(
-  { resources, pools = {} }: Pick<ClusterStatus, "resources" | "pools">,
-  name: string,
-): number | undefined {
-  // An older agent knows of neither taints nor autoscalers.
-  if (!resources.untainted) return toUnits(resources.allocatable[name]);
-  let ceiling = toUnits(resources.requested[name] ?? "0") + toUnits(resources.untainted[name] ?? "0");
-  for (const { taints, placeholders, scaling, nodes } of Object.values(pools)) {
-    if (taints) continue;
-    ceiling += toUnits(placeholders?.[name] ?? "0");
-    // Nothing says whether the nodes of an empty group would be tainted.
-    if (!scaling || scaling.blocked || (nodes === 0 && scaling.by !== "karpenter")) continue;
-    const isAtLimit = ["nodes", "cpu", "memory"].some((key) => toUnits(scaling.headroom[key]) === 0);
-    if (!isAtLimit) ceiling += toUnits(scaling.headroom[name]) ?? Number.POSITIVE_INFINITY;
-  }
-  return ceiling;
-}
-
 export async function forecastOf(
   db: Database,
   cluster: string,
-  { volumes, ...capacity }: Pick<ClusterStatus, "resources" | "pools" | "volumes">,
+  { volumes, ...capacity }: Capacity & Pick<ClusterStatus, "volumes">,
   now: number,
 ): Promise<Forecast> {
   const trends = await readTrends(
@@ -70,7 +49,7 @@ export async function forecastOf(
     [cluster, ...Object.keys(volumes).map((name) => entryId(cluster, "volumes", name))],
     now,
   );
-  const days = (name: string): number | undefined =>
+  const days = (name: "cpu" | "memory"): number | undefined =>
     daysUntilFull(trends.get(cluster)?.[name], toUnits(capacity.resources.requested[name]), ceilingOf(capacity, name));
   const filling = Object.entries(volumes).map(([name, volume]) => [
     name,
@@ -84,7 +63,7 @@ export async function forecastOf(
 }
 
 /** What a forecast shows running out soon enough to act on, the soonest first. */
-export function forecastProblems({ cpu, memory, volumes }: Forecast): Problem[] {
+export function forecastProblems({ cpu, memory, volumes }: Forecast, resources: Resources): Problem[] {
   const estimates = [
     ...Object.entries({ cpu, memory }).map(([subject, days]) => ({ kind: "CapacityRunningOut", subject, days })),
     ...Object.entries(volumes).map(([name, days]) => ({ kind: "VolumeFilling", subject: `volume/${name}`, days })),
@@ -97,6 +76,6 @@ export function forecastProblems({ cpu, memory, volumes }: Forecast): Problem[] 
       severity: days <= FILLING_SOON_DAYS ? "Warning" : "Notice",
       kind,
       subject,
-      message: `${kind === "VolumeFilling" ? "full" : "all requested"} in ${showDays(days)} at the recent rate`,
+      message: `${kind === "VolumeFilling" ? "full" : `requests reach ${showCeiling(resources)},`} in ${showDays(days)} at the recent rate`,
     }));
 }

@@ -6,6 +6,8 @@ import {
   NodeGroupsQuerySchema,
   NodesQuerySchema,
   PLACED_SCHEMAS,
+  PoolsPageSchema,
+  PoolsQuerySchema,
   QuotasQuerySchema,
   VolumesQuerySchema,
 } from "@fleetstat/core/protocol";
@@ -20,6 +22,17 @@ function listing<Query extends z.ZodType, Item extends z.ZodType>(summary: strin
 
 /** Lists of what clusters hold, across the fleet. */
 export function entryRoutes(api: Server): void {
+  api.get(
+    "/pools",
+    {
+      schema: {
+        summary: "Pools of nodes, and how far each may grow",
+        querystring: PoolsQuerySchema,
+        response: { 200: PoolsPageSchema },
+      },
+    },
+    async ({ fleet, query }) => fleet.pools(query),
+  );
   api.get(
     "/nodes",
     listing("Nodes, the unwell ones first", NodesQuerySchema, PLACED_SCHEMAS.nodes),

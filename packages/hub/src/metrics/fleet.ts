@@ -1,4 +1,4 @@
-/** The fleet as metrics. Series grow with clusters, and with nothing that a cluster holds. */
+/** The fleet as metrics. Series grow with clusters and their pools, and with nothing else that a cluster holds. */
 
 import { setImmediate as nextTurn } from "node:timers/promises";
 import {
@@ -16,16 +16,19 @@ import type { Totals } from "@fleetstat/core/protocol";
 import { metricHeader, metricLine } from "@fleetstat/runtime";
 import type { Member } from "../fleet/member.ts";
 import type { FleetView } from "../fleet/view.ts";
+import type { Family, Series } from "./family.ts";
+import { POOL_FAMILIES } from "./pools.ts";
 
-type Series = [labels: Record<string, string>, value: number | undefined];
-
-interface Family<Subject> {
-  name: string;
-  help: string;
-  read(subject: Subject): Series[];
-}
-
-const FIGURES = ["capacity", "allocatable", "requested", "available", "pending", "used"] as const;
+const FIGURES = [
+  "capacity",
+  "allocatable",
+  "requested",
+  "available",
+  "pending",
+  "used",
+  "untainted",
+  "placeholders",
+] as const;
 
 function resource(name: string, what: string, read: (list: ResourceList) => number | undefined): Family<Totals> {
   return {
@@ -102,6 +105,7 @@ function clusterFamilies(fleet: FleetView, now: number): Family<Member>[] {
     single("fullest_quota_ratio", "How full its fullest quota is.", ({ summary }) =>
       fullest(summary?.quotaSummary?.fullest),
     ),
+    ...POOL_FAMILIES,
     ...TOTALS.map(
       (family): Family<Member> => ({ ...family, read: ({ summary }) => (summary ? family.read(summary) : []) }),
     ),

@@ -4,13 +4,22 @@ import { setParams, useParam } from "../data/location.ts";
 import { Choice, Search } from "../parts/controls.tsx";
 import { HubTable } from "../parts/hub-table.tsx";
 import { EVENTS, NAMESPACES, NODES, QUOTAS, VOLUMES } from "../parts/lists.ts";
+import { POOLS } from "../parts/pools.tsx";
 
-const TITLES = { nodes: "Nodes", namespaces: "Namespaces", quotas: "Quotas", volumes: "Volumes", events: "Events" };
+const TITLES = {
+  nodes: "Nodes",
+  pools: "Pools",
+  namespaces: "Namespaces",
+  quotas: "Quotas",
+  volumes: "Volumes",
+  events: "Events",
+};
 
 export function ClusterContents({ cluster }: { cluster: string }): ReactNode {
   const [tab] = useParam("tab", "nodes");
   const tables: Record<keyof typeof TITLES, ReactNode> = {
     nodes: <HubTable key={tab} list={NODES} cluster={cluster} />,
+    pools: <HubTable key={tab} list={POOLS} cluster={cluster} />,
     namespaces: <HubTable key={tab} list={NAMESPACES} cluster={cluster} />,
     quotas: <HubTable key={tab} list={QUOTAS} cluster={cluster} />,
     volumes: <HubTable key={tab} list={VOLUMES} cluster={cluster} />,

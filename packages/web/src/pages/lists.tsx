@@ -8,14 +8,15 @@ import { asOfColumn, clusterColumn } from "../parts/columns.tsx";
 import { Search, SelectorInput, Switch, useSelector } from "../parts/controls.tsx";
 import { type Filters, HubTable, type List } from "../parts/hub-table.tsx";
 import { EVENTS, QUOTAS, VOLUMES } from "../parts/lists.ts";
+import { POOLS } from "../parts/pools.tsx";
 import { Panel, sentence, Title } from "../parts/states.tsx";
 
 interface ListPageProps<Row, Answer extends Page<Row>> {
   list: List<Row, Answer>;
   /** Says which rows come first, until the reader sorts them. */
   order: string;
-  filters: Filters;
-  tools: ReactNode;
+  filters?: Filters;
+  tools?: ReactNode;
 }
 
 export function ListPage<Row, Answer extends Page<Row>>(props: ListPageProps<Row, Answer>): ReactNode {
@@ -42,6 +43,15 @@ export function ListPage<Row, Answer extends Page<Row>>(props: ListPageProps<Row
         <HubTable list={list} filters={{ ...filters, labelSelector }} />
       </Panel>
     </>
+  );
+}
+
+export function PoolsPage(): ReactNode {
+  return (
+    <ListPage
+      list={{ ...POOLS, columns: [clusterColumn("pools"), ...POOLS.columns, asOfColumn()] }}
+      order="By cluster"
+    />
   );
 }
 

@@ -1,6 +1,6 @@
-import { plural, showAmount, showDays, showPercent } from "@fleetstat/core/format";
+import { plural, showAmount, showCeiling, showDays, showPercent } from "@fleetstat/core/format";
 import { FILLING_DAYS, isGpu, own, percentOf, toUnits } from "@fleetstat/core/model";
-import type { Forecast, Totals } from "@fleetstat/core/protocol";
+import type { Forecast, Resources, Totals } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
 import { Badge, Bar, Unknown } from "./marks.tsx";
 
@@ -38,12 +38,31 @@ function Line({
   );
 }
 
-function RunsOut({ days }: { days: number | undefined }): ReactNode {
+function RunsOut({ days, resources }: { days: number | undefined; resources: Resources }): ReactNode {
   if (days === undefined) return undefined;
   return (
-    <p title="At the rate at which requests have been growing">
+    <p title={`When requests, at their recent rate, reach ${showCeiling(resources)}`}>
       <Badge tone={days <= FILLING_DAYS ? "warn" : "idle"}>Runs out in {showDays(days)}</Badge>
     </p>
+  );
+}
+
+/** Says so where not all that is available is for any pod, or not all that is requested is real work. */
+function SetApart({ name, resources }: { name: string; resources: Resources }): ReactNode {
+  const [untainted, placeholders] = [resources.untainted?.[name], resources.placeholders?.[name]];
+  return (
+    <>
+      {untainted !== undefined && untainted !== resources.available[name] && (
+        <span className="own-line" title="The part of what is available that a pod with no tolerations can use">
+          {showAmount(name, untainted)} on untainted nodes
+        </span>
+      )}
+      {Boolean(toUnits(placeholders)) && (
+        <span className="own-line" title="The part of what is requested that pods of negative priority hold">
+          {showAmount(name, placeholders)} held by placeholders
+        </span>
+      )}
+    </>
   );
 }
 
@@ -72,12 +91,13 @@ export function Capacity({
           {(name === "cpu" || name === "memory") && (
             <>
               <Line label="Used" resource={name} part={used?.[name]} whole={measured?.[name]} kind="used" />
-              <RunsOut days={forecast?.[name]} />
+              <RunsOut days={forecast?.[name]} resources={resources} />
             </>
           )}
           <p className="foot">
             {showAmount(name, available[name] ?? "0")}&nbsp;available
             {toUnits(pending[name]) ? <> · {showAmount(name, pending[name])}&nbsp;pending</> : ""}
+            <SetApart name={name} resources={resources} />
           </p>
         </article>
       ))}

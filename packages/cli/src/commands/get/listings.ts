@@ -10,6 +10,7 @@ import { events } from "./lists/events.ts";
 import { fleet } from "./lists/fleet.ts";
 import { history } from "./lists/history.ts";
 import { nodes } from "./lists/nodes.ts";
+import { pools } from "./lists/pools.ts";
 import { problems } from "./lists/problems.ts";
 import { tokens } from "./lists/tokens.ts";
 
@@ -17,6 +18,7 @@ const LISTINGS: Record<ListName, (request: ListRequest) => Listing<object>> = {
   fleet,
   problems,
   clusters,
+  pools,
   nodes,
   namespaces,
   quotas,

@@ -1,0 +1,60 @@
+/** A pool in a few words, the same in the terminal and on the page. */
+
+import { type ResourceList, toUnits } from "../model/amounts.ts";
+import { own } from "../model/json.ts";
+import { isAtLimit } from "../model/pools.ts";
+import type { PoolStatus } from "../protocol/pools.ts";
+import type { Resources } from "../protocol/status.ts";
+import { resourceNames, showAmount } from "./figures.ts";
+import { plural } from "./text.ts";
+
+/** `3.5 cpu, 12Gi, 1 nvidia.com/gpu` */
+export function showRoom(room: ResourceList): string {
+  return resourceNames(room)
+    .filter((name) => name !== "pods" && own(room, name) !== undefined)
+    .map((name) => `${showAmount(name, room[name])}${name === "memory" ? "" : ` ${name}`}`)
+    .join(", ");
+}
+
+/** Absent for a pool with no node to tell by. */
+export function showSpot({ nodes, spotNodes = 0 }: PoolStatus): string | undefined {
+  if (nodes === 0) return undefined;
+  if (spotNodes === 0) return "no";
+  return spotNodes === nodes ? "yes" : `${spotNodes} of ${nodes}`;
+}
+
+/** What its limits allow, whether or not it is blocked now. */
+export function showGrowth({ scaling }: PoolStatus): string {
+  if (!scaling) return "no autoscaler seen";
+  const { by, headroom } = scaling;
+  if (isAtLimit(headroom)) return "at its limit";
+  const { nodes, ...resources } = headroom;
+  const limits = [
+    ...(nodes === undefined ? [] : [plural(toUnits(nodes), "node")]),
+    // The cluster-autoscaler's other figures only follow from its nodes.
+    ...Object.entries(by === "cluster-autoscaler" ? {} : resources).map(
+      ([name, left]) => `${showAmount(name, left)} ${name}`,
+    ),
+  ];
+  return limits.length > 0 ? `up to ${limits.join(", ")}` : "no limit set";
+}
+
+/** Why its figures are not the whole story. Empty when they are. */
+export function showPoolNote({ scaling }: PoolStatus): string {
+  const { blocked, unmatchedNodes, asOf } = scaling ?? {};
+  const notes = [
+    blocked && `blocked: ${blocked}`,
+    unmatchedNodes && `the autoscaler counts ${plural(unmatchedNodes, "node")} that could not be matched to it`,
+    asOf && `the autoscaler last wrote at ${asOf}`,
+  ];
+  return notes.filter(Boolean).join("; ");
+}
+
+export function showIncompletePools(clusters: number): string {
+  return `Pools of ${plural(clusters, "cluster")} are missing: the agent is too old to report them, or there are too many.`;
+}
+
+/** What a forecast of requests is against. An older agent knows of neither taints nor autoscalers. */
+export function showCeiling({ untainted }: Pick<Resources, "untainted">): string {
+  return untainted ? "what pods with no tolerations can use, with known autoscaler headroom" : "what is allocatable";
+}

@@ -1,0 +1,42 @@
+/** How the sample clusters grow: one by Karpenter, and one by a cluster-autoscaler that has run into a quota. */
+
+import { DAY } from "@fleetstat/core/model";
+import { autoscalerStatus, eksGroup, nodePool } from "../local/autoscalers.ts";
+import { type KubeObject, type NodeOptions, object, pod } from "../local/objects.ts";
+import { ownedBy, running } from "../local/workloads.ts";
+
+/** The last three of the nine nodes are spot. */
+export function boughtByKarpenter(number: number): NodeOptions {
+  const capacityType = number > 6 ? "spot" : "on-demand";
+  return { labels: { "karpenter.sh/nodepool": "general", "karpenter.sh/capacity-type": capacityType } };
+}
+
+/** The pool of those nodes, and placeholder pods that keep some of their room warm. */
+export function karpenterScaling(workers: KubeObject[]): KubeObject[] {
+  const priority = -10;
+  return [
+    nodePool(
+      "general",
+      { limits: { cpu: 120, memory: "480Gi" } },
+      { resources: { cpu: "72", memory: "288Gi", nodes: "9" } },
+    ),
+    object("PriorityClass", "placeholder", { value: priority }, "scheduling.k8s.io/v1"),
+    ...workers.slice(0, 3).map(({ metadata }, index) =>
+      pod(`overprovisioning/placeholder-${index}`, {
+        node: metadata.name,
+        requests: { cpu: "1", memory: "2Gi" },
+        metadata: ownedBy("Deployment", "placeholder"),
+        spec: { priorityClassName: "placeholder", priority },
+        status: running(DAY),
+      }),
+    ),
+  ];
+}
+
+export function blockedScaling(workers: KubeObject[]): KubeObject {
+  const backoff = { errorCode: "VcpuLimitExceeded", errorMessage: "the account's vCPU quota is used up" };
+  return autoscalerStatus([
+    { name: eksGroup("general"), target: workers.length, max: 10, backoff },
+    { name: eksGroup("highmem"), target: 0, max: 4 },
+  ]);
+}
