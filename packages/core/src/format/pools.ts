@@ -8,8 +8,9 @@ import type { Resources } from "../protocol/status.ts";
 import { resourceNames, showAmount } from "./figures.ts";
 import { plural } from "./text.ts";
 
-/** `3.5 cpu, 12Gi, 1 nvidia.com/gpu` */
+/** `3.5 cpu, 12Gi, 1 nvidia.com/gpu`. Empty when there is none of anything. */
 export function showRoom(room: ResourceList): string {
+  if (!Object.values(room).some((quantity) => toUnits(quantity) > 0)) return "";
   return resourceNames(room)
     .filter((name) => name !== "pods" && own(room, name) !== undefined)
     .map((name) => `${showAmount(name, room[name])}${name === "memory" ? "" : ` ${name}`}`)

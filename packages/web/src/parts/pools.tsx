@@ -36,8 +36,10 @@ function Growth({ pool }: { pool: PlacedPool }): ReactNode {
 const columns: Column<PlacedPool, SortKey<"pools">>[] = [
   { title: "Pool", kind: "name", sortBy: "name", cell: (pool) => <Name pool={pool} /> },
   { title: "Nodes", kind: "number", sortBy: "-nodes", cell: ({ nodes }) => nodes },
-  ...requestedColumns<PlacedPool>((pool) => (pool.nodes > 0 ? pool : undefined)).filter(({ kind }) => kind !== "minor"),
-  { title: "Available", kind: "name", sortBy: "-available", cell: ({ available }) => showRoom(available) },
+  ...requestedColumns<PlacedPool>((pool) => pool)
+    .filter(({ kind }) => kind !== "minor")
+    .map((column) => ({ ...column, cell: (pool: PlacedPool) => (pool.nodes > 0 ? column.cell(pool) : <None />) })),
+  { title: "Available", kind: "name", sortBy: "-available", cell: ({ available }) => showRoom(available) || <None /> },
   {
     title: "Largest pod",
     kind: "name",
