@@ -113,7 +113,8 @@ test("the documented kubectl command saves all that the planner reads", async ({
   for (const stage of randomCluster(new Dice(), "saved").stages) await plane.create(...stage);
   const [, command] = /^kubectl (get -A .*) > cluster.json$/m.exec(readFileSync(join(ROOT, "docs/fit.md"), "utf8"));
   const dump = sandbox.file("cluster.json", await plane.kubectl(command.split(" ")));
-  const read = Object.keys(PLANNING_RESOURCES);
+  // kubectl refuses the whole command where a CRD is not installed.
+  const read = Object.keys(PLANNING_RESOURCES).filter((name) => name !== "nodepools");
   expect(command.split(/[ ,]/)).toEqual(expect.arrayContaining(read));
 
   const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };

@@ -8,7 +8,7 @@ test("reporting, problems, fit and publishing work on Kubernetes 1.29", async ({
     clientVersion: { gitVersion: expect.stringMatching(/^v1\.29\./) },
     serverVersion: { gitVersion: expect.stringMatching(/^v1\.29\./) },
   });
-  const [first, second] = [node("a"), node("b")];
+  const [first, second] = [node("a", { resources: { "nvidia.com/gpu": "2" } }), node("b")];
   await plane.create(first, second, pod("shop/web", { node: "a", requests: { cpu: "3" }, phase: "Running" }));
   const hub = await TestHub.start(sandbox, ["--publish", `--kubeconfig=${plane.kubeconfig}`]);
   await plane.kubectl(["apply", "-f", "-"], (await hub.cli("crds")).stdout);
@@ -16,6 +16,8 @@ test("reporting, problems, fit and publishing work on Kubernetes 1.29", async ({
   await hub.until("edge");
   expect((await hub.cli("get", "clusters")).stdout).toMatch(/edge +Healthy.* 2\/2/);
   expect(JSON.parse((await hub.cli("fit", "--cpu=1", "-o", "json")).stdout).clusters).toMatchObject([{ replicas: 5 }]);
+  // It has no DRA, which costs a device plugin's GPUs nothing and needs no remark.
+  expect(await hub.api("fleet/gpus")).toMatchObject({ items: [{ total: 2, available: 2 }], notes: [] });
 
   await plane.setStatus(node("b", { conditions: { Ready: "False" } }));
   const { health } = await hub.until("edge", (cluster) => cluster.health !== "Healthy");

@@ -14,6 +14,8 @@ import {
   type Cluster,
   type ClusterDetail,
   ClusterDetailSchema,
+  type ClusterGpus,
+  ClusterGpusSchema,
   ClusterSchema,
   type ClustersQuery,
   type EventsQuery,
@@ -26,6 +28,8 @@ import {
   FleetGroupSchema,
   type FleetGroupsQuery,
   FleetSchema,
+  type GpuTotals,
+  GpuTotalsSchema,
   type History,
   type HistoryQuery,
   HistorySchema,
@@ -134,6 +138,14 @@ export class HubClient {
 
   ephemeralVolumes(query: Params<EphemeralVolumesQuery>): Pages<Placed<"ephemeralVolumes">> {
     return this.#pages(PLACED_SCHEMAS.ephemeralVolumes, { path: "v1/ephemeral-volumes", query });
+  }
+
+  gpuTotals(query: Params<Scope>): Promise<GpuTotals> {
+    return this.#read(GpuTotalsSchema, { path: "v1/fleet/gpus", query });
+  }
+
+  gpus(query: Params<Scope>): Promise<ClusterGpus> {
+    return this.#read(ClusterGpusSchema, { path: "v1/gpus", query });
   }
 
   events(query: Params<EventsQuery>): Pages<FleetEvent> {

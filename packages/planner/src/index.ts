@@ -1,3 +1,4 @@
+export { reaches } from "./filters/device-stock.ts";
 export { roomInLimits, suitsNodePool, suitsTemplate } from "./filters/new-nodes.ts";
 export { type Manifests, readManifests } from "./manifests/application.ts";
 export {
@@ -8,6 +9,7 @@ export {
   namespaceWarning,
   parseToleration,
 } from "./manifests/question.ts";
+export { type Device, inventoryOf } from "./model/devices.ts";
 export {
   headroomOf,
   type JoinedGroup,

@@ -16,7 +16,7 @@
   resources: [runtimeclasses]
   verbs: [list, watch]
 - apiGroups: [resource.k8s.io]
-  resources: [deviceclasses]
+  resources: [deviceclasses, resourceslices, resourceclaims, resourceclaimtemplates]
   verbs: [list, watch]
 - apiGroups: [karpenter.sh]
   resources: [nodepools]

@@ -20,6 +20,8 @@ const NAMESPACED: Resource[] = [
   ...MAIN_RESOURCE_NAMES.filter((name) => name !== "nodes"),
   "limitranges",
   "csistoragecapacities",
+  "resourceclaims",
+  "resourceclaimtemplates",
 ];
 
 const NamedSchema = z.object({ metadata: NamespacedField.extend({ uid: TextField }) });

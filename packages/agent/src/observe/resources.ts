@@ -31,7 +31,14 @@ export const RESOURCE_NAMES = Object.keys(RESOURCES) as Resource[];
 /** Those that health and quotas are judged by. Their watches are short, so that a dead one is soon noticed. */
 export const MAIN_RESOURCE_NAMES = Object.keys(MAIN_RESOURCES) as Resource[];
 /** Those that a status is computed from. */
-export const STATUS_RESOURCE_NAMES: Resource[] = [...MAIN_RESOURCE_NAMES, "namespaces", "nodepools"];
+export const STATUS_RESOURCE_NAMES: Resource[] = [
+  ...MAIN_RESOURCE_NAMES,
+  "namespaces",
+  "nodepools",
+  "deviceclasses",
+  "resourceslices",
+  "resourceclaims",
+];
 
 export function pathOf(resource: Resource): string {
   const { apiVersion } = RESOURCES[resource];

@@ -17,6 +17,7 @@ import { assess } from "./assessment.ts";
 import { capMap, omittedResourceNames, without, withoutLongUnoffered } from "./caps.ts";
 import { coverageOf } from "./coverage.ts";
 import { summarizeFullness } from "./fullness.ts";
+import { describeGpus } from "./gpus.ts";
 import type { Judgement } from "./judgement.ts";
 import { Load, type Loads, roomLeft, tallyPods } from "./load.ts";
 import { describeNode, summarizeNodes } from "./nodes.ts";
@@ -97,6 +98,7 @@ export function computeStatus(observation: Observation, judgement: Judgement): C
       ...use.cluster,
     },
     pools,
+    ...describeGpus(observation, nodeSums),
     unlimitedPods: {
       cpu: loads.bound.count((shape) => shape.unlimitedCpu),
       memory: loads.bound.count((shape) => shape.unlimitedMemory),

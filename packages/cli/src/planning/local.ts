@@ -17,6 +17,9 @@ const OFTEN_NONE: Resource[] = [
   "csistoragecapacities",
   "csidrivers",
   "deviceclasses",
+  "resourceslices",
+  "resourceclaims",
+  "resourceclaimtemplates",
 ];
 
 export const isLocal = ({ from, context }: PlanningFlags): boolean => from !== undefined || context !== undefined;
@@ -45,9 +48,10 @@ function nameOf([first = "-"]: readonly string[]): string {
 async function readSaved(paths: string[], namespaces: readonly string[]): Promise<KnownCluster> {
   const { observation, warnings } = await observeSaved(paths, RESOURCE_NAMES);
   const { known, gaps, notSaved } = savedForPlanning(observation);
-  const lacking = notSaved.filter(
-    (resource) => !OFTEN_NONE.includes(resource) && resource !== "nodes" && resource !== "pods",
-  );
+  // Where DRA is in use, its other kinds decide the answer.
+  const isTelling = (resource: Resource): boolean =>
+    !OFTEN_NONE.includes(resource) || (resource.startsWith("resource") && !notSaved.includes("deviceclasses"));
+  const lacking = notSaved.filter((resource) => isTelling(resource) && resource !== "nodes" && resource !== "pods");
   const seen = new Set([...known.records.pods.values()].map(({ shape }) => shape.namespace));
   for (const quota of known.records.resourcequotas?.values() ?? []) seen.add(quota.namespace);
   const unseen = notSaved.includes("namespaces") ? [...new Set(namespaces)].filter((name) => !seen.has(name)) : [];

@@ -30,6 +30,7 @@ import type { OutputFlags } from "../output/formats.ts";
 import { paint } from "../output/print.ts";
 import { align, renderTable } from "../output/table.ts";
 import { ageOf, HEALTH_TONES, NONE, showLabels } from "./cells.ts";
+import { renderGpus } from "./gpus.ts";
 import { namespaceColumns } from "./namespaces.ts";
 import { nodeColumns } from "./nodes.ts";
 import { poolColumns } from "./pools.ts";
@@ -144,6 +145,7 @@ function renderReport(
       namedEntries(status.pools ?? {}).sort((a, b) => b.nodes - a.nodes),
     ),
     ...table("Nodes, unwell and fullest first", nodeColumns, unwellFirst(status.nodes)),
+    ...renderGpus(status, flags),
     ...table("Namespaces, by CPU requested", namespaceColumns, largestFirst(status.namespaces)),
     ...table(
       "Volumes, fullest first",

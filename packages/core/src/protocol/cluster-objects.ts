@@ -1,6 +1,7 @@
 /** What the planner reads of the objects that a cluster has, and that an application can bring along. */
 
 import * as z from "zod";
+import { DeviceClassSchema, ResourceClaimSchema, ResourceClaimTemplateSchema } from "./device-objects.ts";
 import {
   AmountsSchema,
   ClaimSpecSchema,
@@ -104,6 +105,9 @@ export const COMPANION_SCHEMAS = {
   storageclasses: StorageClassSchema,
   persistentvolumes: PersistentVolumeSchema,
   persistentvolumeclaims: NewClaimSchema,
+  deviceclasses: DeviceClassSchema,
+  resourceclaims: ResourceClaimSchema,
+  resourceclaimtemplates: ResourceClaimTemplateSchema,
 };
 
 export type Namespace = z.infer<typeof NamespaceSchema>;

@@ -37,6 +37,7 @@ function sizeProblem(spec: SchedulingSpec): string | undefined {
     ["tolerations", spec.tolerations?.length ?? 0, 128],
     ["containers", spec.containers.length + (spec.initContainers?.length ?? 0), 128],
     ["volumes", spec.volumes?.length ?? 0, 64],
+    ["resource claims", spec.resourceClaims?.length ?? 0, 8],
   ];
   const over = sizes.find(([, count, most]) => count > most);
   return over && `${over[1]} ${over[0]} are over the limit of ${over[2]}`;
@@ -76,6 +77,9 @@ export const ApplicationSchema = z
         storageclasses: some(COMPANION_SCHEMAS.storageclasses),
         persistentvolumes: some(COMPANION_SCHEMAS.persistentvolumes),
         persistentvolumeclaims: some(COMPANION_SCHEMAS.persistentvolumeclaims),
+        deviceclasses: some(COMPANION_SCHEMAS.deviceclasses),
+        resourceclaims: some(COMPANION_SCHEMAS.resourceclaims),
+        resourceclaimtemplates: some(COMPANION_SCHEMAS.resourceclaimtemplates),
       })
       .optional()
       .describe("What it brings along. Where a cluster has an object of the same name, that one counts."),

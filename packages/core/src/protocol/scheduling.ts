@@ -175,6 +175,9 @@ export const SchedulingSpecSchema = PlacementSpecSchema.extend({
   resources: optional(RequirementsSchema),
   overhead: optional(AmountsSchema),
   volumes: optionalList(VolumeSchema),
+  resourceClaims: optionalList(
+    z.object({ resourceClaimName: optional(z.string()), resourceClaimTemplateName: optional(z.string()) }),
+  ),
   hostNetwork: optional(FlagSchema),
   nodeName: optional(z.string()),
   os: optional(z.object({ name: z.string() })),
@@ -199,6 +202,8 @@ export function toSelector({ matchLabels = {}, matchExpressions = [] }: LabelSel
   ];
 }
 
-export function hardSpreadOf({ topologySpreadConstraints = [] }: PlacementSpec): SpreadConstraint[] {
+export function hardSpreadOf({
+  topologySpreadConstraints = [],
+}: Pick<PlacementSpec, "topologySpreadConstraints">): SpreadConstraint[] {
   return topologySpreadConstraints.filter(({ whenUnsatisfiable }) => whenUnsatisfiable !== "ScheduleAnyway");
 }

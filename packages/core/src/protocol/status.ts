@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { Condition } from "../model/health.ts";
 import { type Problem, SEVERITIES } from "../model/problems.ts";
 import type { VolumeTotals } from "../model/storage.ts";
+import { GpuStatusesSchema } from "./gpus.ts";
 import { PoolStatusSchema } from "./pools.ts";
 import { CountSchema, QuantitySchema, ResourceListSchema } from "./validate.ts";
 
@@ -175,6 +176,8 @@ export const StatusSummarySchema = z.object({
   nodeSummary: NodeSummarySchema,
   resources: ResourcesSchema,
   pools: z.record(z.string(), PoolStatusSchema).optional().describe("By name. Up to 64, those with the most nodes."),
+  gpus: GpuStatusesSchema.optional(),
+  gpuNotes: z.array(z.string()).optional().describe("What `gpus` leaves out, or cannot be sure of."),
   unlimitedPods: z
     .object({ cpu: CountSchema, memory: CountSchema })
     .optional()

@@ -3,6 +3,7 @@
 export * from "./autoscalers.ts";
 export * from "./built-command.ts";
 export * from "./control-plane.ts";
+export * from "./devices.ts";
 export * from "./kubeconfig.ts";
 export * from "./kubelet.ts";
 export * from "./objects.ts";

@@ -4,6 +4,7 @@ import { DAY, HOUR, MINUTE } from "@fleetstat/core/model";
 import { claim, container, type KubeObject, type NodeOptions, node, pod, quota } from "../local/objects.ts";
 import { ago, crashLooping, ownedBy, running, unschedulable, waiting } from "../local/workloads.ts";
 import { blockedScaling, boughtByKarpenter, karpenterScaling } from "./scaling.ts";
+import { draGpus, pluginGpuNode } from "./gpus.ts";
 
 export interface SampleCluster {
   name: string;
@@ -25,7 +26,6 @@ const CONTROL_PLANE: NodeOptions = {
   labels: { "node-role.kubernetes.io/control-plane": "" },
   spec: { taints: [{ key: "node-role.kubernetes.io/control-plane", effect: "NoSchedule" }] },
 };
-const GPU_POOL: NodeOptions = { spec: { taints: [{ key: "nvidia.com/gpu", effect: "NoSchedule" }] } };
 
 const NO_ROOM =
   "0/9 nodes are available: 1 node(s) were unschedulable, 3 Insufficient cpu, 5 node(s) had untolerated taint(s).";
@@ -109,7 +109,7 @@ function shopQuota(hard: [cpu: string, memory: string], used: [cpu: string, memo
 function prodEu(): KubeObject[] {
   const control = pool("control", 3, "m6i.xlarge", "eu-west-1", () => CONTROL_PLANE);
   const workers = pool("general", 9, "m6i.2xlarge", "eu-west-1", boughtByKarpenter);
-  const gpus = pool("gpu", 3, "g5.2xlarge", "eu-west-1", () => GPU_POOL);
+  const gpus = pool("gpu", 3, "g5.2xlarge", "eu-west-1", pluginGpuNode);
   return [
     ...[...control, ...workers, ...gpus],
     ...addOns([...control, ...workers, ...gpus]),
@@ -172,6 +172,7 @@ function staging(): KubeObject[] {
     ...workload("Deployment shop/storefront", 4, nodes, { cpu: "250m", memory: "512Mi" }),
     ...workload("StatefulSet data/postgres", 1, nodes, { cpu: "500m", memory: "2Gi" }),
     ...databaseClaims(1, "50Gi"),
+    ...draGpus("general-3"),
     ...workload("Deployment preview/storefront", 1, nodes, {
       cpu: "250m",
       memory: "512Mi",

@@ -13,6 +13,7 @@ import type { ApiContext } from "./context.ts";
 import { serveDashboard } from "./dashboard.ts";
 import { entryRoutes } from "./entry-routes.ts";
 import { fleetRoutes } from "./fleet-routes.ts";
+import { gpuRoutes } from "./gpu-routes.ts";
 import { historyRoutes } from "./history-routes.ts";
 import { planningRoutes } from "./planning-routes.ts";
 import type { Server } from "./server.ts";
@@ -64,6 +65,7 @@ export async function serveApi(server: Server, context: ApiContext): Promise<voi
       api.addHook("onRequest", onRequest);
       for (const routes of [
         fleetRoutes,
+        gpuRoutes,
         clusterRoutes,
         entryRoutes,
         historyRoutes,

@@ -18,6 +18,7 @@ import type { Member } from "../fleet/member.ts";
 import type { FleetView } from "../fleet/view.ts";
 import type { Family, Series } from "./family.ts";
 import { POOL_FAMILIES } from "./pools.ts";
+import { gpuMetrics } from "./gpus.ts";
 
 const FIGURES = [
   "capacity",
@@ -57,7 +58,7 @@ const TOTALS: Family<Totals>[] = [
   resource("cpu_cores", "CPU", ({ cpu }) => toUnits(cpu)),
   resource("memory_bytes", "Memory", ({ memory }) => toUnits(memory)),
   resource("pods", "Pods and their slots", ({ pods }) => toUnits(pods)),
-  resource("gpus", "GPUs of any vendor", gpus),
+  resource("gpus", "GPUs of any vendor, with their shares and slices where those go by the same resource", gpus),
   {
     name: "storage_bytes",
     help: "Claims, by figure: requested for all of them; capacity and used for those that are measured.",
@@ -128,6 +129,7 @@ export async function* fleetMetrics(fleet: FleetView, now: number): AsyncGenerat
       lines(metric, read(total.stale), { stale: "true" });
   }
   const members = fleet.members();
+  yield gpuMetrics(members);
   for (const { name, help, read } of clusterFamilies(fleet, now)) {
     const metric = `fleetstat_cluster_${name}`;
     yield metricHeader(metric, help);

@@ -19,7 +19,8 @@ import { Claims } from "./claims.ts";
 import { withPriorityClass, withRuntimeClass } from "./classes.ts";
 import { labelsOf, pinnedToItsNode, withDefaultTolerations } from "./controllers.ts";
 import { podLevelObjection, withDefaults } from "./defaults.ts";
-import { doubtDevices, withDeviceTolerations } from "./devices.ts";
+import { deviceUsesOf } from "./device-claims.ts";
+import { withDeviceTolerations } from "./devices.ts";
 import { Limits } from "./limit-ranges.ts";
 import { type Charge, chargeOfClaim, chargeOfCount, chargeOfPod, Quotas } from "./quotas.ts";
 
@@ -92,8 +93,11 @@ class Admission {
     const limits = this.#limitsOf(namespace);
     const spec = withDefaults(given);
     limits.fillIn(spec);
-    const shape = shapeOf(namespace ?? "default", spec);
+    // Its resource claims are followed below, so they are no longer among what is not modelled.
+    const shape = shapeOf(namespace ?? "default", { ...spec, resourceClaims: undefined });
     const { claims, caps } = this.#claims.usesOf(workload);
+    const { devices, caps: deviceCaps } = deviceUsesOf(workload, this.#cluster.records, this.#findings);
+    caps.push(...deviceCaps);
     const ownClaims = claims.filter(({ sharing }) => sharing === "own").map(({ claim }) => claim);
     refusals.push(
       limits.objectionToPod(spec),
@@ -119,6 +123,7 @@ class Admission {
       shape,
       labels: packLabels(labelsOf(workload, place)),
       claims,
+      devices,
       caps,
     };
     return { pods, wanted, nodes, os: given.os?.name };
@@ -133,7 +138,6 @@ class Admission {
       else spec = result;
     }
     if (spec.nodeName) findings.doubt("fewer", "nodeName");
-    doubtDevices(spec, this.#cluster, findings);
     if (kind !== "daemonset") return withDeviceTolerations(spec, this.#cluster, findings);
     // Its controller chooses the nodes from the template, before admission, and ties each pod to one.
     if (hardSpreadOf(spec).length > 0) findings.doubt("fewer", "the topologySpreadConstraints of a DaemonSet");

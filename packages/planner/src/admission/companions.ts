@@ -1,4 +1,5 @@
 import type { Application } from "@fleetstat/core/protocol";
+import { toDeviceClaimRecord } from "../objects/devices.ts";
 import type { ClusterRecords } from "../objects/records.ts";
 import { toVolumeRecord } from "../objects/storage.ts";
 
@@ -17,6 +18,9 @@ export function withCompanions(records: ClusterRecords, { objects = {} }: Applic
     limitranges: joined(records.limitranges, objects.limitranges, same),
     storageclasses: joined(records.storageclasses, objects.storageclasses, same),
     persistentvolumes: joined(records.persistentvolumes, objects.persistentvolumes, toVolumeRecord),
+    deviceclasses: joined(records.deviceclasses, objects.deviceclasses, same),
+    resourceclaims: joined(records.resourceclaims, objects.resourceclaims, toDeviceClaimRecord),
+    resourceclaimtemplates: joined(records.resourceclaimtemplates, objects.resourceclaimtemplates, same),
   };
 }
 

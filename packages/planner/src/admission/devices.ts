@@ -6,8 +6,6 @@ import type { Cluster } from "../model/cluster.ts";
 import type { Findings } from "../model/findings.ts";
 import { isExtendedResource } from "../objects/quota-charges.ts";
 
-const DEVICE_CLASS_PREFIX = "deviceclass.resource.kubernetes.io/";
-
 function resourcesOf({ containers, initContainers = [] }: SchedulingSpec): string[] {
   const names = [...containers, ...initContainers].flatMap(({ resources }) =>
     Object.keys({ ...resources?.requests, ...resources?.limits }),
@@ -32,15 +30,4 @@ export function withDeviceTolerations(spec: SchedulingSpec, { nodes }: Cluster, 
     );
   const added = needed.map((key): Toleration => ({ key, operator: "Exists", effect: "NoSchedule" }));
   return { ...spec, tolerations: [...given, ...added] };
-}
-
-/** DRA can meet a plain request on a node that lists none of the resource. */
-export function doubtDevices(spec: SchedulingSpec, { records, nodes }: Cluster, findings: Findings): void {
-  const classes = [...(records.deviceclasses?.values() ?? [])];
-  for (const name of resourcesOf(spec)) {
-    if (name.startsWith(DEVICE_CLASS_PREFIX) || classes.some((each) => each.spec?.extendedResourceName === name))
-      findings.doubt("more", `${name} that DRA serves`);
-    else if (!records.deviceclasses && isExtendedResource(name) && !nodes.resources.has(name))
-      findings.doubtUnread("more", "DeviceClasses");
-  }
 }

@@ -7,6 +7,7 @@ import type { Work } from "../model/work.ts";
 import type { NodeRules } from "../objects/pod-placement.ts";
 import { addAffinity } from "./affinity.ts";
 import { addAntiAffinity, addResidentsAntiAffinity } from "./anti-affinity.ts";
+import { Devices } from "./devices.ts";
 import { HostPorts } from "./host-ports.ts";
 import { Neighbours } from "./neighbours.ts";
 import { judgeNodes } from "./node-rules.ts";
@@ -20,6 +21,7 @@ export function* prepare(layout: Layout, all: readonly NewPods[], findings: Find
   const verdicts = new Map<NodeRules, NodeVerdicts>();
   const hostPorts = new HostPorts(layout);
   const volumes = new Volumes(layout, findings);
+  const devices = new Devices(layout, findings);
   const placeholders = layout.cluster.placeholders.filter((resident) => layout.has(resident));
   const highestPlaceholder = placeholders.reduce(
     (most, each) => Math.max(most, priorityOf(each)),
@@ -33,7 +35,8 @@ export function* prepare(layout: Layout, all: readonly NewPods[], findings: Find
     const nodes = getOrCreate(verdicts, placement.nodeRules, () => judgeNodes(placement.nodeRules, layout.nodes));
     const displaces = placeholders.length > 0 && placement.preempts && placement.priority > highestPlaceholder;
     const arrival = new Arrival(pods, kin, nodes, displaces);
-    arrival.filters.push(resourceFilter(layout, pods.shape, displaces));
+    const servedByDra = devices.constrain(arrival);
+    arrival.filters.unshift(resourceFilter(layout, pods.shape, displaces, servedByDra));
     if (placement.hostPorts.length > 0) arrival.filters.push(hostPorts.filterFor(placement.hostPorts));
     volumes.constrain(arrival);
     arrivals.push(arrival);

@@ -17,15 +17,22 @@ export function demandsOf({ requests }: PodShape): Demand[] {
     .map(([resource, nanos]) => ({ resource, amount: inSchedulerUnits(resource, nanos) }));
 }
 
-export function resourceFilter(layout: Layout, shape: PodShape, displaces: boolean): Filter {
+/** A resource that DRA serves is no limit here on the nodes that list none of it. */
+export function resourceFilter(
+  layout: Layout,
+  shape: PodShape,
+  displaces: boolean,
+  servedByDra: readonly string[],
+): Filter {
   const demands = demandsOf(shape).map(({ resource, amount }) => ({
     amount,
     free: layout.free(resource),
     held: displaces ? layout.heldByPlaceholders(resource) : undefined,
+    listed: servedByDra.includes(resource) ? layout.nodes.allocatable(resource) : undefined,
     reason: resource === "pods" ? "out of pod slots" : `short of ${resource}`,
   }));
-  const leftOn = (node: number, { free, held }: (typeof demands)[number]): number =>
-    (free[node] ?? 0) + (held?.[node] ?? 0);
+  const leftOn = (node: number, { free, held, listed }: (typeof demands)[number]): number =>
+    listed?.[node] === 0 ? Number.POSITIVE_INFINITY : (free[node] ?? 0) + (held?.[node] ?? 0);
   return {
     objection: (node) => {
       for (const demand of demands) if (leftOn(node, demand) < demand.amount) return demand.reason;
@@ -39,7 +46,7 @@ export function resourceFilter(layout: Layout, shape: PodShape, displaces: boole
         })),
       ),
     place: (node, change) => {
-      for (const { free, amount } of demands) add(free, node, -change * amount);
+      for (const { free, amount, listed } of demands) if (listed?.[node] !== 0) add(free, node, -change * amount);
     },
   };
 }

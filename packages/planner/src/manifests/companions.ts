@@ -7,7 +7,7 @@ import { at, groupOf } from "./kinds.ts";
 
 /** These have a quota key of their own, beside `count/…`. */
 const PLAIN_KEYS = ["services", "secrets", "configmaps", "replicationcontrollers", "resourcequotas"];
-const NAMESPACED = ["limitranges", "persistentvolumeclaims"];
+const NAMESPACED = ["limitranges", "persistentvolumeclaims", "resourceclaims", "resourceclaimtemplates"];
 
 export interface Located {
   found: FoundObject;

@@ -1,6 +1,8 @@
 /** Pods that are to be placed, and the filters that they must pass. */
 
+import type { ExactDeviceRequest } from "@fleetstat/core/protocol";
 import type { ClaimRecord } from "../objects/claim.ts";
+import type { DeviceReach } from "../objects/devices.ts";
 import type { Placement } from "../objects/pod-placement.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
 import type { Labelled } from "./label-index.ts";
@@ -17,6 +19,12 @@ export interface ClaimUse {
   sharing: "own" | "sole" | "shared";
 }
 
+/** A resource claim: one that each replica has of its own, or one for all of them, which may have its devices already. */
+export type DeviceUse =
+  | { kind: "own"; requests: ExactDeviceRequest[] }
+  | { kind: "shared"; key: string; requests: ExactDeviceRequest[] }
+  | { kind: "allocated"; key: string; reach: DeviceReach };
+
 /** Equal pods, as the API server would store them. */
 export interface NewPods {
   workload: string;
@@ -24,6 +32,8 @@ export interface NewPods {
   /** From `packLabels`. */
   labels: string;
   claims: ClaimUse[];
+  /** Absent for pods that a cluster already has, whose resource claims are not followed. */
+  devices?: DeviceUse[];
   /** What limits their number, whatever the nodes. */
   caps: Cap[];
 }

@@ -2,24 +2,25 @@
 
 import type { Amounts, Labels } from "@fleetstat/core/model";
 import {
+  DeviceClassSchema,
   LimitRangeSchema,
   NamespaceSchema,
   PriorityClassSchema,
+  ResourceClaimTemplateSchema,
   RuntimeClassSchema,
   StorageClassSchema,
-  TextField,
   validate,
 } from "@fleetstat/core/protocol";
-import * as z from "zod";
+import type * as z from "zod";
 import { type AutoscalerStatus, type Taint, toNodePoolRecord } from "./autoscalers.ts";
 import type { ClaimRecord } from "./claim.ts";
+import { toDeviceClaimRecord, toSliceRecord } from "./devices.ts";
 import type { PodShape } from "./pod-shape.ts";
 import type { QuotaRecord } from "./quota.ts";
 import { toAttachLimits, toAttachment, toCapacityRecord, toDriverRecord, toVolumeRecord } from "./storage.ts";
 
 const STORAGE = "storage.k8s.io/v1";
-
-const DeviceClassSchema = z.object({ spec: z.object({ extendedResourceName: TextField }).nullish() });
+const DRA = "resource.k8s.io/v1";
 
 function kept<Schema extends z.ZodType>(kind: string, apiVersion: string, schema: Schema) {
   return { kind, apiVersion, toRecord: (object: unknown): z.output<Schema> => validate(schema, object, kind) };
@@ -38,7 +39,10 @@ export const PLANNING_RESOURCES = {
   csidrivers: { kind: "CSIDriver", apiVersion: STORAGE, toRecord: toDriverRecord },
   csistoragecapacities: { kind: "CSIStorageCapacity", apiVersion: STORAGE, toRecord: toCapacityRecord },
   nodepools: { kind: "NodePool", apiVersion: "karpenter.sh/v1", toRecord: toNodePoolRecord },
-  deviceclasses: kept("DeviceClass", "resource.k8s.io/v1", DeviceClassSchema),
+  deviceclasses: kept("DeviceClass", DRA, DeviceClassSchema),
+  resourceslices: { kind: "ResourceSlice", apiVersion: DRA, toRecord: toSliceRecord },
+  resourceclaims: { kind: "ResourceClaim", apiVersion: DRA, toRecord: toDeviceClaimRecord },
+  resourceclaimtemplates: kept("ResourceClaimTemplate", DRA, ResourceClaimTemplateSchema),
 };
 
 type PlanningRecords = {

@@ -7,6 +7,7 @@ import { useLive } from "../data/queries.ts";
 import { Capacity } from "../parts/capacity.tsx";
 import { Chart } from "../parts/chart.tsx";
 import { Choice } from "../parts/controls.tsx";
+import { Gpus } from "../parts/gpus.tsx";
 import { Age, HealthBadge, LabelList } from "../parts/marks.tsx";
 import { NodeMap } from "../parts/node-map.tsx";
 import { Empty, Loaded, Panel, Title } from "../parts/states.tsx";
@@ -71,6 +72,7 @@ function Cluster({ cluster }: { cluster: ClusterDetail }): ReactNode {
       {status && (
         <>
           <Capacity totals={status} forecast={cluster.forecast} />
+          <Gpus cluster={name} />
           <HistoryPanel name={name} />
           <NodeMap nodes={namedEntries(status.nodes)} />
           <ClusterContents cluster={name} />

@@ -6,6 +6,7 @@ import { linkTo, useParam } from "../data/location.ts";
 import { useLive } from "../data/queries.ts";
 import { Capacity } from "../parts/capacity.tsx";
 import { SelectorInput, useSelector } from "../parts/controls.tsx";
+import { Gpus } from "../parts/gpus.tsx";
 import { firstPage } from "../parts/hub-table.tsx";
 import { Badge, ClusterName, HEALTH_TONES, HealthBadge } from "../parts/marks.tsx";
 import { ProblemText } from "../parts/problems.tsx";
@@ -54,6 +55,7 @@ export function FleetPage({ isAdmin }: { isAdmin: boolean }): ReactNode {
             <Capacity totals={fleet} />
             <StaleNote fleet={fleet} />
             <Attention unwell={unwell} labelSelector={labelSelector} />
+            <Gpus labelSelector={labelSelector} />
           </>
         )}
       </Loaded>

@@ -1,6 +1,6 @@
 import { plural, showAmount, showCeiling, showDays, showPercent } from "@fleetstat/core/format";
-import { FILLING_DAYS, isGpu, own, percentOf, toUnits } from "@fleetstat/core/model";
-import type { Forecast, Resources, Totals } from "@fleetstat/core/protocol";
+import { FILLING_DAYS, own, percentOf, toUnits } from "@fleetstat/core/model";
+import type { Forecast, Totals } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
 import { Badge, Bar, Unknown } from "./marks.tsx";
 
@@ -75,15 +75,11 @@ export function Capacity({
   forecast?: Forecast;
 }): ReactNode {
   const { allocatable, requested, available, pending, used, measured } = resources;
-  const gpus = Object.keys(allocatable).filter((name) => isGpu(name) && toUnits(allocatable[name]));
   return (
     <section className="cards" aria-label="Capacity">
-      {[...Object.keys(TITLES), ...gpus].map((name) => (
+      {Object.entries(TITLES).map(([name, title]) => (
         <article key={name}>
-          <h2>
-            {own(TITLES, name) ?? "GPUs"}
-            {gpus.includes(name) && <span className="muted"> {name}</span>}
-          </h2>
+          <h2>{title}</h2>
           <p className="figure">
             {showAmount(name, allocatable[name] ?? "0")} <small>{own(UNITS, name) ?? "allocatable"}</small>
           </p>

@@ -26,6 +26,7 @@ const LISTS = {
   namespaces: ["namespace", "ns"],
   quotas: ["quota", "resourcequota", "resourcequotas"],
   volumes: ["volume", "pvc", "persistentvolumeclaim", "persistentvolumeclaims"],
+  gpus: ["gpu"],
   events: ["event", "ev"],
   history: [],
   tokens: ["token"],
@@ -83,7 +84,7 @@ export function defineGet(program: Command): Command {
     )
     .option(
       "--by <label>",
-      "total the fleet by a cluster label or version; or nodes by pool, zone, instance-type, version, runtime, kernel, os-image or architecture; or give history by cluster",
+      "total the fleet by a cluster label or version; or nodes by pool, zone, instance-type, version, runtime, kernel, os-image or architecture; or give GPUs or history by cluster",
     )
     .option("-w, --watch", "keep printing what changes")
     .option("--refresh", "have the agents check in first")

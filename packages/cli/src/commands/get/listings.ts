@@ -8,6 +8,7 @@ import { clusters } from "./lists/clusters.ts";
 import { namespaces, quotas, volumes } from "./lists/entries.ts";
 import { events } from "./lists/events.ts";
 import { fleet } from "./lists/fleet.ts";
+import { gpus } from "./lists/gpus.ts";
 import { history } from "./lists/history.ts";
 import { nodes } from "./lists/nodes.ts";
 import { pools } from "./lists/pools.ts";
@@ -23,6 +24,7 @@ const LISTINGS: Record<ListName, (request: ListRequest) => Listing<object>> = {
   namespaces,
   quotas,
   volumes,
+  gpus,
   events,
   history,
   tokens,
@@ -30,7 +32,7 @@ const LISTINGS: Record<ListName, (request: ListRequest) => Listing<object>> = {
 
 /** The flags that only some nouns take. */
 const TAKEN_BY: Partial<Record<keyof GetFlags, ListName[]>> = {
-  by: ["fleet", "nodes", "history"],
+  by: ["fleet", "nodes", "gpus", "history"],
   problems: ["clusters", "nodes"],
   severity: ["problems", "clusters", "events"],
   type: ["events"],
