@@ -1,6 +1,6 @@
 import { HOUR, reportedHealth } from "@fleetstat/core/model";
 import { ClusterStatusSchema, COLLECTIONS, MAX_MESSAGE_BYTES } from "@fleetstat/core/protocol";
-import { claim, node, ownedBy, pod, quota, unschedulable } from "@fleetstat/demo/local";
+import { claim, node, object, ownedBy, pod, quota, unschedulable } from "@fleetstat/demo/local";
 import { expect, test } from "vitest";
 import { stopTheClock, watch } from "./watched-cluster.ts";
 
@@ -61,6 +61,7 @@ test("5,000 nodes leave room for all that tenants can make at once", () => {
     times(5000, (n) => node(`node-${n}`)),
     // A kubelet admits a pod that asks for an extended resource which its node has never heard of.
     times(5000, (n) => pod(`${long(n, 63)}/p`, { node: `node-${n}`, requests: resources, limits: resources })),
+    times(5000, (n) => object("Namespace", long(n, 63), { metadata: { labels: resources } })),
     times(200, (n) => quota(`a/q-${n}`, keys, keys)),
     times(20_000, (n) => claim(`a/${long(n, 253)}`, "1Gi", { spec })),
   );

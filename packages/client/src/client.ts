@@ -3,6 +3,8 @@ import type {
   HistorySeries,
   HistorySeriesQuery,
   LabelKeyUse,
+  NamespaceGroupsPage,
+  NamespaceGroupsQuery,
   NamespacesQuery,
   QuotasQuery,
   VolumesQuery,
@@ -40,6 +42,7 @@ import {
   IssuedTokenSchema,
   LabelKeyUseSchema,
   listOf,
+  NamespaceGroupsPageSchema,
   type NodeGroup,
   NodeGroupSchema,
   type NodeGroupsQuery,
@@ -126,6 +129,10 @@ export class HubClient {
 
   namespaces(query: Params<NamespacesQuery>): Pages<Placed<"namespaces">> {
     return this.#pages(PLACED_SCHEMAS.namespaces, { path: "v1/namespaces", query });
+  }
+
+  namespaceGroups(query: Params<NamespaceGroupsQuery>): AsyncGenerator<NamespaceGroupsPage> {
+    return this.#pagesOf(NamespaceGroupsPageSchema, { path: "v1/namespaces/groups", query });
   }
 
   quotas(query: Params<QuotasQuery>): Pages<Placed<"quotas">> {

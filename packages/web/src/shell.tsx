@@ -12,6 +12,7 @@ import { ClusterPage } from "./pages/cluster.tsx";
 import { FitPage } from "./pages/fit.tsx";
 import { FleetPage } from "./pages/fleet.tsx";
 import { EventsPage, PoolsPage, QuotasPage, VolumesPage } from "./pages/lists.tsx";
+import { NamespacesPage } from "./pages/namespaces.tsx";
 import { ProblemsPage } from "./pages/problems.tsx";
 import { DoubtBanner, ErrorBanner } from "./parts/banners.tsx";
 import { Empty } from "./parts/states.tsx";
@@ -20,6 +21,7 @@ const SECTIONS = {
   "/": "Fleet",
   "/problems": "Problems",
   "/pools": "Pools",
+  "/namespaces": "Namespaces",
   "/volumes": "Volumes",
   "/quotas": "Quotas",
   "/events": "Events",
@@ -109,6 +111,7 @@ function pageAt(path: string, isAdmin: boolean): ReactNode {
     "/": <FleetPage isAdmin={isAdmin} />,
     "/problems": <ProblemsPage />,
     "/pools": <PoolsPage />,
+    "/namespaces": <NamespacesPage />,
     "/volumes": <VolumesPage />,
     "/quotas": <QuotasPage />,
     "/events": <EventsPage />,

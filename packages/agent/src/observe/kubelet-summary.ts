@@ -1,4 +1,4 @@
-/** What the agent reads of a kubelet's /stats/summary. Figures are bytes and nanocores, exact up to 2^53. */
+/** What the agent reads of a kubelet's /stats/summary. Figures are bytes and nanocores, exact up to 2^53, and near enough beyond. */
 
 import { validate } from "@fleetstat/core/protocol";
 import * as z from "zod";
@@ -21,7 +21,7 @@ const FilesystemSchema = z.object({
 });
 
 const UsageSchema = z.object({
-  cpu: z.object({ usageNanoCores: Figure }).nullish(),
+  cpu: z.object({ time: z.string().nullish(), usageNanoCores: Figure, usageCoreNanoSeconds: Figure }).nullish(),
   memory: z.object({ workingSetBytes: Figure }).nullish(),
 });
 
@@ -30,7 +30,8 @@ const SummarySchema = z.object({
   pods: z
     .array(
       UsageSchema.extend({
-        podRef: RefSchema,
+        podRef: RefSchema.extend({ uid: z.string().nullish() }),
+        startTime: z.string().nullish(),
         volume: z.array(FilesystemSchema.extend({ name: z.string().nullish(), pvcRef: RefSchema.nullish() })).nullish(),
       }),
     )

@@ -1,5 +1,6 @@
-import { SECOND } from "@fleetstat/core/model";
+import { type Amounts, SECOND } from "@fleetstat/core/model";
 import { keyOf } from "@fleetstat/kube";
+import { averageCpu, type PackedCounts } from "./cpu-averages.ts";
 import type { Filesystem, KubeletSummary, KubeletUsage } from "./kubelet-summary.ts";
 import type { Records } from "./resources.ts";
 
@@ -16,8 +17,17 @@ interface Dated {
   at: number;
 }
 
+/** One namespace's pods on one node. */
+export interface NamespaceReading extends Usage {
+  ephemeralBytes?: number;
+  /** What the pods whose CPU was measured requested at the time. */
+  cpuRequestedNanos?: bigint;
+  memoryRequestedNanos?: bigint;
+}
+
 export interface NodeReading extends Usage, Dated {
-  namespaces: Map<string, Usage & { ephemeralBytes?: number }>;
+  namespaces: Map<string, NamespaceReading>;
+  cpuCounts: PackedCounts;
   diskBytes?: number;
 }
 
@@ -66,14 +76,23 @@ export class Measurements {
 
   add(node: string, summary: KubeletSummary, records: Records, at: number): void {
     const disk = summary.node.fs;
-    const reading: NodeReading = { at, namespaces: new Map(), diskBytes: disk?.capacityBytes ?? undefined };
-    addUsage(reading, summary.node);
-    for (const pod of summary.pods ?? []) {
+    const cpu = averageCpu(summary, this.nodes.get(node)?.cpuCounts);
+    const reading: NodeReading = {
+      at,
+      namespaces: new Map(),
+      cpuCounts: cpu.counts,
+      diskBytes: disk?.capacityBytes ?? undefined,
+    };
+    addUsage(reading, usageOf(cpu.node, summary.node));
+    for (const [index, pod] of (summary.pods ?? []).entries()) {
       const podKey = keyOf(pod.podRef);
-      const shape = records.pods.get(podKey)?.shape;
+      const record = records.pods.get(podKey);
+      const shape = record?.shape;
       const namespace = reading.namespaces.get(pod.podRef.namespace) ?? {};
       reading.namespaces.set(shape?.namespace ?? pod.podRef.namespace, namespace);
-      addUsage(namespace, pod);
+      const usage = usageOf(cpu.pods[index], pod);
+      addUsage(namespace, usage);
+      if (record?.node === node && !record.finished) addRequests(namespace, usage, record.shape.requests);
       for (const { name, pvcRef, ...filesystem } of pod.volume ?? []) {
         const claim = pvcRef && records.persistentvolumeclaims?.get(keyOf(pvcRef));
         const spec = shape?.ephemeralVolumes?.find((volume) => volume.name === name);
@@ -119,8 +138,18 @@ export class Measurements {
   }
 }
 
-function addUsage(total: Usage, { cpu, memory }: KubeletUsage): void {
-  if (typeof cpu?.usageNanoCores === "number") total.nanoCores = (total.nanoCores ?? 0) + cpu.usageNanoCores;
-  if (typeof memory?.workingSetBytes === "number")
-    total.memoryBytes = (total.memoryBytes ?? 0) + memory.workingSetBytes;
+function usageOf(nanoCores: number | undefined, { memory }: KubeletUsage): Usage {
+  return { nanoCores, memoryBytes: memory?.workingSetBytes ?? undefined };
+}
+
+function addUsage(total: Usage, { nanoCores, memoryBytes }: Usage): void {
+  if (nanoCores !== undefined) total.nanoCores = (total.nanoCores ?? 0) + nanoCores;
+  if (memoryBytes !== undefined) total.memoryBytes = (total.memoryBytes ?? 0) + memoryBytes;
+}
+
+function addRequests(total: NamespaceReading, { nanoCores, memoryBytes }: Usage, requests: Amounts): void {
+  // A lone pod's figure is its shape's own, and takes no memory.
+  const plus = (sum: bigint | undefined, more = 0n): bigint => (sum === undefined ? more : sum + more);
+  if (nanoCores !== undefined) total.cpuRequestedNanos = plus(total.cpuRequestedNanos, requests.get("cpu"));
+  if (memoryBytes !== undefined) total.memoryRequestedNanos = plus(total.memoryRequestedNanos, requests.get("memory"));
 }

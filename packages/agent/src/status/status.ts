@@ -20,6 +20,7 @@ import { summarizeFullness } from "./fullness.ts";
 import { describeGpus } from "./gpus.ts";
 import type { Judgement } from "./judgement.ts";
 import { Load, type Loads, roomLeft, tallyPods } from "./load.ts";
+import { withLabels } from "./namespace-labels.ts";
 import { describeNode, summarizeNodes } from "./nodes.ts";
 import { describePools, type NodeSums } from "./pools.ts";
 import { describeUse, type Use } from "./usage.ts";
@@ -33,9 +34,9 @@ type Sum = (load: Load, side: "requests" | "limits") => Map<string, bigint>;
 export function computeStatus(observation: Observation, judgement: Judgement): ClusterStatus {
   const { cluster, agent, now, records } = observation;
   const { conditions, phases, problems, quotas, volumes, ephemeralVolumes } = assess(observation, judgement);
-  const use = describeUse(observation, volumes, judgement.before);
   const nodes = [...records.nodes.values()];
   const loads = tallyPods(records.pods.values(), records.nodes);
+  const use = describeUse(observation, loads, volumes, judgement.before);
   const unwritten = omittedResourceNames(
     [...EVERY_POD_HAS, ...nodes.flatMap((node) => [...node.allocatable.keys()])],
     [loads.pending, ...loads.byNode.values()],
@@ -115,7 +116,7 @@ export function computeStatus(observation: Observation, judgement: Judgement): C
     problems: Object.fromEntries(problems.items.map((problem) => [problemKey(problem), problem])),
     omitted: Object.values(omitted).some(Boolean) ? omitted : undefined,
     nodes: Object.fromEntries(nodeEntries),
-    namespaces: maps.namespaces.kept,
+    namespaces: withLabels(maps.namespaces.kept, records),
     quotas: maps.quotas.kept,
     volumes: maps.volumes.kept,
     ephemeralVolumes,

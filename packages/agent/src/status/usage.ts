@@ -5,6 +5,7 @@ import {
   getOrCreate,
   NANO,
   own,
+  parseQuantity,
   type ResourceList,
   readAmounts,
   toUnits,
@@ -14,11 +15,13 @@ import {
   writeAmounts,
   writeBytes,
 } from "@fleetstat/core/model";
-import type { ClusterStatus, VolumeStatus } from "@fleetstat/core/protocol";
+import type { ClusterStatus, NamespaceStatus, VolumeStatus } from "@fleetstat/core/protocol";
 import type { Usage } from "../observe/measurements.ts";
 import type { NodeRecord } from "../observe/node.ts";
 import type { Observation } from "../observe/observation.ts";
 import { isWithin, relativeBand } from "./fullness.ts";
+import type { Loads } from "./load.ts";
+import { type Comparisons, compareWithRequests, MEASURED_RESOURCES, type MeasuredResource, usedOf } from "./unused.ts";
 import { FLOOR_BYTES, VOLUME_BAND } from "./volumes.ts";
 
 /** CPU and memory are reported anew when they have moved by this share of a node, and a small figure sooner. */
@@ -27,36 +30,58 @@ const FLOORS = { cpu: 0.05, memory: FLOOR_BYTES };
 
 export interface Use {
   nodes: Map<string, ResourceList | undefined>;
-  namespaces: Map<string, { used?: ResourceList; storage?: VolumeTotals }>;
-  cluster: Pick<ClusterStatus["resources"], "used" | "measured">;
+  namespaces: Map<string, Pick<NamespaceStatus, "used" | "unused" | "measuredRequests" | "storage">>;
+  cluster: Pick<ClusterStatus["resources"], "used" | "measured" | "unused">;
   storage?: VolumeTotals;
 }
 
+/** `figure` is in nanocores or bytes. */
+function hold(resource: MeasuredResource, figure: number, node: NodeRecord, reported: string | undefined): string {
+  const units = resource === "cpu" ? figure / 1e9 : figure;
+  const widest = (Number(node.allocatable.get(resource) ?? 0n) / 1e9) * NODE_BAND;
+  const band = relativeBand(widest, FLOORS[resource], toUnits(reported));
+  if (reported !== undefined && isWithin(band, units, toUnits(reported))) return reported;
+  return resource === "cpu" ? writeAmount("cpu", (BigInt(Math.round(units * 1000)) * NANO) / 1000n) : writeBytes(units);
+}
+
 function held(usage: Usage, node: NodeRecord, reported: ResourceList | undefined): ResourceList | undefined {
-  const hold = (
-    name: keyof typeof FLOORS,
-    units: number | undefined,
-    write: (units: number) => string,
-  ): [string, string][] => {
-    if (units === undefined) return [];
-    const before = reported?.[name];
-    const band = relativeBand(
-      (Number(node.allocatable.get(name) ?? 0n) / 1e9) * NODE_BAND,
-      FLOORS[name],
-      toUnits(before),
-    );
-    return [[name, before !== undefined && isWithin(band, units, toUnits(before)) ? before : write(units)]];
-  };
-  const cores = usage.nanoCores === undefined ? undefined : usage.nanoCores / 1e9;
-  const inMillicores = (units: number): string => writeAmount("cpu", (BigInt(Math.round(units * 1000)) * NANO) / 1000n);
-  const entries = [...hold("cpu", cores, inMillicores), ...hold("memory", usage.memoryBytes, writeBytes)];
+  const entries = MEASURED_RESOURCES.flatMap((resource) => {
+    const figure = usedOf(usage, resource);
+    return figure === undefined ? [] : [[resource, hold(resource, figure, node, reported?.[resource])]];
+  });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+const atLeastZero = (nanos: bigint): bigint => (nanos > 0n ? nanos : 0n);
+
+/** Where all of its use is compared, `unused` follows from the `used` that is reported, so that the figures add up. */
+function describeNamespaceUse(
+  usage: Usage & { node: NodeRecord },
+  comparisons: Comparisons,
+  reported: NamespaceStatus | undefined,
+): Pick<NamespaceStatus, "used" | "unused" | "measuredRequests"> {
+  const used = held(usage, usage.node, reported?.used);
+  const [unused, requests] = [new Map<string, bigint>(), new Map<string, bigint>()];
+  for (const resource of MEASURED_RESOURCES) {
+    const compared = comparisons[resource];
+    if (!compared) continue;
+    const { requestedNanos } = compared;
+    const spare = Math.max(0, Number(resource === "cpu" ? requestedNanos : requestedNanos / NANO) - compared.used);
+    const usedNanos =
+      compared.used === usedOf(usage, resource)
+        ? parseQuantity(used?.[resource] ?? "0")
+        : requestedNanos - parseQuantity(hold(resource, spare, usage.node, reported?.unused?.[resource]));
+    unused.set(resource, atLeastZero(requestedNanos - atLeastZero(usedNanos)));
+    requests.set(resource, requestedNanos);
+  }
+  return unused.size > 0 ? { used, unused: writeAmounts(unused), measuredRequests: writeAmounts(requests) } : { used };
 }
 
 const plus = (a: number | undefined, b: number | undefined): number | undefined => (a === undefined ? b : a + (b ?? 0));
 
 export function describeUse(
   { records, measurements }: Observation,
+  loads: Loads,
   volumes: ClusterStatus["volumes"],
   before?: ClusterStatus,
 ): Use {
@@ -101,13 +126,15 @@ export function describeUse(
     addStorage(name, { ephemeral: still ? reported : writeBytes(ephemeralBytes) });
   }
 
+  const comparisons = compareWithRequests(measurements?.nodes ?? [], records.nodes, loads);
+  const unused = new Map<string, bigint>();
   for (const name of new Set([...namespaces.keys(), ...tallies.keys()])) {
     const sum = namespaces.get(name);
-    use.namespaces.set(name, {
-      used: sum && held(sum, sum.node, own(before?.namespaces, name)?.used),
-      storage: tallies.get(name)?.read(),
-    });
+    const figures = sum && describeNamespaceUse(sum, comparisons.get(name) ?? {}, own(before?.namespaces, name));
+    use.namespaces.set(name, { ...figures, storage: tallies.get(name)?.read() });
+    addAmounts(unused, readAmounts(figures?.unused));
   }
+  if (unused.size > 0) use.cluster.unused = writeAmounts(unused);
   return { ...use, storage: tallies.size > 0 ? total.read() : undefined };
 }
 

@@ -1,3 +1,4 @@
+import { UNKNOWN } from "@fleetstat/core/format";
 import { type Labels, own } from "@fleetstat/core/model";
 import type { Column } from "../output/column.ts";
 import { NONE, showLabels } from "./cells.ts";
@@ -12,12 +13,21 @@ export function withLabelColumns<Row>(
   columns: readonly Column<Row>[],
   labelsOf: (row: Row) => Labels,
   flags: LabelFlags,
+  hasAllLabels: (row: Row) => boolean = () => true,
 ): Column<Row>[] {
   const chosen = (flags.labelColumns ?? []).map((key) =>
-    lastColumn(key.replace(/^.*\//, "").toUpperCase(), `label_${key}`, (row: Row) => own(labelsOf(row), key) ?? ""),
+    lastColumn(
+      key.replace(/^.*\//, "").toUpperCase(),
+      `label_${key}`,
+      (row: Row) => own(labelsOf(row), key) ?? (hasAllLabels(row) ? "" : UNKNOWN),
+    ),
   );
   if (!flags.showLabels) return [...columns, ...chosen];
-  const all = lastColumn("LABELS", "labels", (row: Row) => showLabels(labelsOf(row)));
+  const all = lastColumn("LABELS", "labels", (row: Row) => {
+    const known = showLabels(labelsOf(row));
+    if (hasAllLabels(row)) return known;
+    return known === NONE ? UNKNOWN : `${known},${UNKNOWN}`;
+  });
   const hasOwn = columns.some(({ header }) => header === all.header);
   // A list's own LABELS keeps its place in CSV, and gives way to the last column in a table.
   const others = columns.map((column) => (column.header === all.header ? { ...column, csvOnly: true } : column));

@@ -4,5 +4,6 @@ export * from "./figures.ts";
 export * from "./fit.ts";
 export * from "./joining.ts";
 export * from "./pools.ts";
+export * from "./namespaces.ts";
 export * from "./problems.ts";
 export * from "./text.ts";

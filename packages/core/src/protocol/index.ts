@@ -5,6 +5,7 @@ export * from "./files.ts";
 export * from "./fit.ts";
 export * from "./gpus.ts";
 export * from "./messages.ts";
+export * from "./namespace-groups.ts";
 export * from "./object-fields.ts";
 export * from "./pools.ts";
 export * from "./queries.ts";

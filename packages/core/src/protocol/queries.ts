@@ -97,6 +97,10 @@ export const ClustersQuerySchema = ClusterFilterSchema.extend({
 const EntriesSchema = ScopeSchema.extend({ name: z.string().optional().describe("Only entries of this name.") });
 
 export const NamespacesQuerySchema = EntriesSchema.extend(browsing(SORT_KEYS.namespaces));
+export const NamespaceGroupsQuerySchema = EntriesSchema.extend({
+  by: LabelKeySchema.describe("The key of a label of namespaces."),
+  ...browsing(SORT_KEYS.namespaceGroups),
+});
 
 export const PoolsQuerySchema = EntriesSchema.extend(browsing(SORT_KEYS.pools));
 export type PoolsQuery = z.infer<typeof PoolsQuerySchema>;
@@ -172,6 +176,7 @@ export type FleetGroupsQuery = z.infer<typeof FleetGroupsQuerySchema>;
 export type ClustersQuery = z.infer<typeof ClustersQuerySchema>;
 export type ClusterFilter = z.infer<typeof ClusterFilterSchema>;
 export type NamespacesQuery = z.infer<typeof NamespacesQuerySchema>;
+export type NamespaceGroupsQuery = z.infer<typeof NamespaceGroupsQuerySchema>;
 export type QuotasQuery = z.infer<typeof QuotasQuerySchema>;
 export type VolumesQuery = z.infer<typeof VolumesQuerySchema>;
 export type EphemeralVolumesQuery = z.infer<typeof EphemeralVolumesQuerySchema>;

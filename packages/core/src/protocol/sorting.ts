@@ -2,6 +2,7 @@
 
 const PLACE = ["cluster", "name", "lastConfirmed"] as const;
 const LOAD = ["cpu", "memory", "pods"] as const;
+const USE = [...LOAD, "pending", "cpuUsed", "memoryUsed", "cpuUnused", "memoryUnused"] as const;
 
 export const SORT_KEYS = {
   clusters: ["name", "health", "problems", "nodes", ...LOAD, "version", "lastSeen"],
@@ -9,7 +10,8 @@ export const SORT_KEYS = {
   events: ["time", "cluster", "type"],
   pools: [...PLACE, "nodes", ...LOAD, "available", "largestPod"],
   nodes: [...PLACE, "status", ...LOAD, "pool", "zone", "instanceType", "kubeletVersion", "runtime"],
-  namespaces: [...PLACE, ...LOAD, "pending", "cpuUsed", "memoryUsed", "storage"],
+  namespaces: [...PLACE, ...USE, "storage"],
+  namespaceGroups: ["name", "namespaces", "clusters", "stale", ...USE],
   quotas: [...PLACE, "percent", "outOfSync"],
   volumes: [...PLACE, "percent", "daysUntilFull", "used", "size", "inodes", "storageClass", "note"],
   ephemeralVolumes: [...PLACE, "percent", "used"],

@@ -38,6 +38,7 @@ export const ResourcesSchema = z.object({
   pending: resources("Requests of unfinished pods that have no node yet."),
   used: resources("What the kubelets measured. Absent when nothing was.").optional(),
   measured: resources("The allocatable of the nodes that were measured: what `used` is a share of.").optional(),
+  unused: resources("Requested less used, of the pods that were measured. No namespace counts below zero.").optional(),
 });
 
 export const ConditionSchema = z.object({
@@ -152,7 +153,10 @@ const FullestSchema = z.object({
 });
 
 export const NamespaceStatusSchema = z.object({
-  ...ResourcesSchema.pick({ requested: true, limits: true, used: true }).shape,
+  ...ResourcesSchema.pick({ requested: true, limits: true, used: true, unused: true }).shape,
+  measuredRequests: resources("The part of `requested` that `unused` covers: that of the measured pods.").optional(),
+  labels: z.record(z.string(), z.string()).optional().describe("Its own labels. Absent when they are not known."),
+  omittedLabels: count("Labels that were left out, the longest keys first, to keep the report small.").optional(),
   pending: ResourcesSchema.shape.pending.optional(),
   storage: VolumeTotalsSchema.optional(),
 });

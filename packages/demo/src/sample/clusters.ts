@@ -46,14 +46,15 @@ async function startReal(sandbox: Sandbox, cluster: SampleCluster): Promise<Acce
     );
     return { ...item, status: { ...item.status, ...endpoint } };
   };
-  // Classes come before the pods that name them. Quotas come last, or admission would charge the pods to them.
-  const classes = objects.filter(({ kind }) => kind === "PriorityClass");
-  const quotas = objects.filter(({ kind }) => kind === "ResourceQuota");
-  const rest = objects.filter((item) => !classes.includes(item) && !quotas.includes(item));
-  await plane.create(...classes);
-  if (rest.some(({ kind }) => kind === "NodePool")) await serveNodePools(plane);
+  const ofKind = (wanted: string) => objects.filter(({ kind }) => kind === wanted);
+  // Namespaces and classes come before the pods that name them. An API server makes kube-system itself.
+  await plane.create(...ofKind("Namespace").filter(({ metadata }) => metadata.name !== "kube-system"));
+  await plane.create(...ofKind("PriorityClass"));
+  if (ofKind("NodePool").length > 0) await serveNodePools(plane);
+  const rest = objects.filter(({ kind }) => !["Namespace", "PriorityClass", "ResourceQuota"].includes(kind));
   await plane.create(...(await Promise.all(rest.map(withKubelet))));
-  await plane.create(...quotas);
+  // Quotas come last, or admission would charge the pods to them.
+  await plane.create(...ofKind("ResourceQuota"));
   for (const item of objects) if (item.kind === "Node") await failAsIfItHadRun(plane, item);
   console.error(`  ${name} is up, with ${objects.length} objects`);
   return plane.access;

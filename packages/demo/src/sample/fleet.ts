@@ -5,6 +5,7 @@ import { claim, container, type KubeObject, type NodeOptions, node, pod, quota }
 import { ago, crashLooping, ownedBy, running, unschedulable, waiting } from "../local/workloads.ts";
 import { blockedScaling, boughtByKarpenter, karpenterScaling } from "./scaling.ts";
 import { draGpus, pluginGpuNode } from "./gpus.ts";
+import { withNamespaces } from "./teams.ts";
 
 export interface SampleCluster {
   name: string;
@@ -179,8 +180,7 @@ function staging(): KubeObject[] {
       status: waiting("ImagePullBackOff", 3 * HOUR),
     }),
     claim("data/restore", "50Gi", { status: { phase: "Pending", capacity: undefined } }),
-    // A status that the controller has failed to keep up to date.
-    shopQuota(["4", "8Gi"], ["2500m", "5Gi"]),
+    shopQuota(["4", "8Gi"], ["1", "2Gi"]),
   ];
 }
 
@@ -189,13 +189,23 @@ export function sampleFleet(): SampleCluster[] {
   // It passes 90% after about a minute and a half.
   const filling = (): number => Math.min(0.98, 0.84 + (performance.now() - startedAt) / 1_500_000);
   return [
-    { name: "prod-eu", labels: ["env=prod", "region=eu"], objects: prodEu(), volumeFullness: () => 0.46 },
+    {
+      name: "prod-eu",
+      labels: ["env=prod", "region=eu"],
+      objects: withNamespaces(prodEu()),
+      volumeFullness: () => 0.46,
+    },
     {
       name: "prod-us",
       labels: ["env=prod", "region=us"],
-      objects: prodUs(),
+      objects: withNamespaces(prodUs()),
       volumeFullness: (name) => (name === "postgres-0" ? filling() : 0.62),
     },
-    { name: "staging", labels: ["env=staging", "region=eu"], objects: staging(), volumeFullness: () => 0.12 },
+    {
+      name: "staging",
+      labels: ["env=staging", "region=eu"],
+      objects: withNamespaces(staging()),
+      volumeFullness: () => 0.12,
+    },
   ];
 }

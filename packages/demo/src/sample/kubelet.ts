@@ -1,9 +1,16 @@
-import { toUnits } from "@fleetstat/core/model";
+import { SECOND, toUnits } from "@fleetstat/core/model";
 import type { KubeObject } from "../local/objects.ts";
 import type { SampleCluster } from "./fleet.ts";
 
-/** How much of its request a namespace really uses. */
-const BUSYNESS: Record<string, number> = { shop: 0.35, data: 0.8, ml: 0.1 };
+/** How much of its request a namespace really uses. The team behind `ml` wastes the most. */
+const BUSYNESS: Record<string, number> = { shop: 0.9, data: 0.85, ml: 0.05 };
+
+/** The kubelet's sample and its counter, of something that has used this much ever since the demo began. */
+function steadyCpu(nanoCores: number): { time: string; usageNanoCores: number; usageCoreNanoSeconds: number } {
+  const seconds = Math.floor(performance.now() / SECOND);
+  const time = new Date(performance.timeOrigin + seconds * SECOND).toISOString();
+  return { time, usageNanoCores: nanoCores, usageCoreNanoSeconds: nanoCores * seconds };
+}
 
 interface PodSpec {
   nodeName?: string;
@@ -26,7 +33,7 @@ export function sampleSummary({ objects, volumeFullness }: SampleCluster, node: 
       const inodes = { inodes: 6_553_600, inodesUsed: 65_536, inodesFree: 6_488_064 };
       return {
         podRef: { name, namespace },
-        cpu: { usageNanoCores: (toUnits(requests.cpu) ?? 0) * busyness * 1e9 },
+        cpu: steadyCpu((toUnits(requests.cpu) ?? 0) * busyness * 1e9),
         memory: { workingSetBytes: (toUnits(requests.memory) ?? 0) * Math.min(0.9, busyness + 0.3) },
         volume: size && [
           {
@@ -42,7 +49,7 @@ export function sampleSummary({ objects, volumeFullness }: SampleCluster, node: 
   return {
     node: {
       nodeName: node,
-      cpu: { usageNanoCores: pods.reduce((sum, { cpu }) => sum + cpu.usageNanoCores, 0.15e9) },
+      cpu: steadyCpu(pods.reduce((sum, { cpu }) => sum + cpu.usageNanoCores, 0.15e9)),
       memory: { workingSetBytes: pods.reduce((sum, { memory }) => sum + memory.workingSetBytes, 2 ** 29) },
     },
     pods,

@@ -1,4 +1,4 @@
-import { mapValues, type ResourceList, toUnits, writeBytes } from "@fleetstat/core/model";
+import { isBytes, mapValues, type ResourceList, toUnits, writeBytes } from "@fleetstat/core/model";
 import type { ClusterStatus } from "@fleetstat/core/protocol";
 import { statusOf } from "../local/status.ts";
 import type { SampleCluster } from "./fleet.ts";
@@ -7,7 +7,7 @@ import type { SampleCluster } from "./fleet.ts";
 export function samplePast(fleet: SampleCluster[]): (daysAgo: number) => Record<string, ClusterStatus> {
   const present = fleet.map((cluster) => ({ cluster, status: statusOf(cluster.objects) }));
   const scaled = (list: ResourceList, factor: number): ResourceList =>
-    mapValues(list, (quantity) => (toUnits(quantity) * factor).toFixed(3));
+    mapValues(list, (quantity, name) => (toUnits(quantity) * factor).toFixed(isBytes(name) ? 0 : 3));
   return (daysAgo) => {
     const rhythm = 0.08 * Math.sin(daysAgo * 2 * Math.PI) + 0.015 * Math.sin(daysAgo * 41);
     const statuses = present.map(({ cluster, status }) => {
@@ -16,8 +16,8 @@ export function samplePast(fleet: SampleCluster[]): (daysAgo: number) => Record<
         pods: status.resources.requested.pods ?? "0",
       };
       const used = {
-        cpu: scaled(requested, 0.43 + rhythm).cpu ?? "0",
-        memory: scaled(requested, 0.75 + rhythm / 3).memory ?? "0",
+        cpu: scaled(requested, 0.72 + rhythm).cpu ?? "0",
+        memory: scaled(requested, 0.85 + rhythm / 3).memory ?? "0",
       };
       const volumes = mapValues(status.volumes, (volume, name) => {
         const now = cluster.volumeFullness(name.replace(/.*\//, ""));

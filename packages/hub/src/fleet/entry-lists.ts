@@ -14,6 +14,7 @@ import {
 import type {
   Collection,
   EphemeralVolumesQuery,
+  NamespaceFigures,
   NodeFilter,
   NodeStatus,
   Placed,
@@ -85,18 +86,25 @@ export function nodeList({ notReady, problems, kubeletOlderThan, pool, zone }: N
   };
 }
 
+/** Of a namespace, and of a total of several. */
+export const NAMESPACE_FIGURE_KEYS = {
+  cpu: ({ requested }) => toUnits(requested.cpu),
+  memory: ({ requested }) => toUnits(requested.memory),
+  pods: ({ requested }) => toUnits(requested.pods),
+  pending: ({ pending }) => toUnits(pending?.pods ?? "0"),
+  cpuUsed: ({ used }) => toUnits(used?.cpu),
+  memoryUsed: ({ used }) => toUnits(used?.memory),
+  cpuUnused: ({ unused }) => toUnits(unused?.cpu),
+  memoryUnused: ({ unused }) => toUnits(unused?.memory),
+} satisfies Record<string, (figures: NamespaceFigures) => SortValue>;
+
 export const NAMESPACE_LIST: EntryList<"namespaces"> = {
   kind: "namespaces",
   keep: () => true,
   words: (namespace) => [placeOf(namespace)],
   keys: {
     ...PLACE_KEYS,
-    cpu: ({ requested }) => toUnits(requested.cpu),
-    memory: ({ requested }) => toUnits(requested.memory),
-    pods: ({ requested }) => toUnits(requested.pods),
-    pending: ({ pending }) => toUnits(pending?.pods ?? "0"),
-    cpuUsed: ({ used }) => toUnits(used?.cpu),
-    memoryUsed: ({ used }) => toUnits(used?.memory),
+    ...NAMESPACE_FIGURE_KEYS,
     storage: ({ storage }) => toUnits(storage?.requested ?? "0"),
   },
 };

@@ -20,7 +20,7 @@ const COUNTS = NodeCountsSchema.keyof().options;
 const FIGURES = ResourcesSchema.keyof().options;
 
 /** A sum of no such figure is absent, and not zero. */
-const MEASURED = ["used", "measured"];
+const MEASURED = ["used", "measured", "unused"];
 /** Parts of other figures, which older agents do not send. A sum that lacked some would pass for a smaller part. */
 const PARTS = ["untainted", "placeholders"];
 

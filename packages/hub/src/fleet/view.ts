@@ -11,6 +11,8 @@ import type {
   HistoryQuery,
   HistorySeries,
   HistorySeriesQuery,
+  NamespaceGroupsPage,
+  NamespaceGroupsQuery,
   NodeGroup,
   NodeGroupsQuery,
   Page,
@@ -38,6 +40,7 @@ import type { EntriesQuery } from "./listing.ts";
 import { type Places, pageOfEntries } from "./listing.ts";
 import type { Member } from "./member.ts";
 import { pageOfPools } from "./pool-list.ts";
+import { pageOfNamespaceGroups } from "./namespace-groups.ts";
 import { pageOfProblems } from "./problems.ts";
 import type { Roster } from "./roster.ts";
 import { totalOf } from "./tally.ts";
@@ -170,6 +173,12 @@ export class FleetView {
 
   nodeGroups(query: NodeGroupsQuery): Promise<NodeGroup[]> {
     return groupNodes(this.#engine.db, { list: nodeList(query), places: this.#places(query) }, query.by);
+  }
+
+  async namespaceGroups(query: NamespaceGroupsQuery, signal: AbortSignal): Promise<NamespaceGroupsPage> {
+    const omitted = this.members(query).reduce((sum, { summary }) => sum + (summary?.omitted?.namespaces ?? 0), 0);
+    const page = await pageOfNamespaceGroups(this.#engine.db, this.#places(query), query, signal);
+    return { ...page, omitted: omitted || undefined };
   }
 
   events(query: EventsQuery, signal: AbortSignal): Promise<Page<FleetEvent>> {

@@ -1,6 +1,8 @@
 import {
   EphemeralVolumesQuerySchema,
   listOf,
+  NamespaceGroupsPageSchema,
+  NamespaceGroupsQuerySchema,
   NamespacesQuerySchema,
   NodeGroupSchema,
   NodeGroupsQuerySchema,
@@ -47,6 +49,17 @@ export function entryRoutes(api: Server): void {
     "/namespaces",
     listing("Namespaces that have pods or claims", NamespacesQuerySchema, PLACED_SCHEMAS.namespaces),
     ({ fleet, query }, reply) => fleet.entries(query, NAMESPACE_LIST, untilClosed(reply)),
+  );
+  api.get(
+    "/namespaces/groups",
+    {
+      schema: {
+        summary: "Namespaces totalled by one of their labels",
+        querystring: NamespaceGroupsQuerySchema,
+        response: { 200: NamespaceGroupsPageSchema },
+      },
+    },
+    ({ fleet, query }, reply) => fleet.namespaceGroups(query, untilClosed(reply)),
   );
   api.get(
     "/quotas",

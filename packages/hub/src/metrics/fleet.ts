@@ -27,6 +27,7 @@ const FIGURES = [
   "available",
   "pending",
   "used",
+  "unused",
   "untainted",
   "placeholders",
 ] as const;

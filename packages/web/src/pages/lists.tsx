@@ -22,11 +22,20 @@ interface ListPageProps<Row, Answer extends Page<Row>> {
 export function ListPage<Row, Answer extends Page<Row>>(props: ListPageProps<Row, Answer>): ReactNode {
   const { list, order, filters, tools } = props;
   const labelSelector = useSelector();
+  return (
+    <ListFrame what={list.what} order={order} tools={tools}>
+      <HubTable list={list} filters={{ ...filters, labelSelector }} />
+    </ListFrame>
+  );
+}
+
+export function ListFrame(props: { what: string; order: string; tools: ReactNode; children: ReactNode }): ReactNode {
+  const { what, order, tools, children } = props;
   const [sort] = useParam("sort");
   return (
     <>
       <div className="heading">
-        <Title>{sentence(list.what)}</Title>
+        <Title>{sentence(what)}</Title>
         <div className="tools">
           <SelectorInput />
         </div>
@@ -36,11 +45,11 @@ export function ListPage<Row, Answer extends Page<Row>>(props: ListPageProps<Row
         tools={
           <>
             {tools}
-            <Search what={list.what} />
+            <Search what={what} />
           </>
         }
       >
-        <HubTable list={list} filters={{ ...filters, labelSelector }} />
+        {children}
       </Panel>
     </>
   );

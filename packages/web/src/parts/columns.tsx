@@ -16,11 +16,11 @@ function text<Row, Key extends string>(
   return { title, kind, sortBy, cell: (row) => read(row) || <None /> };
 }
 
-function nameColumn<Row extends { name: string }>(title: string): Column<Row, "name"> {
+export function nameColumn<Row extends { name: string }>(title: string): Column<Row, "name"> {
   return { title, kind: "name", sortBy: "name", cell: ({ name }) => name };
 }
 
-function amount<Row, Key extends string>(
+export function amount<Row, Key extends string>(
   title: string,
   key: Key,
   resource: string,
@@ -75,17 +75,6 @@ export const nodeColumns: Column<Placed<"nodes">, SortKey<"nodes">>[] = [
   text("Type", "instanceType", ({ instanceType }) => instanceType),
   text("Kubelet", "kubeletVersion", ({ kubeletVersion }) => kubeletVersion),
   text("Runtime", "runtime", ({ runtime }) => runtime),
-];
-
-export const namespaceColumns: Column<Placed<"namespaces">, SortKey<"namespaces">>[] = [
-  nameColumn("Namespace"),
-  amount("Pods", "pods", "pods", ({ requested }) => requested.pods),
-  amount("Pending", "pending", "pods", ({ pending }) => pending?.pods ?? "0", "number minor"),
-  amount("CPU requested", "cpu", "cpu", ({ requested }) => requested.cpu),
-  amount("CPU used", "cpuUsed", "cpu", ({ used }) => used?.cpu),
-  amount("Memory requested", "memory", "memory", ({ requested }) => requested.memory),
-  amount("Memory used", "memoryUsed", "memory", ({ used }) => used?.memory),
-  amount("Storage claimed", "storage", "storage", ({ storage }) => storage?.requested ?? "0", "number minor"),
 ];
 
 export const quotaColumns: Column<Placed<"quotas">, SortKey<"quotas">>[] = [

@@ -20,7 +20,7 @@ export function Search({ what }: { what: string }): ReactNode {
 }
 
 /** Follows a value once typing has paused, so that the hub is not asked at every key. */
-function useSettled(value: string): string {
+export function useSettled(value: string): string {
   const [settled, setSettled] = useState(value);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(value), TYPING_PAUSE_MS);

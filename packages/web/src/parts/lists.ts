@@ -1,8 +1,9 @@
 /** The lists of what clusters hold, as a cluster's own page shows them. */
 
 import type { FleetEvent, Placed, PlacedVolume } from "@fleetstat/core/protocol";
-import { eventColumns, namespaceColumns, nodeColumns, quotaColumns, volumeColumns } from "./columns.tsx";
+import { eventColumns, nodeColumns, quotaColumns, volumeColumns } from "./columns.tsx";
 import { firstPage, type List } from "./hub-table.tsx";
+import { namespaceColumns } from "./namespace-columns.tsx";
 
 const keyOf = ({ cluster, name }: { cluster: string; name: string }): string => `${cluster}/${name}`;
 

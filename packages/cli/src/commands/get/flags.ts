@@ -74,17 +74,17 @@ export function defineGet(program: Command): Command {
     .option("-A, --all-namespaces", "what is in any namespace, which is the default")
     .option(
       "-L, --label-columns <labels>",
-      "a column for each of these labels of the cluster; repeatable",
+      "a column for each of these labels of the cluster, or of a namespace; repeatable",
       parseLabelKeys,
     )
-    .option("--show-labels", "a last column with all the cluster's labels")
+    .option("--show-labels", "a last column with all the labels of the cluster, or of a namespace")
     .option(
       "--sort-by <column>",
       "a column's name, figures largest first; or a field such as .requested.cpu, smallest first",
     )
     .option(
       "--by <label>",
-      "total the fleet by a cluster label or version; or nodes by pool, zone, instance-type, version, runtime, kernel, os-image or architecture; or give GPUs or history by cluster",
+      "total the fleet by a cluster label or version; or namespaces by their own label; or nodes by pool, zone, instance-type, version, runtime, kernel, os-image or architecture; or give GPUs or history by cluster",
     )
     .option("-w, --watch", "keep printing what changes")
     .option("--refresh", "have the agents check in first")
@@ -126,6 +126,7 @@ export function defineGet(program: Command): Command {
         "fleetstat get pools --sort-by cpu",
         "fleetstat get nodes --not-ready",
         "fleetstat get nodes --by kernel",
+        "fleetstat get namespaces --by team --sort-by cpu-unused",
         "fleetstat get volumes -n shop --over 80",
         "fleetstat get events --since 2h -w",
         "fleetstat get history edge-1 --since 14d",

@@ -20,7 +20,7 @@ export function withLabels<Row>(listing: Listing<Row>, flags: GetFlags, format: 
   return {
     ...labelled,
     metadata: (row) => ({ ...metadata?.(row), labels: labelsOf(row) }),
-    columns: withLabelColumns(columns, labelsOf, flags),
+    columns: withLabelColumns(columns, labelsOf, flags, labelled.hasAllLabels),
   };
 }
 

@@ -16,6 +16,8 @@ export interface Listing<Row> extends ListView<Row> {
   clusterOf?(row: Row): string;
   /** For rows that have labels of their own. Others get their cluster's. */
   labelsOf?(row: Row): Labels;
+  /** False for a row that may have labels besides those. */
+  hasAllLabels?(row: Row): boolean;
   /** An error for each name that was asked for and that no row has. */
   missing?(rows: Row[]): string[];
   /** Rows only ever come, so a watch does not say that one has gone. */

@@ -5,11 +5,12 @@ import { notice } from "../../output/print.ts";
 import type { GetFlags, ListName } from "./flags.ts";
 import type { Listing, ListRequest } from "./listing.ts";
 import { clusters } from "./lists/clusters.ts";
-import { namespaces, quotas, volumes } from "./lists/entries.ts";
+import { quotas, volumes } from "./lists/entries.ts";
 import { events } from "./lists/events.ts";
 import { fleet } from "./lists/fleet.ts";
 import { gpus } from "./lists/gpus.ts";
 import { history } from "./lists/history.ts";
+import { namespaces } from "./lists/namespaces.ts";
 import { nodes } from "./lists/nodes.ts";
 import { pools } from "./lists/pools.ts";
 import { problems } from "./lists/problems.ts";
@@ -32,7 +33,7 @@ const LISTINGS: Record<ListName, (request: ListRequest) => Listing<object>> = {
 
 /** The flags that only some nouns take. */
 const TAKEN_BY: Partial<Record<keyof GetFlags, ListName[]>> = {
-  by: ["fleet", "nodes", "gpus", "history"],
+  by: ["fleet", "nodes", "namespaces", "gpus", "history"],
   problems: ["clusters", "nodes"],
   severity: ["problems", "clusters", "events"],
   type: ["events"],

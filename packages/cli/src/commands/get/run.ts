@@ -34,7 +34,7 @@ export async function run(target: Target<ListName>, words: string[], flags: GetF
     for (const message of missing) reportFailure(message);
     if (selection.clusters && !listing.missing) await reportUnknownClusters(client, selection.clusters);
     if (flags.selector && (rows.length === 0 || listing.single)) await explainEmptySelector(client, flags.selector);
-    if (what !== "clusters" && what !== "tokens") explainEmptyLabelColumns(listing, rows, flags);
+    if (!["clusters", "namespaces", "tokens"].includes(what)) explainEmptyLabelColumns(listing, rows, flags);
     if (what === "fleet" || what === "problems")
       for (const problem of (await client.hub()).problems) notice(`Warning: the hub ${problem}`);
   };

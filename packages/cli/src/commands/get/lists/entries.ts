@@ -6,7 +6,6 @@ import { type EntryName, parseEntryName } from "../../../flags/targets.ts";
 import type { Column } from "../../../output/column.ts";
 import type { Metadata } from "../../../output/metadata.ts";
 import { asOfColumn, clusterColumn } from "../../../views/cells.ts";
-import { namespaceColumns } from "../../../views/namespaces.ts";
 import { quotaColumns } from "../../../views/quotas.ts";
 import { ephemeralVolumeColumns, volumeColumns } from "../../../views/volumes.ts";
 import { type Listing, type ListRequest, noneNamed, PAGE_SIZE } from "../listing.ts";
@@ -65,15 +64,6 @@ export function entries<Row extends Place>(
 function namespaced(fullName: string): Metadata {
   const [namespace, ...rest] = fullName.split("/");
   return { name: rest.join("/"), namespace };
-}
-
-export function namespaces(request: ListRequest): Listing<Placed<"namespaces">> {
-  return entries<Placed<"namespaces">>(request, {
-    kind: "namespace",
-    nameForm: "NAME",
-    pages: (client, query) => client.namespaces({ ...query, name: query.name ?? request.namespace }),
-    columns: namespaceColumns,
-  });
 }
 
 export function quotas(request: ListRequest): Listing<Placed<"quotas">> {

@@ -1,0 +1,90 @@
+/** Totals namespaces by the value of one of their labels. */
+
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { hasAllLabels, showGroupName } from "@fleetstat/core/format";
+import { addAmounts, getOrCreate, inBatches, own, readAmounts, writeAmounts } from "@fleetstat/core/model";
+import {
+  type NamespaceFigures,
+  NamespaceFiguresSchema,
+  type NamespaceGroup,
+  type NamespaceGroupsQuery,
+  type NamespaceTotals,
+  type Page,
+  type Placed,
+  type SortKey,
+} from "@fleetstat/core/protocol";
+import type { Database } from "../db/tables.ts";
+import { NAMESPACE_FIGURE_KEYS, NAMESPACE_LIST } from "./entry-lists.ts";
+import { type Places, walk } from "./listing.ts";
+import { type Browsable, browse, hasWords, ordersOf, Window } from "./window.ts";
+
+const FIGURES = NamespaceFiguresSchema.keyof().options;
+
+const GROUP_LIST: Browsable<NamespaceGroup, SortKey<"namespaceGroups">> = {
+  words: (group) => [showGroupName(group)],
+  keys: {
+    ...NAMESPACE_FIGURE_KEYS,
+    name: ({ group }) => group,
+    namespaces: ({ namespaces }) => namespaces,
+    clusters: ({ clusters }) => clusters,
+    stale: ({ stale }) => stale.namespaces,
+  },
+};
+
+/** An exact sum. A figure that no namespace has stays absent. */
+class NamespaceTally {
+  #namespaces = 0;
+  readonly #clusters = new Set<string>();
+  readonly #sums = new Map<keyof NamespaceFigures, Map<string, bigint>>();
+
+  add(namespace: Placed<"namespaces">): void {
+    this.#namespaces++;
+    this.#clusters.add(namespace.cluster);
+    for (const figure of FIGURES) {
+      if (!namespace[figure]) continue;
+      const sum = getOrCreate(this.#sums, figure, () => new Map<string, bigint>());
+      addAmounts(sum, readAmounts(namespace[figure]));
+    }
+  }
+
+  read(): NamespaceTotals {
+    const figures = Object.fromEntries([...this.#sums].map(([figure, sum]) => [figure, writeAmounts(sum)]));
+    return { namespaces: this.#namespaces, clusters: this.#clusters.size, requested: {}, limits: {}, ...figures };
+  }
+}
+
+interface Group extends Pick<NamespaceGroup, "group" | "labelUnknown"> {
+  live: NamespaceTally;
+  stale: NamespaceTally;
+}
+
+export async function pageOfNamespaceGroups(
+  db: Database,
+  places: Places,
+  query: NamespaceGroupsQuery,
+  signal: AbortSignal,
+): Promise<Page<NamespaceGroup>> {
+  const orders = [...ordersOf(GROUP_LIST, query.sortBy), { read: GROUP_LIST.keys.name }, { read: showGroupName }];
+  const window = new Window(query, orders);
+  const groups = new Map<string, Group>();
+  for await (const { entries } of walk(db, { list: NAMESPACE_LIST, places })) {
+    if (signal.aborted) return window.read(true);
+    for (const namespace of entries.filter(({ name }) => (query.name ?? name) === name)) {
+      const group = own(namespace.labels, query.by);
+      const labelUnknown = (group === undefined && !hasAllLabels(namespace)) || undefined;
+      const create = (): Group => ({ group, labelUnknown, live: new NamespaceTally(), stale: new NamespaceTally() });
+      const { live, stale } = getOrCreate(groups, showGroupName({ group, labelUnknown }), create);
+      (namespace.stale ? stale : live).add(namespace);
+    }
+  }
+  return browse(readInSlices([...groups.values()], query.search), window, signal);
+}
+
+/** A label can have as many values as there are namespaces. */
+async function* readInSlices(groups: Group[], search: string | undefined): AsyncGenerator<NamespaceGroup[]> {
+  for (const some of inBatches(groups)) {
+    const rows = some.map(({ live, stale, ...name }) => ({ ...name, ...live.read(), stale: stale.read() }));
+    yield rows.filter((row) => hasWords(GROUP_LIST, row, search));
+    await nextTurn();
+  }
+}
