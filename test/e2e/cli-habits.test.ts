@@ -193,7 +193,6 @@ test("when -l selects no cluster, it says that it selects clusters", async () =>
 test.for([
   ["get clusters", "problems_notice", "3,8,5,"],
   ["get nodes", "as_of", "3,8,5"],
-  ["get namespaces", "as_of", "3"],
   ["get fleet --by env", "stale_nodes", "3,8,5,"],
   ["get nodes --by pool", "stale_nodes", "3,8,5,"],
   ["describe cluster eu", "architecture", "3,8,5"],
@@ -201,6 +200,12 @@ test.for([
   const [header, ...rows] = await lines(`${line} -o csv`);
   expect(header).toMatch(new RegExp(`,${last},nvidia.com/gpu_requested(,nvidia.com/gpu_\\w+)*$`));
   expect(rows.filter((row) => row.endsWith(`,${figures}`))).toHaveLength(1);
+});
+
+test("the CSV of get namespaces has GPUs after as_of, and then what is unused", async () => {
+  const [header, ...rows] = await lines("get namespaces -o csv");
+  expect(header).toMatch(/,as_of,nvidia.com\/gpu_requested,cpu_unused,\w+,memory_unused,\w+$/);
+  expect(rows.filter((row) => row.endsWith(",3,,,,"))).toHaveLength(1);
 });
 
 test("get history --by cluster gives one series each", async () => {
