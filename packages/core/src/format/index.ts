@@ -3,7 +3,7 @@ export * from "./events.ts";
 export * from "./figures.ts";
 export * from "./fit.ts";
 export * from "./joining.ts";
-export * from "./pools.ts";
 export * from "./namespaces.ts";
+export * from "./pools.ts";
 export * from "./problems.ts";
 export * from "./text.ts";

@@ -3,8 +3,8 @@
 import { DAY, HOUR, MINUTE } from "@fleetstat/core/model";
 import { claim, container, type KubeObject, type NodeOptions, node, pod, quota } from "../local/objects.ts";
 import { ago, crashLooping, ownedBy, running, unschedulable, waiting } from "../local/workloads.ts";
-import { blockedScaling, boughtByKarpenter, karpenterScaling } from "./scaling.ts";
 import { draGpus, pluginGpuNode } from "./gpus.ts";
+import { blockedScaling, boughtByKarpenter, karpenterScaling } from "./scaling.ts";
 import { withNamespaces } from "./teams.ts";
 
 export interface SampleCluster {

@@ -17,8 +17,8 @@ import { metricHeader, metricLine } from "@fleetstat/runtime";
 import type { Member } from "../fleet/member.ts";
 import type { FleetView } from "../fleet/view.ts";
 import type { Family, Series } from "./family.ts";
-import { POOL_FAMILIES } from "./pools.ts";
 import { gpuMetrics } from "./gpus.ts";
+import { POOL_FAMILIES } from "./pools.ts";
 
 const FIGURES = [
   "capacity",

@@ -1,6 +1,6 @@
 import { plural, showAmount, showCeiling, showDays, showPercent } from "@fleetstat/core/format";
 import { FILLING_DAYS, own, percentOf, toUnits } from "@fleetstat/core/model";
-import type { Forecast, Totals } from "@fleetstat/core/protocol";
+import type { Forecast, Resources, Totals } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
 import { Badge, Bar, Unknown } from "./marks.tsx";
 
