@@ -1,5 +1,13 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Labels, SECOND } from "@fleetstat/core/model";
-import { ApplicationSchema, applicationOf, validate, WorkloadSchema } from "@fleetstat/core/protocol";
+import {
+  ApplicationSchema,
+  applicationOf,
+  type ClusterStatus,
+  validate,
+  WhatIfSchema,
+  WorkloadSchema,
+} from "@fleetstat/core/protocol";
 import type { KubeClient } from "@fleetstat/kube";
 import type { HubEndpoint } from "@fleetstat/runtime";
 import { type ListenAddress, retryForever, runTogether } from "@fleetstat/runtime";
@@ -11,12 +19,14 @@ import { Observer } from "./observe/observer.ts";
 import { RESOURCE_NAMES } from "./observe/resources.ts";
 import { serveProbes, type Vitals } from "./probes.ts";
 import { Plans } from "./questions/plans.ts";
+import { ResilienceKeeper } from "./questions/resilience-keeper.ts";
 import type { CredentialStore } from "./report/credentials.ts";
 import { type HubLink, Reporter } from "./report/reporter.ts";
 import { stayConnected } from "./report/stay-connected.ts";
 import { computeAlarms, computeTimedAlarms } from "./status/alarms.ts";
 import { reachableCondition } from "./status/assessment.ts";
-import type { Thresholds } from "./status/judgement.ts";
+import type { Judgement, ResilienceHistory, Thresholds } from "./status/judgement.ts";
+import { withResilience } from "./status/resilience.ts";
 import { computeStatus } from "./status/status.ts";
 
 export interface AgentOptions {
@@ -62,10 +72,10 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
     measurementSeconds: kubelets.route === "off" ? undefined : measurementLifeMs(kubelets.intervalMs) / SECOND,
   };
   const onChange = (): void => reporter.reportSoon();
+  let resilience: ResilienceHistory | undefined;
+  const judging = (before: ClusterStatus | undefined): Judgement => ({ ...thresholds, before, resilience });
   const readTimedAlarms = (): string =>
-    vitals.synced
-      ? computeTimedAlarms(observer.cachedObservation(), { ...thresholds, before: reporter.acknowledged })
-      : "";
+    vitals.synced ? computeTimedAlarms(observer.cachedObservation(), judging(reporter.acknowledged)) : "";
   const onTick = lookingForChange(readTimedAlarms, onChange);
   const observer: Observer = new Observer({
     client,
@@ -75,14 +85,24 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
     kubelets,
     log,
     onChange,
+    onPlacementChange: () => keeper.markChanged(),
     onTick,
+  });
+  const keeper = new ResilienceKeeper({
+    observe: () => (observer.whyNotCurrent ? undefined : observer.cachedObservation()),
+    onResult: (result) => {
+      const before = resilience;
+      resilience = withResilience(before, result, client.now(), thresholds.problemAfterMs);
+      if (!isDeepStrictEqual(before, resilience)) onChange();
+    },
+    log,
   });
   let lastRead = observer.cachedObservation();
   const reporter: Reporter = new Reporter({
     ...options,
     source: {
       synced: (life) => observer.synced(life),
-      settled: (life) => observer.settled(life),
+      settled: (life) => keeper.caughtUp(life).then(() => observer.settled(life)),
       readDelay: () => observer.caches.delay,
       readCutOff: () => {
         const { cutOff } = observer.caches.read();
@@ -90,10 +110,10 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
       },
       readStatus: (before) => {
         lastRead = observer.observe();
-        return computeStatus(lastRead, { ...thresholds, before });
+        return computeStatus(lastRead, judging(before));
       },
-      readAlarmsOf: (status) => computeAlarms(lastRead, { ...thresholds, before: status }),
-      readAlarms: (before) => computeAlarms(observer.cachedObservation(), { ...thresholds, before }),
+      readAlarmsOf: (status) => computeAlarms(lastRead, judging(status)),
+      readAlarms: (before) => computeAlarms(observer.cachedObservation(), judging(before)),
     },
   });
   const plans = new Plans(observer);
@@ -101,6 +121,7 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
     if (question === "checkIn") return reporter.checkInNow(life);
     if (question === "fit") return plans.fit(applicationOf(validate(WorkloadSchema, details, "the workload")), life);
     if (question === "fitApplication") return plans.fit(validate(ApplicationSchema, details, "the application"), life);
+    if (question === "whatIf") return plans.whatIf(validate(WhatIfSchema, details, "the question"), life);
     if (question === "alive") return true;
     throw new Error(`its agent, version ${version}, is too old for this question`);
   };
@@ -119,11 +140,12 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
 
   await runTogether(signal, [
     (scope) => observer.run(scope),
+    (scope) => observer.synced(scope).then(() => keeper.run(scope)),
     async (scope) => {
       await observer.synced(scope);
       vitals.synced = true;
     },
-    (scope) => stayConnected({ ...options, clusterId, answers: ["fitApplication"], answer, serve }, scope),
+    (scope) => stayConnected({ ...options, clusterId, answers: ["fitApplication", "whatIf"], answer, serve }, scope),
   ]);
 }
 

@@ -42,8 +42,8 @@ export interface MirrorOptions<Item> {
   path: string;
   /** Boils an object down to what is kept of it. It may return `previous` to say that nothing of interest changed. */
   toRecord(object: unknown, previous: Item | undefined): Item;
-  /** Called with the key of a record that changed, or with none when any of them, or the mirror's state, may have. */
-  onChange(key?: string): void;
+  /** Called with a record that changed and what it was, or with nothing when any of them, or the mirror's state, may have. */
+  onChange(key?: string, before?: Item): void;
   onFailure(error: Error): void;
   /** Trades promptness for cost: watches are long, and a collection that is missing or forbidden is asked for seldom. */
   quiet?: boolean;
@@ -101,9 +101,10 @@ export class Mirror<Item> {
         // 404: a CRD was removed, and whatever comes back under its name is another collection.
         if (hasStatus(error, 404, 410) || error instanceof VersionTooLarge) snapshot = undefined;
         const waitedMs = error instanceof TimeoutError ? WATCH_GRACE_MS : 0;
+        const isNews = error.message !== this.failure?.error.message;
         this.failure = { error, since: this.failure?.since ?? performance.now() - waitedMs };
         if (!hasStatus(error, 410)) this.#options.onFailure(error);
-        this.#options.onChange();
+        if (isNews) this.#options.onChange();
       },
     });
   }
@@ -234,7 +235,7 @@ export class Mirror<Item> {
     }
     snapshot.version = metadata.resourceVersion ?? snapshot.version;
     if (snapshot.records.get(key) !== before || snapshot.unreadable.has(key) !== wasUnreadable)
-      this.#options.onChange(key);
+      this.#options.onChange(key, before);
   }
 
   #put({ records, unreadable }: Snapshot<Item>, object: unknown): void {

@@ -30,3 +30,5 @@ export { claimCharge, countsClaims, countsPods, podCharge, podIsInScope } from "
 export { type KnownCluster, PLANNING_RESOURCES, type PodFacts } from "./objects/records.ts";
 export { toServiceRecord } from "./objects/service.ts";
 export { planFit } from "./scenarios/fit.ts";
+export { planResilience } from "./whatif/resilience.ts";
+export { planWhatIf } from "./whatif/whatif.ts";

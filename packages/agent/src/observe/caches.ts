@@ -25,7 +25,7 @@ export interface CachesOptions {
   resources: readonly Resource[];
   log: Pick<Logger, "warn">;
   /** The key is absent when any record, or the collection's state, may have changed. */
-  onChange(resource: Resource, key?: string): void;
+  onChange(resource: Resource, key?: string, change?: { before: unknown; after: unknown }): void;
 }
 
 /** A mirror of each collection that it is given. */
@@ -141,11 +141,11 @@ export class Caches {
       // Nodes and pods already tell when the API server is away.
       quiet: !MAIN_RESOURCE_NAMES.includes(resource),
       toRecord: (object, previous) => toRecord(object, previous, client.now()),
-      onChange: (key) => {
+      onChange: (key, before) => {
         if (resource === "resourcequotas") this.#counted = undefined;
         if (!key || resource === "resourcequotas") this.bell.ring();
         if (!mirror.failure) logged = undefined;
-        onChange(resource, key);
+        onChange(resource, key, key ? { before, after: mirror.records.get(key) } : undefined);
       },
       onFailure: (err) => {
         if (isEssential(resource) && !mirror.synced && isAccessDenied(err)) throw explainFailure(client, err);

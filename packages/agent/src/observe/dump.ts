@@ -19,6 +19,7 @@ import { MAIN_RESOURCE_NAMES, RESOURCE_NAMES, RESOURCES, type Records, type Reso
 const NAMESPACED: Resource[] = [
   ...MAIN_RESOURCE_NAMES.filter((name) => name !== "nodes"),
   "limitranges",
+  "poddisruptionbudgets",
   "csistoragecapacities",
   "resourceclaims",
   "resourceclaimtemplates",

@@ -8,6 +8,7 @@ import { fetchVersion } from "./identity.ts";
 import { KubeletClient } from "./kubelet-client.ts";
 import { KubeletPoller, type KubeletSettings } from "./kubelet-poller.ts";
 import type { Observation } from "./observation.ts";
+import { bearsOnPlacement } from "./placement-changes.ts";
 import { auditQuotas, LASTING_MS, type QuotaAudits } from "./quota-audit.ts";
 import { MAIN_RESOURCE_NAMES, type Resource } from "./resources.ts";
 
@@ -25,6 +26,8 @@ export interface ObserverOptions {
   log: Pick<Logger, "warn">;
   /** Called when something that bears on a condition may have changed. */
   onChange(): void;
+  /** Called when something has changed that bears on where pods could go. */
+  onPlacementChange?(): void;
   /** Called every second. Waking up is most of what an idle agent costs, so all that looks at the time shares one timer. */
   onTick?(): void;
 }
@@ -48,7 +51,8 @@ export class Observer {
       client,
       resources,
       log,
-      onChange: (resource, key) => {
+      onChange: (resource, key, change) => {
+        if (bearsOnPlacement(resource, change)) options.onPlacementChange?.();
         if (resource === "nodepools") onChange();
         if (!MAIN_RESOURCE_NAMES.includes(resource)) return;
         if (resource !== "nodes") this.#auditDue = true;
@@ -58,6 +62,7 @@ export class Observer {
     });
     this.#autoscaler = new AutoscalerPoller(client, log, () => {
       this.caches.bell.ring();
+      options.onPlacementChange?.();
       onChange();
     });
     if (kubelets && kubelets.route !== "off")
@@ -89,6 +94,12 @@ export class Observer {
   /** Resolves once the records are known to be current, or known not to be. Until then the agent must vouch for nothing. */
   async settled(signal: AbortSignal): Promise<void> {
     while (this.caches.inDoubt) await this.caches.bell.next(signal, SECOND);
+  }
+
+  /** A plan on old or partial records would look as good as a true one. Absent while they are whole and current. */
+  get whyNotCurrent(): string | undefined {
+    if (!this.caches.synced || !this.#autoscaler.polled) return "is still reading the cluster";
+    return this.caches.reachable ? undefined : "cannot reach the API server";
   }
 
   /** Reads the cluster and its kubelets once, instead of following them. */

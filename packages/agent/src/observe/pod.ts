@@ -70,6 +70,7 @@ export function toPodRecord(object: unknown, previous: PodRecord | undefined, no
     releasedAt: deletionTimestamp
       ? Date.parse(deletionTimestamp) + (grace ?? Number.POSITIVE_INFINITY) * SECOND
       : undefined,
+    unready: unreadinessOf(status ?? {}),
     owner,
     claims: claimNamesOf(metadata.name, spec).join() || undefined,
     fault: isDeepStrictEqual(fault, previous?.fault) ? previous?.fault : fault,
@@ -77,4 +78,12 @@ export function toPodRecord(object: unknown, previous: PodRecord | undefined, no
   // Most updates change none of this, and a relist then needs no second copy.
   const fields = Object.keys(record) as (keyof PodRecord)[];
   return previous && fields.every((field) => record[field] === previous[field]) ? previous : record;
+}
+
+function unreadinessOf({
+  phase,
+  conditions,
+}: Partial<NonNullable<z.infer<typeof PodSchema>["status"]>>): PodRecord["unready"] {
+  if (phase === "Pending") return "pending";
+  return conditions?.some(({ type, status }) => type === "Ready" && status !== "True") ? "running" : undefined;
 }

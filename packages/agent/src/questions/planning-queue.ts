@@ -1,8 +1,7 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { SECOND } from "@fleetstat/core/model";
 import type { Work } from "@fleetstat/planner";
+import { inSlices } from "./slices.ts";
 
-const SLICE_MS = 15;
 const MOST_WAITING = 8;
 
 /** Runs one plan at a time, in slices, so that no question can hold up a ping or a report, or fill the memory. */
@@ -23,17 +22,5 @@ export class PlanningQueue {
     const result = this.#last.then(() => inSlices(start(), check)).finally(() => this.#waiting--);
     this.#last = result.catch(() => {});
     return result;
-  }
-}
-
-async function inSlices<Result>(work: Work<Result>, check: () => void): Promise<Result> {
-  for (;;) {
-    await nextTurn();
-    check();
-    const pauseAt = performance.now() + SLICE_MS;
-    do {
-      const step = work.next();
-      if (step.done) return step.value;
-    } while (performance.now() < pauseAt);
   }
 }

@@ -1,12 +1,19 @@
 import { SECOND } from "@fleetstat/core/model";
-import type { Application, ClusterFit } from "@fleetstat/core/protocol";
-import { planFit } from "@fleetstat/planner";
+import {
+  type Application,
+  type ClusterFit,
+  type ClusterWhatIf,
+  FIT_WITHIN_MS,
+  WHAT_IF_WITHIN_MS,
+  type WhatIf,
+} from "@fleetstat/core/protocol";
+import { planFit, planWhatIf } from "@fleetstat/planner";
 import type { Observation } from "../observe/observation.ts";
 import type { Observer } from "../observe/observer.ts";
 import { PlanningQueue } from "./planning-queue.ts";
 
-/** Less than the hub waits, so that the reason reaches whoever asked. */
-const FIT_WITHIN_MS = 4 * SECOND;
+/** It gives up this much sooner than the hub, so that the reason reaches whoever asked. */
+const MARGIN_MS = SECOND;
 
 /** Answers the hub's questions about placing pods, from the live records. */
 export class Plans {
@@ -18,14 +25,16 @@ export class Plans {
   }
 
   fit(application: Application, signal: AbortSignal): Promise<ClusterFit> {
-    return this.#queue.run(() => planFit(this.#current(), application), FIT_WITHIN_MS, signal);
+    return this.#queue.run(() => planFit(this.#current(), application), FIT_WITHIN_MS - MARGIN_MS, signal);
   }
 
-  /** Old or partial records would give an answer that looks as good as a true one. */
+  whatIf(whatIf: WhatIf, signal: AbortSignal): Promise<ClusterWhatIf> {
+    return this.#queue.run(() => planWhatIf(this.#current(), whatIf), WHAT_IF_WITHIN_MS - MARGIN_MS, signal);
+  }
+
   #current(): Observation {
-    if (!this.#observer.caches.synced) throw new Error("its agent is still reading the cluster");
-    const observation = this.#observer.cachedObservation();
-    if (observation.cutOff || this.#observer.caches.inDoubt) throw new Error("its agent cannot reach the API server");
-    return observation;
+    const cause = this.#observer.whyNotCurrent;
+    if (cause) throw new Error(`its agent ${cause}`);
+    return this.#observer.cachedObservation();
   }
 }

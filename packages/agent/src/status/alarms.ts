@@ -13,6 +13,7 @@ import type { Observation } from "../observe/observation.ts";
 import { assess } from "./assessment.ts";
 import type { Judgement } from "./judgement.ts";
 import { claimProblems } from "./problems.ts";
+import { resilienceProblems } from "./resilience.ts";
 import { phasesOf, stuckTaintOf } from "./standing.ts";
 import { workloadProblems } from "./workloads.ts";
 
@@ -28,6 +29,7 @@ export function computeAlarms(observation: Observation, judgement: Judgement): s
     mapValues(conditions, ({ status, reason }) => `${status} ${reason}`),
     unwell.sort(),
     problems.items.map(identify),
+    [judgement.resilience?.current.node?.verdict, judgement.resilience?.current.zone?.verdict],
     hasChangedMuchInSize(observation, judgement.before),
   ]);
 }
@@ -35,7 +37,11 @@ export function computeAlarms(observation: Observation, judgement: Judgement): s
 /** The part that moves with pods and with time alone. It is cheap enough to look at every second. */
 export function computeTimedAlarms(observation: Observation, judgement: Judgement): string {
   const { records, now } = observation;
-  const problems = [...workloadProblems(observation, judgement), ...claimProblems(observation, judgement)];
+  const problems = [
+    ...workloadProblems(observation, judgement),
+    ...claimProblems(observation, judgement),
+    ...resilienceProblems(judgement.resilience, now, judgement.problemAfterMs),
+  ];
   const stuck = [...records.nodes.values()].filter((node) => stuckTaintOf(node, now));
   return JSON.stringify([problems.map(identify).sort(), [...phasesOf(records, now)].sort(), stuck.length]);
 }

@@ -15,6 +15,7 @@ import { nodeConditions } from "./nodes.ts";
 import { poolProblems } from "./pool-problems.ts";
 import { claimProblems, nodeProblems, unreadableProblems } from "./problems.ts";
 import { describeQuotas, quotaCondition } from "./quotas.ts";
+import { resilienceProblems } from "./resilience.ts";
 import { type Phases, phasesOf } from "./standing.ts";
 import { describeEphemeralVolumes, describeVolumes, volumeCondition } from "./volumes.ts";
 import { systemCondition, workloadProblems } from "./workloads.ts";
@@ -63,6 +64,7 @@ export function assess(observation: Observation, judgement: Judgement): Assessme
     ...poolProblems(observation, workloads),
     ...claimProblems(observation, judgement),
     ...roomProblems(maps),
+    ...resilienceProblems(judgement.resilience, now, judgement.problemAfterMs),
     ...unreadableProblems(observation),
     ...notSavedProblems(observation),
     ...blindSpotProblems(conditions),

@@ -1,4 +1,4 @@
-import type { ClusterStatus } from "@fleetstat/core/protocol";
+import type { ClusterStatus, Resilience, Survival } from "@fleetstat/core/protocol";
 
 export interface Thresholds {
   fullAtPercent: number;
@@ -6,10 +6,28 @@ export interface Thresholds {
   problemAfterMs: number;
 }
 
+/** A time in which the loss of a node, or of a zone, would not have been survived. */
+export interface Spell {
+  /** As it last was. */
+  survival: Survival;
+  since: number;
+  /** The agent found it so when it started, and cannot tell how long it has been. */
+  isOld: boolean;
+  /** Absent while it lasts. */
+  endedAt?: number;
+}
+
+export interface ResilienceHistory {
+  current: Resilience;
+  spells: Partial<Record<keyof Resilience, Spell>>;
+}
+
 /** What a status depends on beside the observation. */
 export interface Judgement extends Thresholds {
   /** The last status that was reported. Measured figures and alarms hold on to it while they have hardly moved. */
   before?: ClusterStatus;
+  /** Absent until it has been worked out, and where nothing does that. */
+  resilience?: ResilienceHistory;
 }
 
 /** Whole seconds, as Kubernetes writes them. Absent for a time that is not known. */

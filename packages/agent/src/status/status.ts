@@ -112,6 +112,7 @@ export function computeStatus(observation: Observation, judgement: Judgement): C
     volumeSummary: records.persistentvolumeclaims && summarizeFullness({ ...volumes, ...ephemeralVolumes }),
     coverage: coverageOf(observation),
     kubeletVersions: countKubeletVersions(nodeEntries.map(([, node]) => node)),
+    resilience: judgement.resilience?.current,
     conditions,
     problems: Object.fromEntries(problems.items.map((problem) => [problemKey(problem), problem])),
     omitted: Object.values(omitted).some(Boolean) ? omitted : undefined,

@@ -26,6 +26,7 @@ export const PROBLEM_KINDS = [
   "CapacityRunningOut",
   "ObjectUnreadable",
   "VersionSkew",
+  "WouldNotSurvive",
   "QuotaFull",
   "QuotaOutOfSync",
   "NodeStopped",

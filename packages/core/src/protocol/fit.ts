@@ -10,6 +10,8 @@ export const MAX_WORKLOADS = 200;
 /** The planner places this many pods one by one. The replicas of a lone workload are counted, and can be more. */
 export const MAX_PODS = 20_000;
 export const MAX_APPLICATION_BYTES = 512 * 1024;
+/** How long a hub waits for an agent's answer. */
+export const FIT_WITHIN_MS = 5000;
 export const MAX_REMARKS = 32;
 export const MAX_REMARK_LENGTH = 600;
 const MAX_OBJECTS = 500;
@@ -168,20 +170,31 @@ export function applicationOf(workload: Workload, replicas = 1): Application {
   return { workloads: [{ ...workload, kind: "pod", name: "new", replicas }] };
 }
 
+interface Answers<Answer> {
+  /** By name. */
+  clusters: ({ name: string } & Answer)[];
+  unanswered: string[];
+  whyUnanswered: Record<string, string>;
+}
+
 /** A cluster that did not answer has the reason in place of an answer. */
+export function splitAnswers<Answer extends object>(answers: ReadonlyMap<string, Answer | string>): Answers<Answer> {
+  const sorted = [...answers].sort(([a], [b]) => compareText(a, b));
+  const reasons = sorted.flatMap(([name, answer]): [string, string][] =>
+    typeof answer === "string" ? [[name, answer]] : [],
+  );
+  return {
+    clusters: sorted.flatMap(([name, answer]) => (typeof answer === "string" ? [] : [{ name, ...answer }])),
+    unanswered: reasons.map(([name]) => name),
+    whyUnanswered: Object.fromEntries(reasons),
+  };
+}
+
 export function rankFits(
   answers: ReadonlyMap<string, ClusterFit | string>,
   { skipped = [] }: Pick<Application, "skipped">,
 ): Fit {
-  const fit: Fit = { clusters: [], unanswered: [], whyUnanswered: {}, skipped };
-  for (const [name, answer] of [...answers].sort(([a], [b]) => compareText(a, b))) {
-    if (typeof answer !== "string") {
-      fit.clusters.push({ name, ...answer });
-      continue;
-    }
-    fit.unanswered.push(name);
-    fit.whyUnanswered[name] = answer;
-  }
+  const fit = { ...splitAnswers(answers), skipped };
   fit.clusters.sort((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict) || b.room - a.room);
   return fit;
 }

@@ -14,3 +14,4 @@ export * from "./scheduling.ts";
 export * from "./sorting.ts";
 export * from "./status.ts";
 export * from "./validate.ts";
+export * from "./whatif.ts";

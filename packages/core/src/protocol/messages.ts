@@ -5,6 +5,7 @@ import { isObject, type JsonObject } from "../model/json.ts";
 import type { Application, Workload } from "./fit.ts";
 import { Refusal } from "./refusal.ts";
 import { CountSchema, LabelsSchema, NameSchema } from "./validate.ts";
+import type { WhatIf } from "./whatif.ts";
 
 export const PROTOCOL_VERSION = 1;
 export const ENROL_PATH = "agent/enrol";
@@ -93,7 +94,8 @@ export type Receipt = Extract<HubMessage, { type: "stored" | "outOfStep" | "notS
 export type Question =
   | { question: "checkIn" | "alive" }
   | { question: "fit"; details: Workload }
-  | { question: "fitApplication"; details: Application };
+  | { question: "fitApplication"; details: Application }
+  | { question: "whatIf"; details: WhatIf };
 
 /** Parses a message's text, within the limits that keep later recursion and key lookups safe. */
 export function parseMessage(text: string): unknown {

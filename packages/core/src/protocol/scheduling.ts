@@ -97,6 +97,7 @@ export const TolerationSchema = z
     operator: optional(z.enum(["", "Exists", "Equal", "Lt", "Gt"])),
     value: optional(z.string()),
     effect: optional(z.enum(["", "NoSchedule", "PreferNoSchedule", "NoExecute"])),
+    tolerationSeconds: optional(z.int()),
   })
   .check(
     rule(({ key, operator, value }) => {

@@ -7,6 +7,7 @@ import type { VolumeTotals } from "../model/storage.ts";
 import { GpuStatusesSchema } from "./gpus.ts";
 import { PoolStatusSchema } from "./pools.ts";
 import { CountSchema, QuantitySchema, ResourceListSchema } from "./validate.ts";
+import { ResilienceSchema } from "./whatif.ts";
 
 const resources = (description: string) => ResourceListSchema.describe(description);
 const count = (description: string) => CountSchema.describe(description);
@@ -194,6 +195,7 @@ export const StatusSummarySchema = z.object({
     .optional()
     .describe("How many of the kubelets answer. Absent until they have been asked."),
   kubeletVersions: z.record(z.string(), CountSchema).optional().describe("Nodes, for the 10 most common versions."),
+  resilience: ResilienceSchema.optional().describe("Absent until the agent has worked it out."),
   conditions: z.record(z.string(), ConditionSchema),
   problems: z
     .record(z.string(), ProblemSchema)

@@ -75,6 +75,8 @@ export class AgentConnection implements SocketListener {
   async ask(question: Question, timeoutMs: number): Promise<Answer> {
     if (question.question === "fitApplication" && !this.#answers.includes(question.question))
       return fitOnOlderAgent(question.details, (details) => this.ask({ question: "fit", details }, timeoutMs));
+    if (question.question === "whatIf" && !this.#answers.includes(question.question))
+      return { kind: "unanswered", why: "its agent is too old for this question; upgrade it" };
     const answer = await this.#questions.ask(timeoutMs, (id) => this.socket.send({ type: "ask", id, ...question }));
     if (question.question === "checkIn" && answer.kind === "answered" && this.lease) await this.#confirm(this.lease);
     return answer;

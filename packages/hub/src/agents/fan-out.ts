@@ -3,28 +3,49 @@
 import { SECOND } from "@fleetstat/core/model";
 import {
   type Application,
-  type ClusterFit,
   ClusterFitSchema,
+  ClusterWhatIfSchema,
+  FIT_WITHIN_MS,
   type Fit,
+  type Question,
   type Refresh,
   rankFits,
+  rankWhatIfs,
+  WHAT_IF_WITHIN_MS,
+  type WhatIf,
+  type WhatIfAnswer,
 } from "@fleetstat/core/protocol";
+import type * as z from "zod";
 import { type AskAgent, UNREADABLE } from "./questions.ts";
 
 const REFRESH_WITHIN_MS = 10 * SECOND;
-const FIT_WITHIN_MS = 5 * SECOND;
 
 export async function askToCheckIn(ask: AskAgent, names: readonly string[]): Promise<Refresh> {
   const answers = await Promise.all(names.map((name) => ask(name, { question: "checkIn" }, REFRESH_WITHIN_MS)));
   return { unanswered: names.filter((_, index) => answers[index]?.kind !== "answered") };
 }
 
-export async function askForFit(ask: AskAgent, names: readonly string[], application: Application): Promise<Fit> {
-  const question = { question: "fitApplication", details: application } as const;
-  const askOne = async (name: string): Promise<[string, ClusterFit | string]> => {
-    const answer = await ask(name, question, FIT_WITHIN_MS);
-    if (answer.kind === "unanswered") return [name, answer.why];
-    return [name, ClusterFitSchema.safeParse(answer.result).data ?? UNREADABLE.why];
+export async function askForFit(ask: AskAgent, names: readonly string[], details: Application): Promise<Fit> {
+  const answers = await askEach(ask, names, { question: "fitApplication", details }, FIT_WITHIN_MS, ClusterFitSchema);
+  return rankFits(answers, details);
+}
+
+export async function askWhatIf(ask: AskAgent, names: readonly string[], details: WhatIf): Promise<WhatIfAnswer> {
+  const answers = await askEach(ask, names, { question: "whatIf", details }, WHAT_IF_WITHIN_MS, ClusterWhatIfSchema);
+  return rankWhatIfs(answers, details);
+}
+
+/** By cluster: its answer, or why it has none. */
+async function askEach<Result>(
+  ask: AskAgent,
+  names: readonly string[],
+  question: Question,
+  timeoutMs: number,
+  schema: z.ZodType<Result>,
+): Promise<Map<string, Result | string>> {
+  const askOne = async (name: string): Promise<[string, Result | string]> => {
+    const answer = await ask(name, question, timeoutMs);
+    return [name, answer.kind === "unanswered" ? answer.why : (schema.safeParse(answer.result).data ?? UNREADABLE.why)];
   };
-  return rankFits(new Map(await Promise.all(names.map(askOne))), application);
+  return new Map(await Promise.all(names.map(askOne)));
 }

@@ -6,11 +6,13 @@ import {
   MAX_APPLICATION_BYTES,
   Refusal,
   ScopeSchema,
+  WhatIfAnswerSchema,
+  WhatIfSchema,
   WorkloadSchema,
 } from "@fleetstat/core/protocol";
 import { RateLimit } from "@fleetstat/runtime";
 import type { FastifyRequest } from "fastify";
-import { askForFit } from "../agents/fan-out.ts";
+import { askForFit, askWhatIf } from "../agents/fan-out.ts";
 import type { ApiContext } from "./context.ts";
 import type { Server } from "./server.ts";
 
@@ -54,5 +56,20 @@ export function planningRoutes(api: Server, { ask }: ApiContext): void {
       },
     },
     ({ fleet, query, body }) => askForFit(ask, fleet.names(query), body),
+  );
+
+  api.post(
+    "/whatif",
+    {
+      bodyLimit: MAX_WORKLOAD_BYTES,
+      preParsing,
+      schema: {
+        summary: "Ask each cluster what would become of its pods if nodes were lost or drained",
+        querystring: ScopeSchema,
+        body: WhatIfSchema,
+        response: { 200: WhatIfAnswerSchema },
+      },
+    },
+    ({ fleet, query, body }) => askWhatIf(ask, fleet.names(query), body),
   );
 }

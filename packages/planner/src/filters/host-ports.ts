@@ -24,8 +24,9 @@ export class HostPorts {
       objection: (node) => (isTaken(node) ? REASON : undefined),
       room: (node) => ({ replicas: isTaken(node) ? 0 : 1, reason: REASON }),
       place: (node, change) => {
-        if (change > 0) this.#usedOn(node).push(...wanted);
-        else this.#usedOn(node).splice(-wanted.length);
+        const used = this.#usedOn(node);
+        if (change > 0) used.push(...wanted);
+        else used.splice(used.lastIndexOf(wanted[0] as HostPort), wanted.length);
       },
     };
   }

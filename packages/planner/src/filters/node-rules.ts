@@ -10,7 +10,9 @@ import type { NodeFacts } from "../objects/records.ts";
 type Taint = NodeFacts["taints"][number];
 
 export const NOT_SELECTED = "not selected";
-const CORDON: Taint = { key: "node.kubernetes.io/unschedulable", effect: "NoSchedule" };
+/** No reason is given for a node that is not there. */
+export const GONE = "gone";
+export const CORDON: Taint = { key: "node.kubernetes.io/unschedulable", effect: "NoSchedule" };
 /** The scheduler's weights, beside 1 for free room. */
 const WEIGHTS = { preferredAffinity: 2, softTaint: 3 };
 
@@ -39,6 +41,7 @@ export function isSelected({ selector, terms }: NodeRules, node: NodeFacts): boo
 }
 
 function objectionOf(rules: NodeRules, node: NodeFacts): string | undefined {
+  if (node.isGone) return GONE;
   if (!isSelected(rules, node)) return NOT_SELECTED;
   if (node.cordoned && !tolerates(rules.tolerations, CORDON)) return "cordoned";
   const taint = untoleratedTaint(rules, node);

@@ -43,7 +43,7 @@ export class Spreading {
     const query = queryOf(constraint, kin.namespace, kin.labels);
     // The empty selector counts no pod, so no skew can come about.
     if (query.selector.length === 0) return;
-    const matching = neighbours.residents(query).filter(({ pod }) => pod.releasedAt === undefined);
+    const matching = neighbours.residents(query).filter((resident) => !layout.isTerminating(resident));
     const present = matching.filter((resident) => layout.has(resident));
     if (layout.isHopeful && present.length < matching.length) return;
 

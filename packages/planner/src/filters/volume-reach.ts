@@ -7,15 +7,21 @@ import { type Reach, ZONE_LABELS } from "../objects/storage.ts";
 
 export const isEverywhere = ({ terms, zones }: Reach): boolean => !terms && zones.length === 0;
 
-/** `in zone a`, `on node n1` */
-export function showReach({ terms = [], zones }: Reach): string {
+/** The nodes or the zones that it names. */
+export function placesOf({ terms = [], zones }: Reach): { nodes: string[]; zones: string[] } {
   const expressions = terms.flatMap(({ matchExpressions = [] }) => matchExpressions);
   const named = [...expressions.filter(({ operator }) => operator === "In"), ...zones];
-  const valuesOf = (suffix: RegExp): string =>
-    [...new Set(named.flatMap(({ key, values = [] }) => (suffix.test(key) ? values : [])))].join(" or ");
-  const [node, zone] = [valuesOf(/(hostname|node|nodename)$/), valuesOf(/zone$/)];
-  if (node) return `on node ${node}`;
-  return zone ? `in zone ${zone}` : "on other nodes";
+  const valuesOf = (suffix: RegExp): string[] => [
+    ...new Set(named.flatMap(({ key, values = [] }) => (suffix.test(key) ? values : []))),
+  ];
+  return { nodes: valuesOf(/(hostname|node|nodename)$/), zones: valuesOf(/zone$/) };
+}
+
+/** `in zone a`, `on node n1` */
+export function showReach(reach: Reach): string {
+  const { nodes, zones } = placesOf(reach);
+  if (nodes.length > 0) return `on node ${nodes.join(" or ")}`;
+  return zones.length > 0 ? `in zone ${zones.join(" or ")}` : "on other nodes";
 }
 
 function isInZones({ zones }: Reach, labels: Labels): boolean {

@@ -48,7 +48,7 @@ export interface Filter {
   objection(node: number): string | undefined;
   /** How many more a node takes, from a filter that limits each node by itself. */
   room?(node: number): Cap;
-  /** Hears that a pod was put on a node (1), or that the last one was taken back (-1). */
+  /** Hears that a pod was put on a node (1), or taken off it (-1). */
   place?(node: number, change: number): void;
 }
 
@@ -121,6 +121,15 @@ export class Arrival {
   objection(node: number): string | undefined {
     return (
       objectionOf(this.filters, node) ?? objectionOf(this.kin.filters, node) ?? objectionOf(this.kin.ownSpreads, node)
+    );
+  }
+
+  /** The same, if the node had all the room that it asks for. */
+  objectionBesidesRoom(node: number): string | undefined {
+    return (
+      objectionOf(this.filters.slice(1), node) ??
+      objectionOf(this.kin.filters, node) ??
+      objectionOf(this.kin.ownSpreads, node)
     );
   }
 

@@ -43,8 +43,8 @@ export class Cluster {
   /** The residents that have required anti-affinity, by their rules. */
   readonly repelling = new Map<Placement, Resident[]>();
   readonly usersOfClaim = new Map<string, Resident[]>();
-  /** The names of those that have a pod. */
-  readonly workloads = new Set<string>();
+  /** Those that have a pod, with how many of their pods are on a ready node and not being deleted. */
+  readonly workloads = new Map<string, number>();
   lowestPriority = Number.POSITIVE_INFINITY;
   readonly #requested = new Map<string, Float64Array>();
   /** What the last shape asks for, and where that is summed. Replicas come one after another. */
@@ -90,9 +90,11 @@ export class Cluster {
   #add(key: string, pod: PodFacts): void {
     const { shape, labels, owner } = pod;
     const { placement, namespace } = shape;
-    if (owner?.subject) this.workloads.add(owner.subject);
     // The scheduler counts a pod as on the node that it has nominated.
     const node = this.nodes.named(pod.node ?? pod.nominatedNode);
+    const runs =
+      pod.node !== undefined && node !== undefined && this.nodes.at(node).ready && pod.releasedAt === undefined;
+    if (owner?.subject) this.workloads.set(owner.subject, (this.workloads.get(owner.subject) ?? 0) + Number(runs));
     if (node === undefined) {
       if (pod.node === undefined) this.pending.push({ key, pod });
       return;

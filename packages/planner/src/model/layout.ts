@@ -1,6 +1,7 @@
 import { getOrCreate } from "@fleetstat/core/model";
+import type { NodeFacts } from "../objects/records.ts";
 import type { Cluster, Resident } from "./cluster.ts";
-import { inSchedulerUnits, type Nodes } from "./nodes.ts";
+import { inSchedulerUnits, Nodes } from "./nodes.ts";
 
 /** A cluster as one scenario has changed it. Making one costs nothing for each pod. */
 export class Layout {
@@ -9,13 +10,29 @@ export class Layout {
   /** The pods that were removed only might be, so a rule that they could meet is taken as met. */
   readonly isHopeful: boolean;
   readonly #removed = new Set<Resident>();
+  readonly #terminated = new Set<Resident>();
   readonly #free = new Map<string, Float64Array>();
   readonly #held = new Map<string, Float64Array>();
 
-  constructor(cluster: Cluster, { isHopeful = false } = {}) {
+  /** `changes` are to nodes, by their places. */
+  constructor(
+    cluster: Cluster,
+    { isHopeful = false, changes }: { isHopeful?: boolean; changes?: ReadonlyMap<number, NodeFacts> } = {},
+  ) {
     this.cluster = cluster;
-    this.nodes = cluster.nodes;
+    this.nodes = changes
+      ? new Nodes(cluster.nodes.list.map((node, place) => changes.get(place) ?? node))
+      : cluster.nodes;
     this.isHopeful = isHopeful;
+  }
+
+  /** It is being deleted, and holds its room until its kubelet says that it has ended. */
+  terminate(resident: Resident): void {
+    this.#terminated.add(resident);
+  }
+
+  isTerminating(resident: Resident): boolean {
+    return resident.pod.releasedAt !== undefined || this.#terminated.has(resident);
   }
 
   has(resident: Resident): boolean {

@@ -41,6 +41,8 @@ export interface PodShape {
   unlimitedMemory: boolean;
   scopes: PodScopes;
   placement: Placement;
+  /** Even one in memory, which an eviction loses too. */
+  hasEmptyDir: boolean;
   /** The volumes that take space on the node's disk. Absent when there are none. */
   ephemeralVolumes?: { name: string; limitBytes?: number }[];
 }
@@ -62,6 +64,7 @@ export function shapeOf(namespace: string, spec: PodSpec, status?: ResourceStatu
     unlimitedMemory: isUnlimited("memory", spec),
     scopes: scopesOf(spec),
     placement: placementOf(spec),
+    hasEmptyDir: spec.volumes?.some(({ emptyDir }) => emptyDir) ?? false,
     ephemeralVolumes: ephemeralVolumes.length > 0 ? ephemeralVolumes : undefined,
   };
 }

@@ -13,6 +13,7 @@ import {
 } from "@fleetstat/core/protocol";
 import type * as z from "zod";
 import { type AutoscalerStatus, type Taint, toNodePoolRecord } from "./autoscalers.ts";
+import { toBudgetRecord } from "./budget.ts";
 import type { ClaimRecord } from "./claim.ts";
 import { toDeviceClaimRecord, toSliceRecord } from "./devices.ts";
 import type { PodShape } from "./pod-shape.ts";
@@ -38,6 +39,7 @@ export const PLANNING_RESOURCES = {
   volumeattachments: { kind: "VolumeAttachment", apiVersion: STORAGE, toRecord: toAttachment },
   csidrivers: { kind: "CSIDriver", apiVersion: STORAGE, toRecord: toDriverRecord },
   csistoragecapacities: { kind: "CSIStorageCapacity", apiVersion: STORAGE, toRecord: toCapacityRecord },
+  poddisruptionbudgets: { kind: "PodDisruptionBudget", apiVersion: "policy/v1", toRecord: toBudgetRecord },
   nodepools: { kind: "NodePool", apiVersion: "karpenter.sh/v1", toRecord: toNodePoolRecord },
   deviceclasses: kept("DeviceClass", DRA, DeviceClassSchema),
   resourceslices: { kind: "ResourceSlice", apiVersion: DRA, toRecord: toSliceRecord },
@@ -66,6 +68,8 @@ export interface NodeFacts {
   allocatable: Amounts;
   /** For a node that a scenario has added: the one that it is like. */
   copyOf?: string;
+  /** A scenario has deleted it, and it only keeps its place in the list. */
+  isGone?: boolean;
 }
 
 export interface PodFacts {
@@ -80,6 +84,8 @@ export interface PodFacts {
   finished: boolean;
   /** When quotas stop counting a pod that is stuck terminating. Absent for one that is not being deleted. */
   releasedAt?: number;
+  /** Absent for a pod that is ready, or does not say. */
+  unready?: "pending" | "running";
   /** Absent for a bare pod. */
   owner?: { kind: string; subject?: string };
   /** The names of those that it mounts, with commas between them. */

@@ -84,11 +84,6 @@ export class Chooser {
     return node;
   }
 
-  /** Call when pods have been taken off nodes, or nodes have been opened. */
-  forgetFailures(): void {
-    this.#tooLarge.clear();
-  }
-
   /** In a full cluster this saves a look at every node for each of thousands of workloads. */
   #isHopeless(arrival: Arrival): boolean {
     const { requests } = arrival.pods.shape;

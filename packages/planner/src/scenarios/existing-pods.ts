@@ -3,20 +3,24 @@
 import { getOrCreate } from "@fleetstat/core/model";
 import type { NewPods } from "../model/arrival.ts";
 import { type Cluster, claimKeysOf, type KeyedPod, workloadOf } from "../model/cluster.ts";
+import type { Work } from "../model/work.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
 
-export interface Batch {
+const PODS_PER_STEP = 1000;
+
+export interface Batch<Member extends KeyedPod = KeyedPod> {
   pods: NewPods;
-  members: KeyedPod[];
+  members: Member[];
 }
 
 /** Those that the scheduler cannot tell apart are one batch. */
-export function inBatches(cluster: Cluster, all: readonly KeyedPod[]): Batch[] {
-  const batches: Batch[] = [];
-  const byShape = new Map<PodShape, Map<string, Batch>>();
-  for (const member of all) {
+export function* inBatches<Member extends KeyedPod>(cluster: Cluster, all: readonly Member[]): Work<Batch<Member>[]> {
+  const batches: Batch<Member>[] = [];
+  const byShape = new Map<PodShape, Map<string, Batch<Member>>>();
+  for (const [place, member] of all.entries()) {
+    if (place % PODS_PER_STEP === 0) yield;
     const { shape, labels, claims } = member.pod;
-    const alike = getOrCreate(byShape, shape, () => new Map<string, Batch>());
+    const alike = getOrCreate(byShape, shape, () => new Map<string, Batch<Member>>());
     const batch = getOrCreate(alike, `${workloadOf(member)} ${labels} ${claims}`, () => ({
       pods: asNewPods(cluster, member),
       members: [],
@@ -32,7 +36,11 @@ function asNewPods({ records }: Cluster, member: KeyedPod): NewPods {
   const pods: NewPods = { workload: workloadOf(member), shape, labels, claims: [], caps: [] };
   for (const key of claimKeysOf(member.pod)) {
     const claim = records.persistentvolumeclaims?.get(key);
-    if (claim) pods.claims.push({ key, claim, isNew: false, sharing: "sole" });
+    // A claim that is named after its pod goes with it, and the pod's replacement gets a new one.
+    const isEphemeral = claim?.bound && key.startsWith(`${member.key}-`);
+    if (isEphemeral)
+      pods.claims.push({ key, claim: { ...claim, bound: false, volume: undefined }, isNew: true, sharing: "own" });
+    else if (claim) pods.claims.push({ key, claim, isNew: false, sharing: "sole" });
     else if (records.persistentvolumeclaims) pods.caps.push({ replicas: 0, reason: `its claim ${key} does not exist` });
   }
   return pods;

@@ -13,7 +13,8 @@ import { countRoom, sum } from "./count.ts";
 import type { Batch } from "./existing-pods.ts";
 import { MOST_REASONS, showReasons } from "./reasons.ts";
 import { rivalTickets } from "./rivals.ts";
-import { type Ticket, type Trial, Trials, withPlaced } from "./trials.ts";
+import { type Ticket, type Trial, withPlaced } from "./trial.ts";
+import { Trials } from "./trials.ts";
 
 export type Placed = Pick<ClusterFit, "verdict" | "replicas" | "room" | "limitedBy" | "workloads" | "displaces">;
 

@@ -1,6 +1,6 @@
 import { plural } from "@fleetstat/core/format";
 import { compareText } from "@fleetstat/core/model";
-import { NOT_SELECTED } from "../filters/node-rules.ts";
+import { GONE, NOT_SELECTED } from "../filters/node-rules.ts";
 import { demandsOf } from "../filters/resources.ts";
 import type { Arrival } from "../model/arrival.ts";
 import { remarks } from "../model/findings.ts";
@@ -22,9 +22,10 @@ export function showReasons(
   const counts = new Map<string, number>();
   for (const node of among) {
     const closed = arrival.nodes.objections[node];
+    if (closed === GONE) continue;
     const lacking = closed === NOT_SELECTED ? [] : resources.filter((name) => !nodes.allocatable(name)[node]);
     const reason = lacking.length > 0 ? `without ${lacking.join(" or ")}` : (closed ?? reasonOf(node));
-    if (reason) counts.set(reason, (counts.get(reason) ?? 0) + 1);
+    if (reason && reason !== GONE) counts.set(reason, (counts.get(reason) ?? 0) + 1);
   }
   const missing = resources.filter((name) => !nodes.resources.has(name));
   const isFirst = (reason: string): number =>

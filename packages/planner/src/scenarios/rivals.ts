@@ -9,7 +9,7 @@ import type { Layout } from "../model/layout.ts";
 import type { Work } from "../model/work.ts";
 import { sum } from "./count.ts";
 import { type Batch, inBatches } from "./existing-pods.ts";
-import type { Ticket } from "./trials.ts";
+import type { Ticket } from "./trial.ts";
 
 const MOST_BATCHES = 200;
 const MOST_PODS = 5000;
@@ -21,7 +21,7 @@ const isQueued = (pending: KeyedPod): boolean =>
 
 /** Most pending pods are pending because no node takes them, and those take no room. */
 export function* findRivals(layout: Layout, findings: Findings): Work<Batch[]> {
-  const batches = inBatches(layout.cluster, layout.cluster.pending.filter(isQueued));
+  const batches = yield* inBatches(layout.cluster, layout.cluster.pending.filter(isQueued));
   const tried = batches.slice(0, MOST_BATCHES);
   const arrivals = yield* prepare(
     layout,

@@ -9,11 +9,10 @@ import type { Work } from "../model/work.ts";
 import { Chooser, type Manner } from "./chooser.ts";
 import { sum } from "./count.ts";
 import { Random } from "./random.ts";
+import { type Play, playOut, type Ticket, type Trial, takeBack } from "./trial.ts";
 
 /** A round of trials ends when it has looked at this many nodes, which unlike a time gives the same answer on any machine. */
 const LOOKS_PER_ROUND = 500_000;
-const LOOKS_PER_POD = 10;
-const LOOKS_PER_STEP = 10_000;
 const LOOKS_PER_TRIAL = 60_000;
 const SMALLEST_SAMPLE = 20;
 
@@ -40,19 +39,6 @@ const UNLIKELY: Round = {
   manners: ["tightest", "tightest", "any"],
 };
 
-/** One pod to place. */
-export interface Ticket {
-  arrival: Arrival;
-  /** For a DaemonSet's pod, the only node that will do. */
-  node?: number;
-}
-
-export interface Trial {
-  /** In order, with the rivals'. */
-  placed: Required<Ticket>[];
-  left: Ticket[];
-}
-
 export interface Outcome {
   verdict: Verdict;
   /** For `no` the best trial, and otherwise the worst of the likely ones. */
@@ -63,10 +49,12 @@ export class Trials {
   readonly #layout: Layout;
   readonly #tickets: readonly Ticket[];
   readonly #rivals: readonly Ticket[];
+  readonly #play: Play;
   readonly #groups: { tickets: Ticket[]; size: number; choices: number }[];
 
   /** `rivals` are placed first where they fit, and do not count where they do not. */
-  constructor(layout: Layout, tickets: readonly Ticket[], rivals: readonly Ticket[] = []) {
+  constructor(layout: Layout, tickets: readonly Ticket[], rivals: readonly Ticket[] = [], play: Play = playOut) {
+    this.#play = play;
     this.#layout = layout;
     this.#tickets = tickets;
     this.#rivals = rivals;
@@ -105,15 +93,14 @@ export class Trials {
   /** The nodes that they take when each goes to the first that has room. */
   *frugalNodes(): Work<Set<number>> {
     const random = new Random(0);
-    const placed: Trial["placed"] = [];
-    const left = yield* placeAll(
+    const trial = yield* playOut(
       this.#inOrder("hardestFirst", random),
       new Chooser(this.#layout, "first", random, 1),
-      placed,
+      [],
     );
-    takeBack({ placed, left });
+    yield* takeBack(trial);
     const pinned = new Set(this.#tickets.flatMap(({ arrival, node }) => (node === undefined ? [] : arrival)));
-    return new Set(placed.filter(({ arrival }) => !pinned.has(arrival)).map(({ node }) => node));
+    return new Set(trial.placed.filter(({ arrival }) => !pinned.has(arrival)).map(({ node }) => node));
   }
 
   *#run(round: Round, rivals: readonly Ticket[], isSettled: (seen: Extremes) => boolean): Work<Extremes> {
@@ -125,10 +112,10 @@ export class Trials {
       const random = new Random(number);
       const chooser = new Chooser(this.#layout, manners[number % manners.length] ?? "any", random, sample);
       const order = orders[number] ?? orders.at(-1 - (number % 2)) ?? "byPod";
-      const placed: Trial["placed"] = [];
-      yield* placeAll(random.shuffled(rivals), chooser, placed);
-      const trial = { placed, left: yield* placeAll(this.#inOrder(order, random), chooser, placed) };
-      takeBack(trial);
+      const queue = this.#inOrder(order, random);
+      yield;
+      const trial = yield* this.#play(queue, chooser, random.shuffled(rivals));
+      yield* takeBack(trial);
 
       seen ??= { best: trial, worst: trial };
       if (trial.left.length < seen.best.left.length) seen.best = trial;
@@ -156,51 +143,4 @@ export class Trials {
 interface Extremes {
   best: Trial;
   worst: Trial;
-}
-
-/** Returns those that found no node. As in the scheduler, a pod that other pods could help is tried again after them. */
-function* placeAll(queue: Ticket[], chooser: Chooser, placed: Trial["placed"]): Work<Ticket[]> {
-  const hopeless: Ticket[] = [];
-  let pauseAt = 0;
-  for (let waiting = queue; ; ) {
-    const again: Ticket[] = [];
-    const stuck = new Set<Arrival>();
-    const placedBefore = placed.length;
-    for (const ticket of waiting) {
-      const { arrival, node: own } = ticket;
-      const node = own === undefined ? nodeFor(arrival, chooser, stuck) : ifTaken(arrival, own);
-      if (node === undefined) {
-        (arrival.kin.helpers.length > 0 ? again : hopeless).push(ticket);
-      } else {
-        arrival.place(node, 1);
-        placed.push({ arrival, node });
-      }
-      chooser.looks += LOOKS_PER_POD;
-      if (chooser.looks < pauseAt) continue;
-      pauseAt = chooser.looks + LOOKS_PER_STEP;
-      yield;
-    }
-    if (again.length === 0 || placed.length === placedBefore) return [...hopeless, ...again];
-    waiting = again;
-  }
-}
-
-function nodeFor(arrival: Arrival, chooser: Chooser, stuck: Set<Arrival>): number | undefined {
-  const node = stuck.has(arrival) ? undefined : chooser.choose(arrival);
-  if (node === undefined) stuck.add(arrival);
-  return node;
-}
-
-const ifTaken = (arrival: Arrival, node: number): number | undefined => (arrival.objection(node) ? undefined : node);
-
-function takeBack({ placed }: Trial): void {
-  for (const { arrival, node } of placed.toReversed()) arrival.place(node, -1);
-}
-
-/** Looks at the cluster as a trial left it. */
-export function* withPlaced<Result>(trial: Trial, look: Work<Result>): Work<Result> {
-  for (const { arrival, node } of trial.placed) arrival.place(node, 1);
-  const result = yield* look;
-  takeBack(trial);
-  return result;
 }

@@ -1,0 +1,96 @@
+/** Keeps a cluster's resilience worked out, in the background and within a small share of a core. */
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { SECOND } from "@fleetstat/core/model";
+import type { Resilience } from "@fleetstat/core/protocol";
+import { planResilience } from "@fleetstat/planner";
+import { Bell } from "@fleetstat/runtime";
+import type { Logger } from "pino";
+import type { Observation } from "../observe/observation.ts";
+import { inSlices, SLICE_MS } from "./slices.ts";
+
+const SHARE_OF_A_CORE = 0.015;
+/** What it has not used of its share may be used at once, up to this much. */
+const MOST_SAVED_MS = 2 * SECOND;
+/** Changes come in bursts. */
+const COALESCE_MS = 3 * SECOND;
+/** A check-in waits this long for the present answer, and then goes with the last. */
+const CHECK_IN_WAITS_MS = SECOND;
+
+export interface ResilienceKeeperOptions {
+  /** Absent while the records are not whole and current. */
+  observe(): Observation | undefined;
+  onResult(resilience: Resilience): void;
+  log: Pick<Logger, "warn">;
+}
+
+export class ResilienceKeeper {
+  readonly #options: ResilienceKeeperOptions;
+  readonly #bell = new Bell();
+  /** Changes are numbered, to tell whether the last answer has them all. */
+  readonly #changes = { seen: 1, answered: 0 };
+  #isAwaited = false;
+  #savedMs = MOST_SAVED_MS;
+  #savedAt = performance.now();
+
+  constructor(options: ResilienceKeeperOptions) {
+    this.#options = options;
+  }
+
+  /** Notes a change that bears on where pods can go. */
+  markChanged(): void {
+    if (this.#changes.seen++ === this.#changes.answered) this.#bell.ring();
+  }
+
+  /** Resolves when the answer has every change so far, or soon anyway. */
+  async caughtUp(signal: AbortSignal): Promise<void> {
+    const { seen } = this.#changes;
+    const endsAt = performance.now() + CHECK_IN_WAITS_MS;
+    this.#isAwaited = this.#changes.answered < seen;
+    this.#bell.ring();
+    while (this.#changes.answered < seen && this.#save(0) > 0 && performance.now() < endsAt)
+      await this.#bell.next(signal, endsAt - performance.now());
+  }
+
+  async run(signal: AbortSignal): Promise<never> {
+    for (;;) {
+      await this.#bell.until(() => this.#changes.answered < this.#changes.seen, signal);
+      const dueAt = performance.now() + COALESCE_MS;
+      while (!this.#isAwaited && performance.now() < dueAt) await this.#bell.next(signal, dueAt - performance.now());
+      this.#isAwaited = false;
+      await this.#workOut(signal);
+      this.#bell.ring();
+    }
+  }
+
+  async #workOut(signal: AbortSignal): Promise<void> {
+    const { observe, onResult, log } = this.#options;
+    await this.#rest(0, signal);
+    const observation = observe();
+    if (!observation) return;
+    const { seen } = this.#changes;
+    try {
+      onResult(await inSlices(planResilience(observation), (lastMs) => this.#rest(lastMs, signal)));
+    } catch (err) {
+      signal.throwIfAborted();
+      log.warn({ err }, "cannot work out the cluster's resilience");
+    }
+    // Its last slice is not reported.
+    this.#save(SLICE_MS);
+    this.#changes.answered = seen;
+  }
+
+  async #rest(spentMs: number, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    const owedMs = -this.#save(spentMs);
+    if (owedMs > 0) await sleep(owedMs / SHARE_OF_A_CORE, undefined, { signal });
+  }
+
+  /** Returns how much CPU it may use now. */
+  #save(spentMs: number): number {
+    const now = performance.now();
+    this.#savedMs = Math.min(MOST_SAVED_MS, this.#savedMs + (now - this.#savedAt) * SHARE_OF_A_CORE) - spentMs;
+    this.#savedAt = now;
+    return this.#savedMs;
+  }
+}

@@ -1,0 +1,102 @@
+/** What would happen if nodes were lost or drained, and each cluster's answer. */
+
+import * as z from "zod";
+import { MAX_REMARK_LENGTH, RemarksSchema, ScaledSchema, splitAnswers, VERDICTS, VerdictSchema } from "./fit.ts";
+import { CountSchema, rule } from "./validate.ts";
+
+export const WHAT_IF_ACTIONS = ["lose", "drain"] as const;
+export const WHAT_IF_KINDS = ["node", "zone", "pool"] as const;
+export const MAX_AFFECTED = 100;
+export const MAX_DESTINATIONS = 200;
+/** How long a hub waits for an agent's answer. */
+export const WHAT_IF_WITHIN_MS = 30_000;
+
+const NamesSchema = z.array(z.string().min(1).max(253)).max(1000);
+
+export const WhatIfSchema = z
+  .strictObject({
+    action: z.enum(WHAT_IF_ACTIONS),
+    kind: z.enum(WHAT_IF_KINDS),
+    names: NamesSchema.min(1),
+    surge: CountSchema.max(1000)
+      .optional()
+      .describe("For the drain of a pool: its extra nodes meanwhile. 1 by default."),
+  })
+  .check(
+    rule(({ action, kind, surge }) =>
+      surge !== undefined && (action !== "drain" || kind !== "pool")
+        ? "a surge is only for the drain of a pool"
+        : undefined,
+    ),
+  );
+
+const AffectedSchema = z.object({
+  workload: z.string().max(MAX_REMARK_LENGTH),
+  pods: CountSchema,
+  left: CountSchema.describe("How many of its other pods run on."),
+  reason: z.string().max(MAX_REMARK_LENGTH),
+});
+
+const affected = (description: string) => z.array(AffectedSchema).max(MAX_AFFECTED).describe(description);
+
+export const ClusterWhatIfSchema = z.object({
+  verdict: VerdictSchema.describe(
+    "On today's nodes, once the dead ones are deleted. `no` if anything is stranded or blocked.",
+  ),
+  ...ScaledSchema.shape,
+  matched: NamesSchema.describe("Those of the names that the cluster has."),
+  nodes: CountSchema.describe("How many nodes that is."),
+  moved: CountSchema.describe("Pods whose replacements find a node."),
+  stranded: affected("They have nowhere to go."),
+  atRisk: affected("With `maybe`: they may have nowhere to go."),
+  blocked: affected("A drain would not evict them."),
+  waiting: affected("They return only once the dead nodes are deleted."),
+  lost: affected("Bare pods, which nothing replaces."),
+  inRounds: affected("A budget lets them go only a few at a time."),
+  localData: affected("A drain needs a flag for them, and loses their emptyDir."),
+  omitted: CountSchema.optional().describe("How many workloads these lists had no room for."),
+  destinations: z
+    .array(z.object({ node: z.string().max(300), pods: CountSchema, workloads: RemarksSchema }))
+    .max(MAX_DESTINATIONS)
+    .describe("Where the pods go in one likely order: the 200 nodes that get most. Empty for the drain of a pool."),
+  notModelled: RemarksSchema,
+});
+
+export const WhatIfAnswerSchema = z.object({
+  clusters: z
+    .array(z.object({ name: z.string(), ...ClusterWhatIfSchema.shape }))
+    .describe("Those that have any of the names, the worst off first."),
+  unanswered: z.array(z.string()),
+  whyUnanswered: z.record(z.string(), z.string()),
+  notFound: z.array(z.string()).describe("The names that no cluster which answered has."),
+});
+
+export const SurvivalSchema = z.object({
+  verdict: VerdictSchema.describe("`no`: pods are stranded for want of room, or a workload keeps no pod."),
+  worst: z.string().optional().describe("The one whose loss hurts most."),
+  withScaling: ScaledSchema.shape.withScaling,
+  stranded: CountSchema.optional().describe("How many pods its loss strands so."),
+  reason: z.string().optional().describe("Why the verdict is not `yes`."),
+  total: CountSchema.describe("How many the cluster has."),
+  tried: CountSchema.describe("How many were played out. In a large cluster, those that can turn out differently."),
+});
+
+export const ResilienceSchema = z.object({
+  node: SurvivalSchema.optional().describe("The loss of any one node. Absent for a cluster with none."),
+  zone: SurvivalSchema.optional().describe("The loss of any one zone. Absent for a cluster whose nodes name none."),
+});
+
+export type WhatIf = z.infer<typeof WhatIfSchema>;
+export type Affected = z.infer<typeof AffectedSchema>;
+export type ClusterWhatIf = z.infer<typeof ClusterWhatIfSchema>;
+export type WhatIfAnswer = z.infer<typeof WhatIfAnswerSchema>;
+export type Survival = z.infer<typeof SurvivalSchema>;
+export type Resilience = z.infer<typeof ResilienceSchema>;
+
+export function rankWhatIfs(answers: ReadonlyMap<string, ClusterWhatIf | string>, { names }: WhatIf): WhatIfAnswer {
+  const { clusters: all, ...rest } = splitAnswers(answers);
+  const clusters = all.filter(({ matched }) => matched.length > 0);
+  clusters.sort((a, b) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict));
+  const found = new Set(clusters.flatMap(({ matched }) => matched));
+  return { clusters, ...rest, notFound: [...new Set(names)].filter((name) => !found.has(name)) };
+}

@@ -1,0 +1,76 @@
+/** What becomes of nodes that are lost or drained, and of the pods on them. */
+
+import { NO_AMOUNTS } from "@fleetstat/core/model";
+import { CORDON } from "../filters/node-rules.ts";
+import { type Cluster, isPlaceholder, type Resident, staysWithItsNode } from "../model/cluster.ts";
+import { Layout } from "../model/layout.ts";
+import type { Work } from "../model/work.ts";
+import type { NodeFacts } from "../objects/records.ts";
+
+const PODS_PER_STEP = 2000;
+export const UNREACHABLE = "node.kubernetes.io/unreachable";
+
+const FATES = {
+  deleted: (node: NodeFacts): NodeFacts => ({ ...node, isGone: true, labels: {}, taints: [], allocatable: NO_AMOUNTS }),
+  unreachable: (node: NodeFacts): NodeFacts => ({
+    ...node,
+    taints: [...node.taints, ...["NoSchedule", "NoExecute"].map((effect) => ({ key: UNREACHABLE, effect }))],
+  }),
+  cordoned: (node: NodeFacts): NodeFacts => ({ ...node, cordoned: true, taints: [...node.taints, CORDON] }),
+};
+
+export function changesTo(
+  cluster: Cluster,
+  nodes: readonly number[],
+  fate: keyof typeof FATES,
+): Map<number, NodeFacts> {
+  return new Map(nodes.map((node) => [node, FATES[fate](cluster.nodes.at(node))]));
+}
+
+export interface Departing {
+  /** A controller makes a replacement of each. */
+  replaced: Resident[];
+  bare: Resident[];
+  /** Placeholders, and pods that are on their way out or in already. Nobody misses them. */
+  unmissed: Resident[];
+  /** DaemonSet and static pods. */
+  staying: Resident[];
+}
+
+export function* podsOn(cluster: Cluster, nodes: readonly number[]): Work<Departing> {
+  const departing: Departing = { replaced: [], bare: [], unmissed: [], staying: [] };
+  for (const [place, node] of nodes.entries()) {
+    for (const resident of cluster.residentsOn[node] ?? []) departing[groupOf(resident)].push(resident);
+    if (place % 100 === 0) yield;
+  }
+  return departing;
+}
+
+function groupOf(resident: Resident): keyof Departing {
+  const { pod } = resident;
+  if (staysWithItsNode(pod)) return "staying";
+  if (isPlaceholder(resident) || pod.releasedAt !== undefined || pod.node === undefined) return "unmissed";
+  return pod.owner ? "replaced" : "bare";
+}
+
+/** One move of pods: which nodes change, and which pods are taken off them. */
+export interface Departure {
+  cluster: Cluster;
+  changes?: ReadonlyMap<number, NodeFacts>;
+  removed: readonly Resident[];
+  /** Those of them that need a new node. */
+  moving: readonly Resident[];
+}
+
+export function* layoutAfter({ cluster, changes, removed }: Departure, isHopeful = false): Work<Layout> {
+  const layout = new Layout(cluster, { changes, isHopeful });
+  yield* removeAll(layout, removed);
+  return layout;
+}
+
+export function* removeAll(layout: Layout, residents: readonly Resident[]): Work {
+  for (const [place, resident] of residents.entries()) {
+    if (layout.has(resident)) layout.remove(resident);
+    if (place % PODS_PER_STEP === 0) yield;
+  }
+}

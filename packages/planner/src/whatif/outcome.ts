@@ -1,0 +1,107 @@
+/** Plays out one loss or one drain. */
+
+import type { Scaled, Verdict, WhatIf } from "@fleetstat/core/protocol";
+import type { Cluster, Resident } from "../model/cluster.ts";
+import { Findings } from "../model/findings.ts";
+import type { Work } from "../model/work.ts";
+import type { KnownCluster } from "../objects/records.ts";
+import { BY_ORDER } from "../scenarios/placing.ts";
+import { type Attempt, judgeWithScaling } from "../scenarios/scaling.ts";
+import type { Play, Trial } from "../scenarios/trial.ts";
+import { Evictions } from "./budgets.ts";
+import { changesTo, type Departing, type Departure, layoutAfter, podsOn } from "./departure.ts";
+import { doubtPreemption, Relocation, type Stranding } from "./relocation.ts";
+import { Upgrade } from "./upgrade.ts";
+
+export interface Scenario extends WhatIf {
+  nodes: readonly number[];
+  /** In place of the usual trial, to judge by fewer of the stranded pods. */
+  playFor?(relocation: Relocation): Play;
+}
+
+export interface Outcome extends Attempt {
+  /** Whether the replacements find room, whatever is blocked. */
+  placement: Verdict;
+  findings: Findings;
+  departing: Departing;
+  relocation: Relocation;
+  trial: Trial;
+  strandings: Stranding[];
+  /** For a drain. */
+  evictions?: Evictions;
+  /** For a pool's drain. */
+  upgrade?: Upgrade;
+  usedNodes(): Work<Set<number>>;
+}
+
+export const isUpgrade = ({ action, kind }: WhatIf): boolean => action === "drain" && kind === "pool";
+
+export function* playScenario(before: Cluster, scenario: Scenario): Work<Outcome> {
+  const { action, kind, names, nodes, surge = 1 } = scenario;
+  const findings = new Findings();
+  const cluster = isUpgrade(scenario) ? yield* before.withCopiesOf(nodes.map((node) => before.nodes.at(node))) : before;
+  const departing = yield* podsOn(cluster, nodes);
+  const { replaced, bare, unmissed, staying } = departing;
+  const evictable = [replaced, bare, unmissed].flat();
+  const evictions = action === "drain" ? yield* Evictions.of(cluster, evictable, findings) : undefined;
+  const goes = (resident: Resident): boolean => evictions?.goes(resident) ?? true;
+  const departure: Departure = {
+    cluster,
+    changes: isUpgrade(scenario) ? undefined : changesTo(cluster, nodes, evictions ? "cordoned" : "deleted"),
+    removed: evictions ? evictable.filter(goes) : [evictable, staying].flat(),
+    moving: replaced.filter(goes),
+  };
+
+  const relocation = yield* Relocation.of(yield* layoutAfter(departure), departure.moving, findings);
+  const copies = cluster.nodes.all.slice(before.nodes.all.length);
+  const upgrade = isUpgrade(scenario) ? new Upgrade(relocation, nodes, copies, surge) : undefined;
+  yield;
+  const trials = relocation.trials(
+    upgrade ? (queue, chooser) => upgrade.play(queue, chooser) : scenario.playFor?.(relocation),
+  );
+  const { verdict: placement, shown: trial } = yield* trials.judge();
+  const strandings = relocation.strandedIn(trial);
+  if (placement === "maybe") findings.doubtCount("fewer", BY_ORDER);
+  if (placement === "no") yield* doubtPreemption(departure, relocation, findings);
+  const sure = findings.temper(placement);
+  const unreplaced = [...bare, ...(sure === "no" ? strandings.flatMap(({ members }) => members) : [])];
+  evictions?.settle(new Set(unreplaced), ({ node }) => upgrade && node);
+
+  const closedZones = kind === "zone" ? names : [];
+  return {
+    verdict: evictions?.blocked.workloads ? "no" : sure,
+    isRefused: evictable.length > departure.removed.length,
+    shortfalls: strandings.map(({ arrival, members }) => ({
+      workload: arrival.pods.workload,
+      shape: arrival.pods.shape,
+      pods: members.length,
+      isFinal: relocation.causes.isFinal(arrival, closedZones),
+    })),
+    placement: sure,
+    findings,
+    departing,
+    relocation,
+    trial,
+    strandings,
+    evictions,
+    upgrade,
+    *usedNodes() {
+      return upgrade ? new Set() : yield* trials.frugalNodes();
+    },
+  };
+}
+
+export function* scaleFor(cluster: Cluster, known: KnownCluster, scenario: Scenario, today: Outcome): Work<Scaled> {
+  const { action, kind, names, nodes } = scenario;
+  const isLoss = action === "lose";
+  return yield* judgeWithScaling(cluster, known, {
+    today,
+    wanted:
+      today.verdict === "yes"
+        ? []
+        : [...today.relocation.members].map(([{ pods }, members]) => ({ shape: pods.shape, pods: members.length })),
+    lost: new Set(isLoss ? nodes.map((node) => cluster.nodes.at(node).name) : []),
+    closed: { zones: kind === "zone" ? names : [], pools: isLoss && kind === "pool" ? names : [] },
+    retry: (grown) => playScenario(grown, scenario),
+  });
+}

@@ -1,0 +1,125 @@
+/** Places the replacements of some pods, each with its own constraints and volumes. */
+
+import type { Verdict } from "@fleetstat/core/protocol";
+import { prepare } from "../filters/prepare.ts";
+import { demandsOf } from "../filters/resources.ts";
+import { type Arrival, tightest } from "../model/arrival.ts";
+import { isPlaceholder, priorityOf, type Resident } from "../model/cluster.ts";
+import { Findings } from "../model/findings.ts";
+import type { Layout } from "../model/layout.ts";
+import type { Work } from "../model/work.ts";
+import { sum } from "../scenarios/count.ts";
+import { inBatches } from "../scenarios/existing-pods.ts";
+import { findRivals, rivalTickets } from "../scenarios/rivals.ts";
+import type { Play, Ticket, Trial } from "../scenarios/trial.ts";
+import { Trials } from "../scenarios/trials.ts";
+import { Causes } from "./causes.ts";
+import { type Departure, layoutAfter, removeAll } from "./departure.ts";
+
+export interface Stranding {
+  arrival: Arrival;
+  members: Resident[];
+}
+
+export class Relocation {
+  readonly layout: Layout;
+  readonly causes: Causes;
+  /** The pods that each arrival replaces. */
+  readonly members = new Map<Arrival, Resident[]>();
+  readonly #tickets: Ticket[] = [];
+  #rivals: Ticket[] = [];
+
+  static *of(layout: Layout, moving: readonly Resident[], findings: Findings): Work<Relocation> {
+    const relocation = new Relocation(layout);
+    const batches = yield* inBatches(layout.cluster, moving);
+    const rivals = moving.length > 0 ? yield* findRivals(layout, findings) : [];
+    const arrivals = yield* prepare(
+      layout,
+      [...batches, ...rivals].map(({ pods }) => pods),
+      findings,
+    );
+    const own = arrivals.splice(0, batches.length);
+    for (const [place, arrival] of own.entries()) {
+      relocation.#add(arrival, batches[place]?.members ?? [], findings);
+      if (place % 2000 === 0) yield;
+    }
+    relocation.#rivals = rivalTickets(rivals, arrivals, own, findings);
+    return relocation;
+  }
+
+  private constructor(layout: Layout) {
+    this.layout = layout;
+    this.causes = new Causes(layout);
+  }
+
+  get pods(): number {
+    return this.#tickets.length;
+  }
+
+  trials(play?: Play): Trials {
+    return new Trials(this.layout, this.#tickets, this.#rivals, play);
+  }
+
+  strandedIn({ left }: Trial): Stranding[] {
+    const counts = new Map<Arrival, number>();
+    for (const { arrival } of left) counts.set(arrival, (counts.get(arrival) ?? 0) + 1);
+    return [...counts].map(([arrival, count]) => ({
+      arrival,
+      members: this.members.get(arrival)?.slice(-count) ?? [],
+    }));
+  }
+
+  /** Whether they ask for more than all the nodes have left. No preemption mends that, since its victims need room too. */
+  get exceedsAllRoom(): boolean {
+    const { nodes } = this.layout;
+    const usable = nodes.all.filter((node) => !nodes.at(node).cordoned && !nodes.at(node).isGone);
+    return ["cpu", "memory"].some((resource) => {
+      const [free, held] = [this.layout.free(resource), this.layout.heldByPlaceholders(resource)];
+      const amountOf = ([{ pods }, members]: [Arrival, Resident[]]): number =>
+        members.length * (demandsOf(pods.shape).find((demand) => demand.resource === resource)?.amount ?? 0);
+      return (
+        sum([...this.members].map(amountOf)) >
+        sum(usable.map((node) => Math.max(0, (free[node] ?? 0) + (held[node] ?? 0))))
+      );
+    });
+  }
+
+  #add(arrival: Arrival, members: Resident[], findings: Findings): void {
+    const { replicas, reason } = tightest(arrival.caps);
+    if (replicas === 0) arrival.filters.push({ objection: () => reason });
+    for (const field of arrival.kin.placement.notModelled)
+      findings.doubt("fewer", `${field} of ${arrival.pods.workload}`);
+    this.members.set(arrival, members);
+    for (const _member of members) this.#tickets.push({ arrival });
+  }
+}
+
+/**
+ * A replacement that outranks other pods may preempt them, and they may then find room that it could not. So a `no` stands
+ * only if there is too little room in all, or the others are stranded by themselves, or not even preempting helps.
+ */
+export function* doubtPreemption(departure: Departure, relocation: Relocation, findings: Findings): Work {
+  const { cluster, moving } = departure;
+  const lowest = cluster.residents.all.reduce(
+    (least, each) => (isPlaceholder(each) ? least : Math.min(least, priorityOf(each))),
+    Number.POSITIVE_INFINITY,
+  );
+  const outranks = (resident: Resident): boolean =>
+    resident.pod.shape.placement.preempts && priorityOf(resident) > lowest;
+  const outranking = moving.filter(outranks);
+  if (outranking.length === 0 || relocation.exceedsAllRoom) return;
+
+  const verdictOf = function* (layout: Layout, pods: readonly Resident[]): Work<Verdict> {
+    return (yield* (yield* Relocation.of(layout, pods, new Findings())).trials().judge()).verdict;
+  };
+  const others = moving.filter((resident) => !outranks(resident));
+  if ((yield* verdictOf(yield* layoutAfter(departure), others)) === "no") return;
+  const hopeful = yield* layoutAfter(departure, true);
+  const highest = outranking.reduce((most, resident) => Math.max(most, priorityOf(resident)), 0);
+  yield* removeAll(
+    hopeful,
+    cluster.residents.all.filter((resident) => priorityOf(resident) < highest),
+  );
+  if ((yield* verdictOf(hopeful, outranking)) !== "no")
+    findings.doubt("more", "pods of lower priority that the replacements could preempt");
+}
