@@ -1,6 +1,6 @@
 /** Objects of the size and variety that real clusters have. */
 
-import { container, type KubeObject, node, pod } from "@fleetstat/demo/local";
+import { container, type KubeObject, node, ownedBy, pod } from "@fleetstat/demo/local";
 
 const REPLICAS = 10;
 
@@ -36,7 +36,7 @@ export function benchPod(index: number, nodes: number, variables: number): KubeO
   const resources = { cpu: `${50 + (app % 20) * 25}m`, memory: `${128 * (1 + (app % 7))}Mi` };
   return pod(`team-${app % 200}/app-${app}-5d4f8c7b9-${index.toString(36).padStart(5, "x")}`, {
     node: `node-${index % nodes}.region-1.compute.internal`,
-    metadata: { labels: { app: `app-${app}`, "pod-template-hash": "5d4f8c7b9" } },
+    metadata: ownedBy("Deployment", `app-${app}`),
     spec: {
       containers: [
         container("app", resources, { memory: resources.memory }, { env, ports: [{ containerPort: 8080 }] }),

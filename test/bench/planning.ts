@@ -1,13 +1,26 @@
 import type { Fit } from "@fleetstat/core/protocol";
-import { ReplayServer, type Sandbox } from "@fleetstat/demo/local";
+import { type KubeObject, ReplayServer, type Sandbox } from "@fleetstat/demo/local";
 import { applicationAsking } from "@fleetstat/planner";
 import { TestHub } from "../harness/fleetstat.ts";
+import { HOST, ZONE } from "../harness/placement/classes.ts";
+import { required } from "../harness/placement/random-applications.ts";
 import { PATIENCE_MS } from "./agent.ts";
 import { benchApplication } from "./application.ts";
 import { benchCluster, benchPod } from "./clusters.ts";
 import { longestStallMs, show, timed, untilQuiet, WATCHING_STALLS } from "./measure.ts";
 
 const RUNS = 3;
+
+/** One Deployment in ten is spread over zones, and another keeps its pods on nodes of their own. */
+function constrained(pod: KubeObject, index: number): KubeObject {
+  const app = Math.floor(index / 10);
+  const labelSelector = { matchLabels: { app: `app-${app}` } };
+  const rules = [
+    { topologySpreadConstraints: [{ topologyKey: ZONE, maxSkew: 1, labelSelector }] },
+    { affinity: { podAntiAffinity: required({ topologyKey: HOST, labelSelector }) } },
+  ];
+  return { ...pod, spec: { ...(pod.spec as object), ...rules[app % 10] } };
+}
 
 /** Each figure is the worst of three, the first of which is the agent's first of its kind. */
 export async function planning(sandbox: Sandbox): Promise<void> {
@@ -16,7 +29,7 @@ export async function planning(sandbox: Sandbox): Promise<void> {
     const name = `planned-${nodes}`;
     const server = await ReplayServer.start(
       sandbox,
-      benchCluster(nodes, (index) => benchPod(index, nodes, 0)),
+      benchCluster(nodes, (index) => constrained(benchPod(index, nodes, 0), index)),
     );
     const agent = await hub.startAgent(name, server, [], { env: WATCHING_STALLS });
     await agent.until(() => agent.stderr.includes("report stored"), PATIENCE_MS);
@@ -38,6 +51,10 @@ export async function planning(sandbox: Sandbox): Promise<void> {
     await measure("12 workloads and 500 pods", "fit/application", benchApplication());
     await measure("the same, too large for most nodes", "fit/application", benchApplication("12"));
     await measure("one pod's count", "fit/application", applicationAsking({ cpu: "2", memory: "8Gi" }, undefined));
+    const lose = (kind: string, ...names: string[]): unknown => ({ action: "lose", kind, names });
+    await measure("losing a node", "whatif", lose("node", "node-7.region-1.compute.internal"));
+    await measure("losing one zone of three", "whatif", lose("zone", "zone-0"));
+    await measure("losing two", "whatif", lose("zone", "zone-0", "zone-1"));
     await agent.stop();
   }
 }

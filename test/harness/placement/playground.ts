@@ -38,7 +38,7 @@ export interface LivePod {
   status: { phase?: string; conditions?: { type: string; status: string; reason?: string }[] };
 }
 
-interface LiveClaim {
+export interface LiveClaim {
   metadata: { name: string; namespace: string; uid: string; annotations?: Record<string, string> };
   spec: { volumeName?: string; storageClassName?: string; accessModes: string[] };
   status: { phase: string };
@@ -101,14 +101,12 @@ export class Playground {
 
   /**
    * Resolves to the pods once nothing moves. `isOver` ends the wait at once, and `isExpected` after a short quiet.
-   * `onPods` stands in for the kubelets.
    */
   async settle(
     namespace: string,
     waits: {
       isOver?(pods: LivePod[]): boolean;
       isExpected(pods: LivePod[]): boolean;
-      onPods?(pods: LivePod[]): Promise<unknown>;
     },
   ): Promise<LivePod[]> {
     let last = { state: "", since: 0 };
@@ -118,7 +116,7 @@ export class Playground {
         this.list<LiveClaim>(`/api/v1/namespaces/${namespace}/persistentvolumeclaims`),
       ]);
       if (waits.isOver?.(pods)) return pods;
-      await Promise.all([this.#provision(claims), waits.onPods?.(pods)]);
+      await this.provision(claims);
       const state = JSON.stringify([
         pods.map(({ metadata, spec, status }) => [
           metadata.uid,
@@ -167,7 +165,7 @@ export class Playground {
   }
 
   /** As a CSI provisioner would: in the zone of the chosen node, or in the first zone when none is chosen. */
-  async #provision(claims: LiveClaim[]): Promise<void> {
+  async provision(claims: LiveClaim[]): Promise<void> {
     for (const { metadata, spec } of claims) {
       const { name, namespace, uid, annotations = {} } = metadata;
       if (spec.volumeName || annotations["volume.kubernetes.io/storage-provisioner"] !== DRIVER) continue;
