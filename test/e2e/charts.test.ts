@@ -241,6 +241,7 @@ test("the agent may read what it reports and write its own Secret, and nothing e
     "nodes/stats [] [] [get]",
     "persistentvolumeclaims [] [] [list watch]",
     "persistentvolumes [] [] [list watch]",
+    "poddisruptionbudgets.policy [] [] [list watch]",
     "pods [] [] [list watch]",
     "priorityclasses.scheduling.k8s.io [] [] [list watch]",
     "replicationcontrollers [] [] [list watch]",

@@ -25,8 +25,8 @@ test("the figures and fit agree with what the real scheduler allocates", async (
   await hub.startAgent("real", plane, ["--kubelet=off", "--checkin-interval=200ms"]);
   await hub.until("real");
   const manifest = sandbox.file("pod.json", JSON.stringify(replica(0)));
-  const fit = async () => JSON.parse((await hub.cli("fit", "-f", manifest, "-o", "json")).stdout).clusters[0];
-  const predicted = await fit();
+  const plan = async () => JSON.parse((await hub.cli("fit", "-f", manifest, "-o", "json")).stdout).clusters[0];
+  const predicted = await plan();
   expect(predicted).toMatchObject({ verdict: "yes", exact: true, replicas: 3 });
 
   plane.startControllers("resourceclaim-controller");
@@ -46,7 +46,7 @@ test("the figures and fit agree with what the real scheduler allocates", async (
     "L4:whole": { total: 2, allocated: 0, available: 2, stranded: 0 },
   };
   await expect.poll(async () => (await hub.cluster("real")).status.gpus).toMatchObject(gpus);
-  expect(await fit()).toMatchObject({ verdict: "no", exact: true, replicas: 0 });
+  expect(await plan()).toMatchObject({ verdict: "no", exact: true, replicas: 0 });
 
   const { revision } = await hub.cluster("real");
   await hub.api("refresh", "POST");

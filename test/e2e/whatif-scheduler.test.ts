@@ -58,10 +58,6 @@ test("verdicts on losses and drains are what the real scheduler, controllers and
         const answer = finish(planWhatIf(cluster, whatIf));
         const wentWell = await stage.play(each, answer.verdict === "yes");
         score.add(answer.verdict, wentWell, JSON.stringify({ namespace, whatIf, answer }));
-        if (process.env.DBG)
-          process.stderr.write(
-            `${namespace} ${whatIf.action} ${whatIf.kind} ${answer.verdict} ${wentWell} ${answer.verdict === "maybe" ? answer.notModelled : ""} ${[...answer.stranded, ...answer.blocked].map((e) => e.reason).join(" | ")}\n`,
-          );
         if (whatIf.action !== "lose") return;
         const isFine = subtractionSaysFine(cluster, whatIf);
         losses.all++;

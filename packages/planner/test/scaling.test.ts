@@ -1,4 +1,13 @@
-import { container, ownedBy, pod, quota } from "@fleetstat/demo/local";
+import {
+  claimTemplate,
+  container,
+  gpuClass,
+  gpuDevice,
+  ownedBy,
+  pod,
+  quota,
+  resourceSlice,
+} from "@fleetstat/demo/local";
 import { describe, expect, test } from "vitest";
 import { autoscaler, nodePool, POOL, poolNode, ZONE } from "./autoscalers.ts";
 import { countIn, HOST, known, workload } from "./fitting.ts";
@@ -69,6 +78,21 @@ describe("with the cluster-autoscaler", () => {
     const objects = [general, autoscaler(["general-a", 1, 9]), quota("shop/q", { pods: "5" }, { pods: "0" })];
     expect(ask(objects, 6, {}, { namespace: "shop" }).withScaling).toBe("no");
     expect(ask(objects, 1, { containers: [container("app", { cpu: "5" })] }).withScaling).toBe("no");
+  });
+
+  test("a pod that needs DRA devices is a maybe while a pool may grow, since new nodes' devices are not known", () => {
+    const dra = [
+      general,
+      gpuClass(),
+      resourceSlice(general.metadata.name, [gpuDevice("g0", "L4")]),
+      claimTemplate("default/gpu", {}),
+    ];
+    const spec = { resourceClaims: [{ name: "gpu", resourceClaimTemplateName: "gpu" }] };
+    expect(ask([...dra, autoscaler(["general-a", 1, 3])], 2, spec)).toMatchObject({
+      verdict: "no",
+      withScaling: "maybe",
+    });
+    expect(ask([...dra, autoscaler(["general-a", 1, 1])], 2, spec).withScaling).toBe("no");
   });
 
   test("a pool at zero is a maybe, since its shape is not known", () => {

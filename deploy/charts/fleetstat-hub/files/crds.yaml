@@ -191,6 +191,11 @@ spec:
                       additionalProperties:
                         type: string
                       description: 'The allocatable of the nodes that were measured: what `used` is a share of.'
+                    unused:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Requested less used, of the pods that were measured. No namespace counts below zero.
                   required:
                     - capacity
                     - allocatable
@@ -610,6 +615,11 @@ spec:
                       additionalProperties:
                         type: string
                       description: 'The allocatable of the nodes that were measured: what `used` is a share of.'
+                    unused:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Requested less used, of the pods that were measured. No namespace counts below zero.
                   required:
                     - capacity
                     - allocatable
@@ -747,6 +757,11 @@ spec:
                           additionalProperties:
                             type: string
                           description: 'The allocatable of the nodes that were measured: what `used` is a share of.'
+                        unused:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Requested less used, of the pods that were measured. No namespace counts below zero.
                       required:
                         - capacity
                         - allocatable

@@ -30,14 +30,15 @@ function narrowingFields({ spec, claims }: NamedWorkload, { skipped, charges = [
 }
 
 /** Those that may let it go where the agent thinks it cannot, or the reverse. */
-function otherFields({ spec, kind }: NamedWorkload): string[] {
+function otherFields({ spec, kind }: NamedWorkload, limitedBy: readonly string[]): string[] {
   const resources = spec.containers.flatMap((each) =>
     Object.keys({ ...each.resources?.requests, ...each.resources?.limits }),
   );
   const present = {
     runtimeClassName: spec.runtimeClassName,
     priorityClassName: spec.priorityClassName,
-    "the tolerations that come with extended resources": resources.some((name) => name.includes("/")),
+    "the tolerations that come with extended resources":
+      resources.some((name) => name.includes("/")) && limitedBy.some((limit) => limit.includes("tainted")),
     "the labels that a Job gives its pods": kind.endsWith("job") && spec.affinity?.podAntiAffinity,
   };
   return Object.entries(present).flatMap(([field, value]) => (value ? [field] : []));
@@ -56,7 +57,7 @@ export async function fitOnOlderAgent(
   if (!count) return UNREADABLE;
 
   const { replicas, limitedBy } = count;
-  const others = otherFields(workload);
+  const others = otherFields(workload, limitedBy);
   const unknown = [...narrowingFields(workload, application), ...others];
   const notModelled = [...count.notModelled, ...unknown.map((field) => `${field}, for which its agent is too old`)];
   const exact = count.exact && unknown.length === 0;

@@ -57,7 +57,8 @@ export class Devices {
     if (own.length > 0) arrival.filters.push(filterOf(own));
     if (shared.length > 0 && [...own, ...shared].length > 1)
       this.#findings.doubt("fewer", "a shared resource claim beside other requests for devices");
-    if (own.length + shared.length > 0) this.#doubtWaiting(arrival);
+    arrival.needsDra = own.length + shared.length > 0;
+    if (arrival.needsDra) this.#doubtWaiting(arrival);
     return served;
   }
 

@@ -103,6 +103,8 @@ export class Arrival {
   readonly caps: Cap[];
   /** Why its count is not just a sum over the nodes. */
   readonly couplings: string[] = [];
+  /** It needs devices that DRA serves. */
+  needsDra = false;
 
   constructor(pods: NewPods, kin: Kin, nodes: NodeVerdicts, displaces: boolean) {
     this.pods = pods;

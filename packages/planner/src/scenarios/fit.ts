@@ -82,7 +82,9 @@ function shortfallsOf({ entries }: Placing, { workloads }: Placed): Shortfall[] 
   return entries.flatMap(({ arrival, pods, wanted, nodes }, place) => {
     const short = wanted - (workloads[place]?.placed ?? 0);
     const isFinal = tightest(arrival.caps).replicas < wanted || nodes !== undefined;
-    return short > 0 ? { workload: pods.workload, shape: pods.shape, pods: short, isFinal } : [];
+    return short > 0
+      ? { workload: pods.workload, shape: pods.shape, pods: short, isFinal, needsDra: arrival.needsDra }
+      : [];
   });
 }
 

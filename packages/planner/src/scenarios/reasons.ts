@@ -18,7 +18,8 @@ export function showReasons(
   reasonOf: (node: number) => string | undefined,
   among: readonly number[] = nodes.all,
 ): string[] {
-  const resources = demandsOf(arrival.pods.shape).map(({ resource }) => resource);
+  // What DRA serves is in no node's allocatable.
+  const resources = arrival.needsDra ? [] : demandsOf(arrival.pods.shape).map(({ resource }) => resource);
   const counts = new Map<string, number>();
   for (const node of among) {
     const closed = arrival.nodes.objections[node];

@@ -22,6 +22,8 @@ export interface Shortfall {
   pods: number;
   /** No new node could change it, as with a quota. */
   isFinal: boolean;
+  /** The copy of a node has no ResourceSlices, so it says nothing of what a new node would offer them. */
+  needsDra: boolean;
 }
 
 export interface Attempt {
@@ -132,6 +134,10 @@ function hasHope(shortfall: Shortfall, pools: Pool[], question: ScalingQuestion,
       notes.add(
         `pool ${name} may add ${plural(sum(empty.map(headroomOf)), "node")}, but has none to tell their shape by`,
       );
+      room = Number.POSITIVE_INFINITY;
+    }
+    if (shortfall.needsDra && groups.some((group) => isOpen(group) && roomToGrow(group, question) > 0)) {
+      notes.add(`pool ${name} may grow, and which DRA devices a new node would have is not known`);
       room = Number.POSITIVE_INFINITY;
     }
     if (nodePool && suitsNodePool(shortfall.shape, nodePool))

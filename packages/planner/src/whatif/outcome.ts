@@ -76,6 +76,7 @@ export function* playScenario(before: Cluster, scenario: Scenario): Work<Outcome
       shape: arrival.pods.shape,
       pods: members.length,
       isFinal: relocation.causes.isFinal(arrival, closedZones),
+      needsDra: arrival.needsDra,
     })),
     placement: sure,
     findings,
