@@ -15,6 +15,7 @@ import { defineLogin } from "./commands/login/flags.ts";
 import { defineMigrate } from "./commands/migrate/flags.ts";
 import { defineRevoke } from "./commands/revoke/flags.ts";
 import { defineUp } from "./commands/up/flags.ts";
+import { defineWhatIf } from "./commands/whatif/flags.ts";
 import { readFlagsFromEnvironment } from "./flags/environment.ts";
 import { VERSION } from "./host/version.ts";
 
@@ -41,6 +42,7 @@ export function createProgram(name = "fleetstat"): Command {
   defineDescribe(program).action(lazily(() => import("./commands/describe/run.ts")));
   defineInspect(program).action(lazily(() => import("./commands/inspect/run.ts")));
   defineFit(program).action(lazily(() => import("./commands/fit/run.ts")));
+  defineWhatIf(program).action(lazily(() => import("./commands/whatif/run.ts")));
 
   program.commandsGroup("Managing the hub:");
   defineLogin(program).action(lazily(() => import("./commands/login/run.ts")));

@@ -18,6 +18,8 @@ import {
   ClusterDetailSchema,
   type ClusterGpus,
   ClusterGpusSchema,
+  type ClusterResilience,
+  ClusterResilienceSchema,
   ClusterSchema,
   type ClustersQuery,
   type EventsQuery,
@@ -59,12 +61,17 @@ import {
   type ProblemsQuery,
   type Refresh,
   RefreshSchema,
+  type ResilienceQuery,
   type Scope,
   type SignIn,
   SignInCodeSchema,
   type Token,
   type TokenRequest,
   TokenSchema,
+  WHAT_IF_WITHIN_MS,
+  type WhatIf,
+  type WhatIfAnswer,
+  WhatIfAnswerSchema,
 } from "@fleetstat/core/protocol";
 import { createParser } from "eventsource-parser";
 import type * as z from "zod";
@@ -169,6 +176,15 @@ export class HubClient {
 
   fit(application: Application, query: Params<Scope>): Promise<Fit> {
     return this.#read(FitSchema, { method: "POST", path: "v1/fit/application", query, body: application });
+  }
+
+  whatIf(body: WhatIf, query: Params<Scope>): Promise<WhatIfAnswer> {
+    const timeoutMs = WHAT_IF_WITHIN_MS + 5000;
+    return this.#read(WhatIfAnswerSchema, { method: "POST", path: "v1/whatif", query, body, timeoutMs });
+  }
+
+  resilience(query: Params<ResilienceQuery>): Pages<ClusterResilience> {
+    return this.#pages(ClusterResilienceSchema, { path: "v1/resilience", query });
   }
 
   refresh(query: Params<Scope>): Promise<Refresh> {

@@ -36,6 +36,7 @@ import { nodeColumns } from "./nodes.ts";
 import { poolColumns } from "./pools.ts";
 import { renderProblemLines } from "./problems.ts";
 import { quotaColumns } from "./quotas.ts";
+import { resilienceFacts } from "./resilience.ts";
 import { partColumns, resourceColumns, resourceRows } from "./resources.ts";
 import { type Fact, renderFacts, renderSection } from "./sections.ts";
 import { volumeColumns } from "./volumes.ts";
@@ -55,6 +56,7 @@ export function renderDescription(cluster: ClusterDetail, flags: OutputFlags): s
       "Runs out",
       status && outlook.length > 0 ? `${outlook.join(", ")}, against ${showCeiling(status.resources)}` : "no estimate",
     ],
+    ...resilienceFacts(status?.resilience),
     [
       "Agent",
       `${status ? `${status.agent.version}, ` : ""}${connected ? "connected" : "not connected"}, last heard ${ageOf(lastSeen)} ago`,

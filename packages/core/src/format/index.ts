@@ -7,3 +7,4 @@ export * from "./namespaces.ts";
 export * from "./pools.ts";
 export * from "./problems.ts";
 export * from "./text.ts";
+export * from "./whatif.ts";

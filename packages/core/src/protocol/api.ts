@@ -17,6 +17,7 @@ import {
   VolumeTotalsSchema,
 } from "./status.ts";
 import { CountSchema, LabelsSchema, NameSchema } from "./validate.ts";
+import { ResilienceSchema } from "./whatif.ts";
 
 /** A browser sends it with its cookie. Another site cannot, because the hub allows no cross-origin request. */
 export const BROWSER_HEADER = "x-fleetstat-page";
@@ -247,6 +248,12 @@ export const PoolsPageSchema = listOf(PlacedPoolSchema).extend({
 });
 export type PlacedPool = z.infer<typeof PlacedPoolSchema>;
 export type PoolsPage = z.infer<typeof PoolsPageSchema>;
+
+export const ClusterResilienceSchema = PlaceSchema.omit({ name: true }).extend({
+  ...ResilienceSchema.shape,
+  whyUnknown: z.string().optional().describe("Why it has neither."),
+});
+export type ClusterResilience = z.infer<typeof ClusterResilienceSchema>;
 
 export interface Page<Item> {
   items: Item[];

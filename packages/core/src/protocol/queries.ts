@@ -102,6 +102,16 @@ export const NamespaceGroupsQuerySchema = EntriesSchema.extend({
   ...browsing(SORT_KEYS.namespaceGroups),
 });
 
+export const ResilienceQuerySchema = ScopeSchema.extend({
+  problems: z
+    .stringbool()
+    .optional()
+    .describe("Only clusters that may not survive the loss of one of several nodes or zones."),
+  limit: LimitSchema,
+  continue: z.string().optional(),
+});
+export type ResilienceQuery = z.infer<typeof ResilienceQuerySchema>;
+
 export const PoolsQuerySchema = EntriesSchema.extend(browsing(SORT_KEYS.pools));
 export type PoolsQuery = z.infer<typeof PoolsQuerySchema>;
 

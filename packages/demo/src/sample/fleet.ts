@@ -23,6 +23,8 @@ const MACHINES = {
   "g5.2xlarge": { cpu: "8", memory: "32Gi", "nvidia.com/gpu": "1" },
 };
 
+const POOL_LABEL = "eks.amazonaws.com/nodegroup";
+
 const CONTROL_PLANE: NodeOptions = {
   labels: { "node-role.kubernetes.io/control-plane": "" },
   spec: { taints: [{ key: "node-role.kubernetes.io/control-plane", effect: "NoSchedule" }] },
@@ -45,7 +47,7 @@ function pool(
     const labels = {
       "topology.kubernetes.io/zone": `${region}${"abc"[index % 3]}`,
       "node.kubernetes.io/instance-type": machine,
-      "eks.amazonaws.com/nodegroup": name,
+      [POOL_LABEL]: name,
       ...options.labels,
     };
     return node(`${name}-${index + 1}`, {
@@ -68,20 +70,26 @@ interface Sizing {
   cpu: string;
   memory: string;
   gpus?: string;
+  /** The only pool that they may run in. */
+  pool?: string;
   /** By default they run. */
   status?: Record<string, unknown>;
 }
 
 /** The pods of `KIND NAMESPACE/NAME`, spread over the nodes in turn. With no nodes they stay pending. */
 function workload(title: string, count: number, nodes: KubeObject[], sizing: Sizing): KubeObject[] {
-  const { cpu, memory, gpus, status = running(3 * DAY) } = sizing;
+  const { cpu, memory, gpus, pool: only, status = running(3 * DAY) } = sizing;
   const [kind = "", key = ""] = title.split(" ");
   const more: Record<string, string> = gpus ? { "nvidia.com/gpu": gpus } : {};
   return Array.from({ length: count }, (_, index) =>
     pod(`${key}-${index}`, {
       node: nodes[(index + key.length) % nodes.length]?.metadata.name,
       metadata: ownedBy(kind, key.slice(key.indexOf("/") + 1)),
-      spec: { containers: [container("app", { cpu, memory, ...more }, { memory, ...more })] },
+      spec: {
+        containers: [container("app", { cpu, memory, ...more }, { memory, ...more })],
+        nodeSelector: only && { [POOL_LABEL]: only },
+        tolerations: gpus && [{ key: "nvidia.com/gpu", operator: "Exists" }],
+      },
       status,
     }),
   );
@@ -111,9 +119,13 @@ function prodEu(): KubeObject[] {
   const control = pool("control", 3, "m6i.xlarge", "eu-west-1", () => CONTROL_PLANE);
   const workers = pool("general", 9, "m6i.2xlarge", "eu-west-1", boughtByKarpenter);
   const gpus = pool("gpu", 3, "g5.2xlarge", "eu-west-1", pluginGpuNode);
+  // Two of these four are in one zone, which the cluster would not survive losing, half empty as it is.
+  const search = pool("search", 4, "m6i.xlarge", "eu-west-1");
+  const nodes = [...control, ...workers, ...gpus, ...search];
   return [
-    ...[...control, ...workers, ...gpus],
-    ...addOns([...control, ...workers, ...gpus]),
+    ...nodes,
+    ...addOns(nodes),
+    ...workload("Deployment search/query", 6, search, { cpu: "1500m", memory: "4Gi", pool: "search" }),
     ...karpenterScaling(workers),
     ...workload("Deployment shop/storefront", 27, workers, { cpu: "750m", memory: "2Gi" }),
     ...workload("Deployment shop/checkout", 9, workers, { cpu: "1", memory: "3Gi" }),

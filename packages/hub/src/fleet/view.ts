@@ -2,6 +2,7 @@ import { countProblems, DAY, matches } from "@fleetstat/core/model";
 import type {
   Cluster,
   ClusterDetail,
+  ClusterResilience,
   ClustersQuery,
   Collection,
   EventsQuery,
@@ -22,6 +23,7 @@ import type {
   PoolsQuery,
   ProblemsPage,
   ProblemsQuery,
+  ResilienceQuery,
   Scope,
   StatusSummary,
   VolumesQuery,
@@ -42,6 +44,7 @@ import type { Member } from "./member.ts";
 import { pageOfNamespaceGroups } from "./namespace-groups.ts";
 import { pageOfPools } from "./pool-list.ts";
 import { pageOfProblems } from "./problems.ts";
+import { pageOfResilience } from "./resilience-list.ts";
 import type { Roster } from "./roster.ts";
 import { totalOf } from "./tally.ts";
 
@@ -146,6 +149,10 @@ export class FleetView {
 
   pools(query: PoolsQuery): PoolsPage {
     return pageOfPools(this.members(query), this.#places(query), query);
+  }
+
+  resilience(query: ResilienceQuery): Page<ClusterResilience> {
+    return pageOfResilience(this.members(query), this.#places(query), query);
   }
 
   entries<Kind extends Collection>(

@@ -2,9 +2,12 @@ import { getOrCreate } from "@fleetstat/core/model";
 import {
   ApplicationSchema,
   applicationOf,
+  ClusterResilienceSchema,
   FitSchema,
+  listOf,
   MAX_APPLICATION_BYTES,
   Refusal,
+  ResilienceQuerySchema,
   ScopeSchema,
   WhatIfAnswerSchema,
   WhatIfSchema,
@@ -71,5 +74,17 @@ export function planningRoutes(api: Server, { ask }: ApiContext): void {
       },
     },
     ({ fleet, query, body }) => askWhatIf(ask, fleet.names(query), body),
+  );
+
+  api.get(
+    "/resilience",
+    {
+      schema: {
+        summary: "Whether each cluster would survive the loss of a node and of a zone, the worst off first",
+        querystring: ResilienceQuerySchema,
+        response: { 200: listOf(ClusterResilienceSchema) },
+      },
+    },
+    async ({ fleet, query }) => fleet.resilience(query),
   );
 }

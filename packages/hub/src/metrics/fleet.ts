@@ -19,6 +19,7 @@ import type { FleetView } from "../fleet/view.ts";
 import type { Family, Series } from "./family.ts";
 import { gpuMetrics } from "./gpus.ts";
 import { POOL_FAMILIES } from "./pools.ts";
+import { RESILIENCE_FAMILIES } from "./resilience.ts";
 
 const FIGURES = [
   "capacity",
@@ -108,6 +109,7 @@ function clusterFamilies(fleet: FleetView, now: number): Family<Member>[] {
       fullest(summary?.quotaSummary?.fullest),
     ),
     ...POOL_FAMILIES,
+    ...RESILIENCE_FAMILIES,
     ...TOTALS.map(
       (family): Family<Member> => ({ ...family, read: ({ summary }) => (summary ? family.read(summary) : []) }),
     ),

@@ -69,6 +69,8 @@ export function customResourceDefinitions(): JsonObject[] {
       column("Warnings", ".status.problemCounts.warning", "integer", 1),
       column("Stale", ".status.stale", "boolean", 1),
       column("Last-Seen", ".status.lastSeen", "date", 1),
+      column("Survives-Node", ".status.resilience.node.verdict", "string", 1),
+      column("Survives-Zone", ".status.resilience.zone.verdict", "string", 1),
     ]),
     definition("Fleet", undefined, FleetResourceSchema, [
       column("Clusters", ".status.clusters.total", "integer"),

@@ -1,5 +1,12 @@
 import { type Condition, compareText, countProblems, MINUTE, type Problem, SECOND } from "@fleetstat/core/model";
-import { NodeSummarySchema, ProblemSchema, type StatusSummary, VolumeTotalsSchema } from "@fleetstat/core/protocol";
+import {
+  NodeSummarySchema,
+  ProblemSchema,
+  type StatusSummary,
+  type Survival,
+  SurvivalSchema,
+  VolumeTotalsSchema,
+} from "@fleetstat/core/protocol";
 import type { Member } from "../fleet/member.ts";
 import type { FleetView } from "../fleet/view.ts";
 import { isBehind, MANAGED_BY, type Published, type PublishedKind, withLazyTime } from "./published.ts";
@@ -67,6 +74,10 @@ function statusOf(member: Member, view: FleetView, current: Published, now: numb
     ...(summary && fullestOf(summary)),
     problems: problems.items.length > 0 ? problems.items.slice(0, MAX_PROBLEMS_SHOWN).map(boundedProblem) : undefined,
     problemCounts: countProblems(problems),
+    resilience: summary?.resilience && {
+      node: boundedSurvival(summary.resilience.node),
+      zone: boundedSurvival(summary.resilience.zone),
+    },
     display: summary ? displayOf(summary) : undefined,
     conditions: kubeConditions([["Ready", readyCondition(member)], ...reported], current, now),
   };
@@ -97,6 +108,12 @@ function boundedProblem(problem: Problem): Problem {
     message: clip(message, MAX_PROBLEM_TEXT),
     pods: pods && { ...pods, reason: clip(pods.reason) },
   };
+}
+
+function boundedSurvival(survival: Survival | undefined): Survival | undefined {
+  if (!survival) return undefined;
+  const { worst, reason, ...rest } = SurvivalSchema.parse(survival);
+  return { ...rest, worst: worst && clip(worst), reason: reason && clip(reason, MAX_PROBLEM_TEXT) };
 }
 
 function readyCondition({ health, problems }: Member): Condition {

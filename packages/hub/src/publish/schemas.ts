@@ -8,6 +8,7 @@ import {
   NodeSummarySchema,
   ProblemCountsSchema,
   ProblemSchema,
+  ResilienceSchema,
   ResourcesSchema,
   TimeSchema,
   VolumeTotalsSchema,
@@ -66,6 +67,7 @@ export const FleetClusterStatusSchema = z.object({
     .optional()
     .describe("What is wrong, worst first: at most 20. Absent when nothing is."),
   problemCounts: ProblemCountsSchema.optional().describe("How many problems it has in all."),
+  resilience: ResilienceSchema.optional().describe("Whether it would survive the loss of its worst node and zone."),
   display: DisplaySchema.optional(),
   conditions: conditions(
     "Ready is True while the cluster is Healthy or Degraded. The others are the agent's, and True when all is well.",

@@ -16,7 +16,8 @@ interface Progress {
   restUntil: number;
 }
 
-const shown = (): Query[] => queries.getQueryCache().findAll({ type: "active" });
+const shown = (): Query[] =>
+  queries.getQueryCache().findAll({ type: "active", predicate: ({ meta }) => !meta?.isAskedOnce });
 
 export class Refresher {
   readonly #progress = new Map<Query, Progress>();

@@ -1,5 +1,4 @@
 import { showNodeCounts } from "@fleetstat/core/format";
-import { namedEntries } from "@fleetstat/core/model";
 import type { ClusterDetail } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
 import { useParam } from "../data/location.ts";
@@ -9,10 +8,10 @@ import { Chart } from "../parts/chart.tsx";
 import { Choice } from "../parts/controls.tsx";
 import { Gpus } from "../parts/gpus.tsx";
 import { Age, HealthBadge, LabelList } from "../parts/marks.tsx";
-import { NodeMap } from "../parts/node-map.tsx";
 import { Empty, Loaded, Panel, Title } from "../parts/states.tsx";
 import { ClusterContents } from "./cluster-contents.tsx";
 import { HealthPanel } from "./cluster-health.tsx";
+import { ClusterMap } from "./cluster-map.tsx";
 
 export function ClusterPage({ name }: { name: string }): ReactNode {
   const query = useLive(["cluster"], (hub) => hub.cluster(name), name);
@@ -74,7 +73,7 @@ function Cluster({ cluster }: { cluster: ClusterDetail }): ReactNode {
           <Capacity totals={status} forecast={cluster.forecast} />
           <Gpus cluster={name} />
           <HistoryPanel name={name} />
-          <NodeMap nodes={namedEntries(status.nodes)} />
+          <ClusterMap cluster={name} status={status} />
           <ClusterContents cluster={name} />
         </>
       )}

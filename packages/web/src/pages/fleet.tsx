@@ -10,6 +10,7 @@ import { Gpus } from "../parts/gpus.tsx";
 import { firstPage } from "../parts/hub-table.tsx";
 import { Badge, ClusterName, HEALTH_TONES, HealthBadge } from "../parts/marks.tsx";
 import { ProblemText } from "../parts/problems.tsx";
+import { FragileClusters } from "../parts/resilience.tsx";
 import { Empty, Loaded, Panel, Title } from "../parts/states.tsx";
 import { ClusterTable } from "./cluster-table.tsx";
 
@@ -55,6 +56,7 @@ export function FleetPage({ isAdmin }: { isAdmin: boolean }): ReactNode {
             <Capacity totals={fleet} />
             <StaleNote fleet={fleet} />
             <Attention unwell={unwell} labelSelector={labelSelector} />
+            <FragileClusters labelSelector={labelSelector} />
             <Gpus labelSelector={labelSelector} />
           </>
         )}

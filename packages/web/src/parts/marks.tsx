@@ -30,7 +30,7 @@ export function Badge({ tone, children }: { tone: Tone; children: ReactNode }): 
   return <span className={`badge ${tone}`}>{children}</span>;
 }
 
-const VERDICT_TONES = { yes: "good", maybe: "warn", no: "bad", unanswered: "off" } as const;
+export const VERDICT_TONES = { yes: "good", maybe: "warn", no: "bad", unanswered: "off" } as const;
 
 export function VerdictBadge({ verdict }: { verdict: keyof typeof VERDICT_TONES }): ReactNode {
   return <Badge tone={VERDICT_TONES[verdict]}>{sentence(verdict)}</Badge>;

@@ -1,12 +1,10 @@
-import { showNodeState, showPercent } from "@fleetstat/core/format";
+import { plural, showNodeState, showPercent } from "@fleetstat/core/format";
 import { FULL_PERCENT, type Named, NEARLY_FULL_PERCENT, nodeLoad } from "@fleetstat/core/model";
 import type { NodeStatus } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
-import { setParams, useParam } from "../data/location.ts";
+import { useParam } from "../data/location.ts";
 import { nodeTone } from "./columns.tsx";
-import { Choice } from "./controls.tsx";
 import { fullnessTone } from "./marks.tsx";
-import { Panel } from "./states.tsx";
 
 const LEGENDS = {
   load: {
@@ -29,21 +27,21 @@ function loadClass(node: NodeStatus): string {
 /** Names such as ip-10-0-1-2.eu-west-1.compute.internal differ only before their domain. An IP address has none. */
 const withoutDomain = (name: string): string => name.replace(/(\.[a-z][a-z0-9-]*){2,}$/, "");
 
-function showInTable(name: string): void {
-  setParams({ tab: "", q: name, page: "" });
-  document.getElementById("contents")?.scrollIntoView();
+interface NodeMapProps {
+  nodes: Named<NodeStatus>[];
+  /** The nodes that are imagined lost or drained, and how many of their pods each other node would get. */
+  gone: ReadonlySet<string>;
+  gains: ReadonlyMap<string, number>;
+  onPick(name: string): void;
 }
 
 /** A square for each node, by zone. The table below has the same nodes for a keyboard or a screen reader. */
-export function NodeMap({ nodes }: { nodes: Named<NodeStatus>[] }): ReactNode {
+export function NodeMap({ nodes, gone, gains, onPick }: NodeMapProps): ReactNode {
   const byHealth = useParam("colour")[0] === "health";
   const roomy = nodes.length <= 24;
   const zones = [...new Set(nodes.map(({ zone = "" }) => zone))].sort();
   return (
-    <Panel
-      title="Node map"
-      tools={<Choice param="colour" label="Colour by" choices={{ load: "Load", health: "Health" }} />}
-    >
+    <>
       <div className={`map ${nodes.length > 200 ? "dense" : roomy ? "roomy" : ""}`}>
         {zones.map((zone) => (
           <div key={zone}>
@@ -52,16 +50,18 @@ export function NodeMap({ nodes }: { nodes: Named<NodeStatus>[] }): ReactNode {
               {nodes
                 .filter((node) => (node.zone ?? "") === zone)
                 .map((node) => {
-                  const label = `${node.name}: ${showNodeState(node)}, ${showPercent(nodeLoad(node))} requested`;
+                  const gained = gains.get(node.name);
+                  const label = `${node.name}: ${showNodeState(node)}, ${showPercent(nodeLoad(node))} requested${gained ? `, would get ${plural(gained, "pod")}` : ""}`;
+                  const mark = gone.has(node.name) ? "gone" : gained ? "gains" : "";
                   return (
                     <button
                       key={node.name}
                       type="button"
                       tabIndex={-1}
-                      className={`square ${byHealth ? nodeTone(node) : loadClass(node)}`}
+                      className={`square ${byHealth ? nodeTone(node) : loadClass(node)} ${mark}`}
                       title={label}
                       aria-label={roomy ? undefined : label}
-                      onClick={() => showInTable(node.name)}
+                      onClick={() => onPick(node.name)}
                     >
                       {roomy && (
                         <small>
@@ -70,6 +70,7 @@ export function NodeMap({ nodes }: { nodes: Named<NodeStatus>[] }): ReactNode {
                       )}
                       {!node.ready ? "×" : node.problems ? "!" : ""}
                       {roomy && node.ready && ` ${showPercent(nodeLoad(node))}`}
+                      {gained && nodes.length <= 200 && ` +${gained}`}
                     </button>
                   );
                 })}
@@ -85,6 +86,6 @@ export function NodeMap({ nodes }: { nodes: Named<NodeStatus>[] }): ReactNode {
           </span>
         ))}
       </p>
-    </Panel>
+    </>
   );
 }

@@ -27,6 +27,7 @@ const LISTS = {
   quotas: ["quota", "resourcequota", "resourcequotas"],
   volumes: ["volume", "pvc", "persistentvolumeclaim", "persistentvolumeclaims"],
   gpus: ["gpu"],
+  resilience: [],
   events: ["event", "ev"],
   history: [],
   tokens: ["token"],
@@ -88,7 +89,10 @@ export function defineGet(program: Command): Command {
     )
     .option("-w, --watch", "keep printing what changes")
     .option("--refresh", "have the agents check in first")
-    .option("--problems", "only clusters that are not Healthy or have a warning, or nodes that are unwell")
+    .option(
+      "--problems",
+      "only clusters that are not Healthy or have a warning; nodes that are unwell; or resilience that is in doubt",
+    )
     .option(
       "--severity <severity>",
       "only problems at least this bad: critical, warning or notice; for events also normal",

@@ -14,6 +14,7 @@ import { namespaces } from "./lists/namespaces.ts";
 import { nodes } from "./lists/nodes.ts";
 import { pools } from "./lists/pools.ts";
 import { problems } from "./lists/problems.ts";
+import { resilience } from "./lists/resilience.ts";
 import { tokens } from "./lists/tokens.ts";
 
 const LISTINGS: Record<ListName, (request: ListRequest) => Listing<object>> = {
@@ -26,6 +27,7 @@ const LISTINGS: Record<ListName, (request: ListRequest) => Listing<object>> = {
   quotas,
   volumes,
   gpus,
+  resilience,
   events,
   history,
   tokens,
@@ -34,7 +36,7 @@ const LISTINGS: Record<ListName, (request: ListRequest) => Listing<object>> = {
 /** The flags that only some nouns take. */
 const TAKEN_BY: Partial<Record<keyof GetFlags, ListName[]>> = {
   by: ["fleet", "nodes", "namespaces", "gpus", "history"],
-  problems: ["clusters", "nodes"],
+  problems: ["clusters", "nodes", "resilience"],
   severity: ["problems", "clusters", "events"],
   type: ["events"],
   notReady: ["nodes"],

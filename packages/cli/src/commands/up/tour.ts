@@ -51,6 +51,7 @@ export async function showTour(client: HubClient, address: string, tokenFile: st
       "get volumes --over 50",
       "get events",
       "fit --cpu 2 --memory 8Gi --replicas 10",
+      "get resilience",
       "get namespaces --sort-by cpu",
     ].map((command) => `  ${fleetstat} ${command}`),
     "",

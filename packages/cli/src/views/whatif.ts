@@ -1,0 +1,66 @@
+import { type AffectedRow, type Fate, podsIn, showScaling } from "@fleetstat/core/format";
+import { own } from "@fleetstat/core/model";
+import type { ClusterWhatIf, Verdict, WhatIf, WhatIfAnswer } from "@fleetstat/core/protocol";
+import type { Column } from "../output/column.ts";
+import type { Tone } from "../output/print.ts";
+import { countColumn, textColumn } from "./cells.ts";
+import { VERDICT_TONES } from "./fit.ts";
+
+interface WhatIfRow {
+  name: string;
+  verdict: Verdict | "unanswered";
+  answer?: ClusterWhatIf;
+  why?: string;
+}
+
+export function whatIfRows({ clusters, unanswered, whyUnanswered }: WhatIfAnswer): WhatIfRow[] {
+  return [
+    ...clusters.map((answer) => ({ name: answer.name, verdict: answer.verdict, answer })),
+    ...unanswered.map((name) => ({ name, verdict: "unanswered" as const, why: own(whyUnanswered, name) })),
+  ];
+}
+
+const podsColumn = (header: string, list: "stranded" | "blocked" | "waiting" | "lost"): Column<WhatIfRow> =>
+  countColumn(header, ({ answer }) => answer && podsIn(answer[list]));
+
+export function whatIfColumns({ action }: WhatIf): Column<WhatIfRow>[] {
+  return [
+    textColumn("CLUSTER", ({ name }) => name),
+    {
+      header: action === "lose" ? "SURVIVES" : "DRAINS",
+      text: ({ verdict }) => verdict,
+      tone: ({ verdict }) => VERDICT_TONES[verdict],
+      fields: { verdict: ({ verdict }) => verdict },
+    },
+    countColumn("NODES", ({ answer }) => answer?.nodes),
+    countColumn("MOVED", ({ answer }) => answer?.moved),
+    podsColumn("STRANDED", "stranded"),
+    action === "lose" ? podsColumn("WAITING", "waiting") : podsColumn("BLOCKED", "blocked"),
+    podsColumn("LOST", "lost"),
+    textColumn("WITH SCALING", ({ answer }) => answer && showScaling(answer), "-"),
+    { header: "NOTE", text: ({ why = "" }) => why, wide: true, mattersFor: ({ why }) => why !== undefined },
+  ];
+}
+
+const FATE_TONES: Partial<Record<Fate, Tone>> = {
+  stranded: "red",
+  blocked: "red",
+  "at risk": "yellow",
+  lost: "yellow",
+};
+
+export const AFFECTED_COLUMNS: Column<AffectedRow>[] = [
+  textColumn("CLUSTER", ({ cluster }) => cluster),
+  textColumn("WORKLOAD", ({ workload }) => workload),
+  { header: "FATE", text: ({ fate }) => fate, tone: ({ fate }) => FATE_TONES[fate] },
+  countColumn("PODS", ({ pods }) => pods),
+  countColumn("LEFT", ({ left }) => left),
+  textColumn("WHY", ({ reason }) => reason),
+];
+
+export const DESTINATION_COLUMNS: Column<ClusterWhatIf["destinations"][number] & { cluster: string }>[] = [
+  textColumn("CLUSTER", ({ cluster }) => cluster),
+  textColumn("TO NODE", ({ node }) => node),
+  countColumn("PODS", ({ pods }) => pods),
+  textColumn("OF", ({ workloads }) => workloads.join(", ")),
+];

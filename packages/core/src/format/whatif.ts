@@ -1,0 +1,65 @@
+import type { Affected, ClusterWhatIf, Survival, WhatIf, WhatIfAnswer } from "../protocol/whatif.ts";
+import { plural, showSome } from "./text.ts";
+
+/** What can become of a workload, the worst first. */
+const FATES = {
+  stranded: "stranded",
+  blocked: "blocked",
+  atRisk: "at risk",
+  lost: "lost",
+  waiting: "waiting",
+  localData: "local data",
+  inRounds: "in rounds",
+} as const;
+
+export type Fate = (typeof FATES)[keyof typeof FATES];
+export type AffectedRow = Affected & { cluster: string; fate: Fate };
+
+export function affectedRows({ clusters }: Pick<WhatIfAnswer, "clusters">): AffectedRow[] {
+  const lists = Object.keys(FATES) as (keyof typeof FATES)[];
+  return clusters.flatMap((answer) =>
+    lists.flatMap((list) => answer[list].map((affected) => ({ cluster: answer.name, fate: FATES[list], ...affected }))),
+  );
+}
+
+export function podsIn(list: readonly Affected[]): number {
+  return list.reduce((sum, { pods }) => sum + pods, 0);
+}
+
+/** `losing zone a` */
+export function showWhatIf({ action, kind, names }: WhatIf): string {
+  return `${action === "lose" ? "losing" : "draining"} ${kind}${names.length > 1 ? "s" : ""} ${showSome(names)}`;
+}
+
+/** One cluster's answer in a clause: `2 pods would be stranded, and 25 would move`. */
+export function showOutcome({ verdict, moved, stranded, blocked, atRisk, lost, omitted }: ClusterWhatIf): string {
+  const some = (list: readonly Affected[], what: string): string[] =>
+    list.length > 0 ? [`${omitted ? "at least " : ""}${plural(podsIn(list), "pod")} ${what}`] : [];
+  const parts = [
+    ...some(stranded, "would be stranded"),
+    ...some(blocked, "would not be evicted"),
+    ...some(atRisk, "may be stranded"),
+    ...some(lost, "would be lost"),
+    `${plural(moved, "pod")} ${verdict === "maybe" ? "may" : "would"} move`,
+  ];
+  return parts.join(", ").replace(/, (?=[^,]*$)/, ", and ");
+}
+
+/** What a cluster's answer leaves open, or leaves out. */
+export function whatIfRemarks({ verdict, notModelled, scalingNotes = [], omitted }: ClusterWhatIf): string[] {
+  return [
+    ...(verdict === "maybe" && notModelled.length > 0 ? [`not modelled: ${notModelled.join("; ")}`] : []),
+    ...scalingNotes,
+    ...(omitted ? [`${plural(omitted, "more workload")} affected, and not listed`] : []),
+  ];
+}
+
+/** The name of the worst to lose, and on a large cluster how many were tried. */
+export function showWorst({ worst, tried, total }: Survival): string {
+  return `${worst ?? "any"}${tried < total ? ` (tried ${tried} of ${total})` : ""}`;
+}
+
+/** `no; yes with scaling` */
+export function showSurvives({ verdict, withScaling }: Survival): string {
+  return withScaling && withScaling !== verdict ? `${verdict}; ${withScaling} with scaling` : verdict;
+}

@@ -1,0 +1,42 @@
+import {
+  type ClusterResilience,
+  type Page,
+  type ResilienceQuery,
+  type Survival,
+  VERDICTS,
+} from "@fleetstat/core/protocol";
+import type { Places } from "./listing.ts";
+import type { Member } from "./member.ts";
+import { Window } from "./window.ts";
+
+/** Whoever runs one node or one zone knows what its loss means, so that comes after the rest. */
+function badness(survival: Survival | undefined): number {
+  if (!survival) return 0;
+  const { verdict, withScaling = verdict, total } = survival;
+  return (VERDICTS.indexOf(verdict) + VERDICTS.indexOf(withScaling)) / (total > 1 ? 1 : 10);
+}
+
+const isInDoubt = (survival: Survival | undefined): boolean => badness(survival) >= 1;
+
+function whyUnknown({ summary }: Member): string | undefined {
+  if (!summary) return "it has not reported yet";
+  return summary.resilience ? undefined : "its agent is still working it out, or is too old to";
+}
+
+/** The clusters that would fare worst come first. */
+export function pageOfResilience(
+  members: readonly Member[],
+  places: Places,
+  query: ResilienceQuery,
+): Page<ClusterResilience> {
+  const window = new Window<ClusterResilience>(query, [
+    { read: ({ node, zone }) => badness(node) + badness(zone), descending: true },
+  ]);
+  for (const member of members) {
+    const freshness = places.find(member.name);
+    const { node, zone } = member.summary?.resilience ?? {};
+    if (freshness && (!query.problems || isInDoubt(node) || isInDoubt(zone)))
+      window.add({ cluster: member.name, node, zone, whyUnknown: whyUnknown(member), ...freshness });
+  }
+  return window.read();
+}

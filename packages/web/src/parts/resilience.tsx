@@ -1,0 +1,81 @@
+import { plural, showSurvives, showWorst } from "@fleetstat/core/format";
+import type { ClusterResilience, Resilience, Survival } from "@fleetstat/core/protocol";
+import type { ReactNode } from "react";
+import { linkTo } from "../data/location.ts";
+import { useLive } from "../data/queries.ts";
+import { firstPage } from "./hub-table.tsx";
+import { Badge, ClusterName, None, VERDICT_TONES } from "./marks.tsx";
+import { Loaded, Panel, sentence } from "./states.tsx";
+import { type Column, Table } from "./table.tsx";
+
+const LOSSES = ["node", "zone"] as const;
+const WORST = { problems: true, limit: 6 };
+
+interface LossProps {
+  cluster: string;
+  loss: (typeof LOSSES)[number];
+  survival: Survival | undefined;
+}
+
+/** Its link plays the loss out on the cluster's node map. */
+function Loss({ cluster, loss, survival }: LossProps): ReactNode {
+  if (!survival) return <None />;
+  const { verdict, worst, reason } = survival;
+  return (
+    <>
+      <Badge tone={VERDICT_TONES[verdict]}>{sentence(showSurvives(survival))}</Badge>{" "}
+      {worst && (
+        <span>
+          worst: <a href={linkTo(`/clusters/${cluster}`, { whatif: "lose", [loss]: worst })}>{showWorst(survival)}</a>
+        </span>
+      )}
+      {reason && <small className="own-line muted">{reason}</small>}
+    </>
+  );
+}
+
+const COLUMNS: Column<ClusterResilience>[] = [
+  { title: "Cluster", kind: "name", cell: ({ cluster, stale }) => <ClusterName name={cluster} stale={stale} /> },
+  ...LOSSES.map(
+    (loss): Column<ClusterResilience> => ({
+      title: `Survives a ${loss}`,
+      kind: "text",
+      cell: (row) => <Loss cluster={row.cluster} loss={loss} survival={row[loss]} />,
+    }),
+  ),
+];
+
+/** Absent while every cluster that has said would survive. */
+export function FragileClusters({ labelSelector }: { labelSelector: string }): ReactNode {
+  const query = useLive(["resilience", labelSelector], (hub) => firstPage(hub.resilience({ ...WORST, labelSelector })));
+  if (!query.error && !query.data?.items.length) return undefined;
+  const { items = [], total = 0 } = query.data ?? {};
+  const tools = total > items.length && (
+    <span className="muted">
+      The worst {items.length} of {plural(total, "cluster")}
+    </span>
+  );
+  return (
+    <Panel title="May not survive a loss" tools={tools}>
+      <Loaded query={query}>
+        {(page) => (
+          <Table what="fragile clusters" columns={COLUMNS} rows={page.items} keyOf={({ cluster }) => cluster} />
+        )}
+      </Loaded>
+    </Panel>
+  );
+}
+
+export function ResilienceFacts({ cluster, resilience }: { cluster: string; resilience?: Resilience }): ReactNode {
+  const losses = LOSSES.filter((loss) => resilience?.[loss]);
+  if (losses.length === 0) return undefined;
+  return (
+    <div className="survivals">
+      {losses.map((loss) => (
+        <p key={loss}>
+          <b>Survives a {loss}</b> <Loss cluster={cluster} loss={loss} survival={resilience?.[loss]} />
+        </p>
+      ))}
+    </div>
+  );
+}
