@@ -1,4 +1,4 @@
-import { node, ownedBy, pod, running } from "@fleetstat/demo/local";
+import { node, ownedBy, pod, ReplayServer, running, statusOf } from "@fleetstat/demo/local";
 import { expect } from "vitest";
 import { column, expectAccessible, signIn, test } from "../harness/page.ts";
 import { ZONE } from "../harness/placement/classes.ts";
@@ -19,7 +19,6 @@ const OBJECTS = [
 ];
 
 async function startEdge(plane, hub) {
-  await plane.create(...OBJECTS);
   const agent = await hub.startAgent("edge", plane, ["--kubelet=off", "--checkin-interval=200ms"]);
   await hub.until("edge", ({ status }) => status?.resilience);
   return agent;
@@ -30,11 +29,12 @@ test("whatif answers through a hub, a context and a dump alike, and its exit sta
   hub,
   sandbox,
 }) => {
+  await plane.create(...OBJECTS);
   await startEdge(plane, hub);
   const lost = await hub.cli("whatif", "lose", "zone", "a");
   expect(lost.status).toBe(1);
   expect(lost.stdout).toMatch(/edge +no +2 +1 +1 +0 +0/);
-  expect(lost.stdout).toMatch(/deployment\/default\/web +stranded +1 +1 +needs 3 more CPUs in pool general/);
+  expect(lost.stdout).toMatch(/deployment\/default\/web +stranded +1 +2 +needs 3 more CPUs in pool general/);
   expect(lost.stderr).toBe("After losing zone a, 1 pod would be stranded, and 1 pod would move.\n");
 
   const dump = sandbox.file("edge.json", JSON.stringify(OBJECTS));
@@ -45,23 +45,24 @@ test("whatif answers through a hub, a context and a dump alike, and its exit sta
   expect(await answerOf("--from", dump)).toEqual(await answerOf());
   expect(await answerOf("--context=test", `--kubeconfig=${plane.kubeconfig}`)).toEqual(await answerOf());
 
-  const statusOf = async (line) => (await hub.cli("whatif", ...line.split(" "))).status;
-  expect(await statusOf("drain node a1 --strict")).toBe(0);
-  expect(await statusOf("drain pool general --surge 0")).toBe(0);
-  expect(await statusOf("lose node a1 --surge 1")).toBe(2);
+  const exitOf = async (line) => (await hub.cli("whatif", ...line.split(" "))).status;
+  expect(await exitOf("drain node a1 --strict")).toBe(0);
+  expect(await exitOf("drain pool general --surge 0")).toBe(0);
+  expect(await exitOf("lose node a1 --surge 1")).toBe(2);
   expect(await hub.cli("whatif", "drain", "node", "a1", "typo")).toMatchObject({
     status: 1,
     stderr: expect.stringContaining("no cluster has the node typo"),
   });
 
-  await joinedAgent(hub, "old");
+  await joinedAgent(hub, "old", statusOf([node("a")], "old"));
   expect((await hub.cli("whatif", "drain", "node", "a1")).stdout).toMatch(/old +unanswered.*too old/);
-  expect([await statusOf("drain node a1"), await statusOf("drain node a1 --strict")]).toEqual([0, 3]);
+  expect([await exitOf("drain node a1"), await exitOf("drain node a1 --strict")]).toEqual([0, 3]);
 });
 
-test("resilience is listed, a Notice and a metric, and follows the cluster", async ({ plane, hub }) => {
-  await startEdge(plane, hub);
-  await joinedAgent(hub, "old");
+test("resilience is listed, a Notice and a metric, and follows the cluster", async ({ sandbox, hub }) => {
+  const server = await ReplayServer.start(sandbox, OBJECTS);
+  await startEdge(server, hub);
+  await joinedAgent(hub, "old", statusOf([node("a")], "old"));
   const { items } = JSON.parse((await hub.cli("get", "resilience", "-o", "json")).stdout);
   expect(items).toMatchObject([
     { cluster: "edge", node: { verdict: "yes" }, zone: { verdict: "no", worst: "a" } },
@@ -78,12 +79,12 @@ test("resilience is listed, a Notice and a metric, and follows the cluster", asy
   const metrics = await (await hub.fetch("/metrics")).text();
   expect(metrics).toMatch(/^fleetstat_cluster_survives\{.*loss="zone".*\} 0$/m);
 
-  await plane.create(node("c2", { labels: { [ZONE]: "c", ...POOL } }));
+  server.put(node("c2", { labels: { [ZONE]: "c", ...POOL } }));
   await hub.until("edge", ({ status }) => status.resilience.zone.verdict === "yes");
 });
 
-test("the page plays a loss out on the node map, also on a phone", async ({ page, plane, hub }) => {
-  const agent = await startEdge(plane, hub);
+test("the page plays a loss out on the node map, also on a phone", async ({ page, sandbox, hub }) => {
+  const agent = await startEdge(await ReplayServer.start(sandbox, OBJECTS), hub);
   await page.setViewportSize({ width: 360, height: 800 });
   await signIn(page, hub);
   await page

@@ -16,6 +16,7 @@ import {
   statusOf,
   until,
 } from "@fleetstat/demo/local";
+import { resilienceOf } from "../../packages/planner/test/losses.ts";
 import { startFleetstat, type TestHub } from "./fleetstat.ts";
 import { Relay } from "./relay.ts";
 import type { Dice } from "./seeded.ts";
@@ -105,7 +106,8 @@ class ChangingCluster {
   }
 
   async converge(hub: TestHub): Promise<void> {
-    const { expected } = this;
+    const resilience = resilienceOf([...this.#objects.values()]);
+    const expected = { ...this.expected, resilience: JSON.parse(JSON.stringify(resilience)) };
     await this.#agent.until(async () => {
       const cluster = await hub.cluster(this.name).catch(() => undefined);
       return (

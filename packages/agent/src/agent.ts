@@ -76,7 +76,7 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
   const judging = (before: ClusterStatus | undefined): Judgement => ({ ...thresholds, before, resilience });
   const readTimedAlarms = (): string =>
     vitals.synced ? computeTimedAlarms(observer.cachedObservation(), judging(reporter.acknowledged)) : "";
-  const onTick = lookingForChange(readTimedAlarms, onChange);
+  const lookout = lookingForChange(readTimedAlarms, onChange);
   const observer: Observer = new Observer({
     client,
     resources: RESOURCE_NAMES,
@@ -86,7 +86,7 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
     log,
     onChange,
     onPlacementChange: () => keeper.markChanged(),
-    onTick,
+    onTick: lookout.look,
   });
   const keeper = new ResilienceKeeper({
     observe: () => (observer.whyNotCurrent ? undefined : observer.cachedObservation()),
@@ -110,6 +110,7 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
       },
       readStatus: (before) => {
         lastRead = observer.observe();
+        lookout.forget();
         return computeStatus(lastRead, judging(before));
       },
       readAlarmsOf: (status) => computeAlarms(lastRead, judging(status)),
@@ -150,16 +151,22 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
 }
 
 /** Pods change far too often to look at each change, and a fault becomes a problem with no change at all. */
-function lookingForChange(read: () => string, onChange: () => void): () => void {
-  let last = "";
+function lookingForChange(read: () => string, onChange: () => void): { look(): void; forget(): void } {
+  let last: string | undefined = "";
   let restsUntil = 0;
-  return () => {
-    const started = performance.now();
-    if (started < restsUntil) return;
-    const now = read();
-    // In a cluster so large that looking takes long, it gets no more than a fiftieth of the time.
-    restsUntil = started + 50 * (performance.now() - started);
-    if (now !== last) onChange();
-    last = now;
+  return {
+    look: () => {
+      const started = performance.now();
+      if (started < restsUntil) return;
+      const now = read();
+      // In a cluster so large that looking takes long, it gets no more than a fiftieth of the time.
+      restsUntil = started + 50 * (performance.now() - started);
+      if (now !== last) onChange();
+      last = now;
+    },
+    // A report can catch a fault that comes and goes between two looks, and its end must be reported too.
+    forget: () => {
+      last = undefined;
+    },
   };
 }

@@ -55,6 +55,14 @@ spec:
           type: date
           jsonPath: .status.lastSeen
           priority: 1
+        - name: Survives-Node
+          type: string
+          jsonPath: .status.resilience.node.verdict
+          priority: 1
+        - name: Survives-Zone
+          type: string
+          jsonPath: .status.resilience.zone.verdict
+          priority: 1
       schema:
         openAPIV3Schema:
           type: object
@@ -339,6 +347,90 @@ spec:
                     - critical
                     - warning
                     - notice
+                resilience:
+                  description: Whether it would survive the loss of its worst node and zone.
+                  type: object
+                  properties:
+                    node:
+                      description: The loss of any one node. Absent for a cluster with none.
+                      type: object
+                      properties:
+                        verdict:
+                          type: string
+                          enum:
+                            - 'yes'
+                            - maybe
+                            - 'no'
+                          description: '`no`: pods are stranded for want of room, or a workload keeps no pod.'
+                        worst:
+                          description: The one whose loss hurts most.
+                          type: string
+                        withScaling:
+                          description: When autoscalers may grow to their limits. Absent where none is known.
+                          type: string
+                          enum:
+                            - 'yes'
+                            - maybe
+                            - 'no'
+                        stranded:
+                          description: How many pods its loss strands so.
+                          type: integer
+                          minimum: 0
+                        reason:
+                          description: Why the verdict is not `yes`.
+                          type: string
+                        total:
+                          type: integer
+                          minimum: 0
+                          description: How many the cluster has.
+                        tried:
+                          type: integer
+                          minimum: 0
+                          description: How many were played out. In a large cluster, those that can turn out differently.
+                      required:
+                        - verdict
+                        - total
+                        - tried
+                    zone:
+                      description: The loss of any one zone. Absent for a cluster whose nodes name none.
+                      type: object
+                      properties:
+                        verdict:
+                          type: string
+                          enum:
+                            - 'yes'
+                            - maybe
+                            - 'no'
+                          description: '`no`: pods are stranded for want of room, or a workload keeps no pod.'
+                        worst:
+                          description: The one whose loss hurts most.
+                          type: string
+                        withScaling:
+                          description: When autoscalers may grow to their limits. Absent where none is known.
+                          type: string
+                          enum:
+                            - 'yes'
+                            - maybe
+                            - 'no'
+                        stranded:
+                          description: How many pods its loss strands so.
+                          type: integer
+                          minimum: 0
+                        reason:
+                          description: Why the verdict is not `yes`.
+                          type: string
+                        total:
+                          type: integer
+                          minimum: 0
+                          description: How many the cluster has.
+                        tried:
+                          type: integer
+                          minimum: 0
+                          description: How many were played out. In a large cluster, those that can turn out differently.
+                      required:
+                        - verdict
+                        - total
+                        - tried
                 display:
                   type: object
                   properties:

@@ -23,7 +23,9 @@ export function whatIfRows({ clusters, unanswered, whyUnanswered }: WhatIfAnswer
 const podsColumn = (header: string, list: "stranded" | "blocked" | "waiting" | "lost"): Column<WhatIfRow> =>
   countColumn(header, ({ answer }) => answer && podsIn(answer[list]));
 
-export function whatIfColumns({ action }: WhatIf): Column<WhatIfRow>[] {
+const WHY_UNANSWERED: Column<WhatIfRow> = { header: "NOTE", text: ({ why = "" }) => why };
+
+export function whatIfColumns({ action }: WhatIf, { unanswered }: WhatIfAnswer): Column<WhatIfRow>[] {
   return [
     textColumn("CLUSTER", ({ name }) => name),
     {
@@ -38,7 +40,7 @@ export function whatIfColumns({ action }: WhatIf): Column<WhatIfRow>[] {
     action === "lose" ? podsColumn("WAITING", "waiting") : podsColumn("BLOCKED", "blocked"),
     podsColumn("LOST", "lost"),
     textColumn("WITH SCALING", ({ answer }) => answer && showScaling(answer), "-"),
-    { header: "NOTE", text: ({ why = "" }) => why, wide: true, mattersFor: ({ why }) => why !== undefined },
+    ...(unanswered.length > 0 ? [WHY_UNANSWERED] : []),
   ];
 }
 

@@ -51,7 +51,9 @@ function* fitOn(
   if (application.skipped?.length) findings.doubt("fewer", `the pods of ${showSome(application.skipped)}`);
   if (known.unreadable.length > 0) findings.doubt("fewer", "objects that the agent cannot read");
   if (placed.verdict === "maybe") findings.doubtCount("fewer", BY_ORDER);
-  const { notModelled, bound } = findings;
+  // Nothing can make a count of none smaller.
+  const isNone = placed.replicas === 0 && findings.bound === "upper" && placed.verdict === "no";
+  const { notModelled, bound } = isNone ? new Findings() : findings;
   const isOnlyRefused = refusals.length > 0 && placed.verdict === "yes";
   const exists = (name: string): boolean =>
     cluster.workloads.has(name) || (name.startsWith("pod/") && known.records.pods.has(name.slice(4)));

@@ -57,7 +57,7 @@ function printAnswer(answer: WhatIfAnswer, whatIf: WhatIf, flags: WhatIfFlags): 
   }
   const rows = whatIfRows(answer);
   if (rows.length === 0) return;
-  print(renderTable(whatIfColumns(whatIf), rows, flags));
+  print(renderTable(whatIfColumns(whatIf, answer), rows, flags));
   if (flags.output === "csv") return;
   const affected = affectedRows(answer);
   if (affected.length > 0) print(["", ...renderTable(AFFECTED_COLUMNS, affected, flags)]);
