@@ -12,9 +12,10 @@ import { Random } from "./random.ts";
 import { type Play, playOut, type Ticket, type Trial, takeBack } from "./trial.ts";
 
 /** A round of trials ends when it has looked at this many nodes, which unlike a time gives the same answer on any machine. */
-const LOOKS_PER_ROUND = 500_000;
+const LOOKS_PER_ROUND = 250_000;
 const LOOKS_PER_TRIAL = 60_000;
 const SMALLEST_SAMPLE = 20;
+const PER_STEP = 2000;
 
 type Order = "given" | "reversed" | "smallestFirst" | "largestFirst" | "hardestFirst" | "byWorkload" | "byPod";
 
@@ -50,7 +51,7 @@ export class Trials {
   readonly #tickets: readonly Ticket[];
   readonly #rivals: readonly Ticket[];
   readonly #play: Play;
-  readonly #groups: { tickets: Ticket[]; size: number; choices: number }[];
+  #groups?: Group[];
 
   /** `rivals` are placed first where they fit, and do not count where they do not. */
   constructor(layout: Layout, tickets: readonly Ticket[], rivals: readonly Ticket[] = [], play: Play = playOut) {
@@ -58,16 +59,6 @@ export class Trials {
     this.#layout = layout;
     this.#tickets = tickets;
     this.#rivals = rivals;
-    const groups = new Map<Arrival, Ticket[]>();
-    for (const ticket of tickets) getOrCreate(groups, ticket.arrival, () => []).push(ticket);
-    const largest = new Map<string, number>();
-    const largestOf = (resource: string): number =>
-      getOrCreate(largest, resource, () => layout.nodes.allocatable(resource).reduce((a, b) => Math.max(a, b), 1));
-    this.#groups = [...groups].map(([{ pods, nodes, filters, kin }, group]) => ({
-      tickets: group,
-      size: sum(demandsOf(pods.shape).map(({ resource, amount }) => amount / largestOf(resource))),
-      choices: group[0]?.node === undefined ? nodes.open.length / (filters.length + kin.filters.length) : 0,
-    }));
   }
 
   /** `yes`: every likely trial places them all. `no`: no trial does, however it packs them. */
@@ -94,7 +85,7 @@ export class Trials {
   *frugalNodes(): Work<Set<number>> {
     const random = new Random(0);
     const trial = yield* playOut(
-      this.#inOrder("hardestFirst", random),
+      yield* this.#inOrder("hardestFirst", random),
       new Chooser(this.#layout, "first", random, 1),
       [],
     );
@@ -112,7 +103,7 @@ export class Trials {
       const random = new Random(number);
       const chooser = new Chooser(this.#layout, manners[number % manners.length] ?? "any", random, sample);
       const order = orders[number] ?? orders.at(-1 - (number % 2)) ?? "byPod";
-      const queue = this.#inOrder(order, random);
+      const queue = yield* this.#inOrder(order, random);
       yield;
       const trial = yield* this.#play(queue, chooser, random.shuffled(rivals));
       yield* takeBack(trial);
@@ -125,8 +116,9 @@ export class Trials {
     }
   }
 
-  #inOrder(order: Order, random: Random): Ticket[] {
+  *#inOrder(order: Order, random: Random): Work<Ticket[]> {
     if (order === "byPod") return random.shuffled(this.#tickets);
+    this.#groups ??= yield* groupsOf(this.#tickets, this.#layout);
     const groups = this.#groups;
     const ordered = {
       given: () => groups,
@@ -136,8 +128,37 @@ export class Trials {
       hardestFirst: () => groups.toSorted((a, b) => a.choices - b.choices || b.size - a.size),
       byWorkload: () => random.shuffled(groups),
     };
-    return ordered[order]().flatMap(({ tickets }) => tickets);
+    const queue: Ticket[] = [];
+    for (const [place, { tickets }] of ordered[order]().entries()) {
+      if (place % PER_STEP === 0) yield;
+      for (const ticket of tickets) queue.push(ticket);
+    }
+    return queue;
   }
+}
+
+/** The pods of one arrival, with how large they are and how much choice they have. */
+interface Group {
+  tickets: Ticket[];
+  size: number;
+  choices: number;
+}
+
+function* groupsOf(tickets: readonly Ticket[], layout: Layout): Work<Group[]> {
+  const largest = new Map<string, number>();
+  const largestOf = (resource: string): number =>
+    getOrCreate(largest, resource, () => layout.nodes.allocatable(resource).reduce((a, b) => Math.max(a, b), 1));
+  const groupFor = ({ arrival: { pods, nodes, filters, kin }, node }: Ticket): Group => ({
+    tickets: [],
+    size: sum(demandsOf(pods.shape).map(({ resource, amount }) => amount / largestOf(resource))),
+    choices: node === undefined ? nodes.open.length / (filters.length + kin.filters.length) : 0,
+  });
+  const groups = new Map<Arrival, Group>();
+  for (const [place, ticket] of tickets.entries()) {
+    if (place % PER_STEP === 0) yield;
+    getOrCreate(groups, ticket.arrival, () => groupFor(ticket)).tickets.push(ticket);
+  }
+  return [...groups.values()];
 }
 
 interface Extremes {

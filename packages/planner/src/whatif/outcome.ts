@@ -42,13 +42,13 @@ export function* playScenario(before: Cluster, scenario: Scenario): Work<Outcome
   const cluster = isUpgrade(scenario) ? yield* before.withCopiesOf(nodes.map((node) => before.nodes.at(node))) : before;
   const departing = yield* podsOn(cluster, nodes);
   const { replaced, bare, unmissed, staying } = departing;
-  const evictable = [replaced, bare, unmissed].flat();
+  const evictable = replaced.concat(bare, unmissed);
   const evictions = action === "drain" ? yield* Evictions.of(cluster, evictable, findings) : undefined;
   const goes = (resident: Resident): boolean => evictions?.goes(resident) ?? true;
   const departure: Departure = {
     cluster,
     changes: isUpgrade(scenario) ? undefined : changesTo(cluster, nodes, evictions ? "cordoned" : "deleted"),
-    removed: evictions ? evictable.filter(goes) : [evictable, staying].flat(),
+    removed: evictions ? evictable.filter(goes) : evictable.concat(staying),
     moving: replaced.filter(goes),
   };
 
@@ -60,7 +60,9 @@ export function* playScenario(before: Cluster, scenario: Scenario): Work<Outcome
     upgrade ? (queue, chooser) => upgrade.play(queue, chooser) : scenario.playFor?.(relocation),
   );
   const { verdict: placement, shown: trial } = yield* trials.judge();
+  yield;
   const strandings = relocation.strandedIn(trial);
+  yield;
   if (placement === "maybe") findings.doubtCount("fewer", BY_ORDER);
   if (placement === "no") yield* doubtPreemption(departure, relocation, findings);
   const sure = findings.temper(placement);

@@ -100,6 +100,7 @@ export class Relocation {
  */
 export function* doubtPreemption(departure: Departure, relocation: Relocation, findings: Findings): Work {
   const { cluster, moving } = departure;
+  yield;
   const lowest = cluster.residents.all.reduce(
     (least, each) => (isPlaceholder(each) ? least : Math.min(least, priorityOf(each))),
     Number.POSITIVE_INFINITY,
@@ -107,6 +108,7 @@ export function* doubtPreemption(departure: Departure, relocation: Relocation, f
   const outranks = (resident: Resident): boolean =>
     resident.pod.shape.placement.preempts && priorityOf(resident) > lowest;
   const outranking = moving.filter(outranks);
+  yield;
   if (outranking.length === 0 || relocation.exceedsAllRoom) return;
 
   const verdictOf = function* (layout: Layout, pods: readonly Resident[]): Work<Verdict> {
