@@ -54,9 +54,10 @@ export class Cluster {
   static *of(records: ClusterRecords): Work<Cluster> {
     const cluster = new Cluster(records, [...records.nodes.values()]);
     const [keys, pods] = [[...records.pods.keys()], [...records.pods.values()]];
-    for (const [place, pod] of pods.entries()) {
+    let place = 0;
+    for (const pod of pods) {
       if (!pod.finished) cluster.#add(keys[place] ?? "", pod);
-      if (place % PODS_PER_STEP === 0) yield;
+      if (place++ % PODS_PER_STEP === 0) yield;
     }
     return cluster;
   }

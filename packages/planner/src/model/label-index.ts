@@ -8,12 +8,15 @@ export interface Labelled {
 }
 
 const EVERY_NAMESPACE = "*";
+/** An index costs about as much as this many scans. */
+const SCANS_BEFORE_INDEX = 6;
 
-/** Finds the pods that a selector matches. A label is indexed when a selector first asks for it. */
+/** Finds the pods that a selector matches. A label is indexed once selectors have asked for it several times. */
 export class LabelIndex<Item extends Labelled> {
   readonly all: Item[] = [];
   readonly #byNamespace = new Map<string, Item[]>([[EVERY_NAMESPACE, this.all]]);
   readonly #byLabel = new Map<string, Map<string | undefined, Item[]>>();
+  readonly #timesAsked = new Map<string, number>();
 
   add(item: Item): void {
     this.all.push(item);
@@ -24,18 +27,28 @@ export class LabelIndex<Item extends Labelled> {
     const items = this.#byNamespace.get(namespace) ?? [];
     const narrowing = selector.find(({ operator }) => operator === "In");
     if (!narrowing || items.length === 0) return matching(selector, items);
-    const byValue = getOrCreate(this.#byLabel, `${namespace} ${narrowing.key}`, () => indexed(items, narrowing.key));
+    const label = `${namespace} ${narrowing.key}`;
+    const asked = this.#timesAsked.get(label) ?? 0;
+    this.#timesAsked.set(label, asked + 1);
+    if (asked < SCANS_BEFORE_INDEX) return matching(selector, items);
+    const byValue = getOrCreate(this.#byLabel, label, () => indexed(items, narrowing.key));
     return [...new Set(narrowing.values)].flatMap((value) => matching(selector, byValue.get(value) ?? []));
   }
 }
 
+/** Replicas come one after another, with the same labels, and this and `matching` read those once. */
 function indexed<Item extends Labelled>(items: Item[], key: string): Map<string | undefined, Item[]> {
   const byValue = new Map<string | undefined, Item[]>();
-  for (const item of items) getOrCreate(byValue, labelIn(item.labels, key), () => []).push(item);
+  let last: string | undefined;
+  let alike: Item[] = [];
+  for (const item of items) {
+    if (item.labels !== last) alike = getOrCreate(byValue, labelIn(item.labels, key), () => []);
+    last = item.labels;
+    alike.push(item);
+  }
   return byValue;
 }
 
-/** Replicas come one after another, with the same labels. */
 function matching<Item extends Labelled>(selector: Selector, items: Item[]): Item[] {
   let last: string | undefined;
   let isMatch = false;

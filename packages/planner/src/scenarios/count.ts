@@ -16,24 +16,23 @@ export interface Count {
   most: number;
   /** Why the two may differ. */
   dependsOn: string[];
-  limitedBy: string[];
+  limitedBy(): string[];
 }
 
 export function* countRoom(arrival: Arrival, nodes: Nodes): Work<Count> {
   const counter = new Counter(arrival.kin);
   const fixed = [...arrival.filters.filter(({ room }) => !room), ...arrival.kin.filters];
+  const rooms = arrival.filters.flatMap((filter) => filter.room?.bind(filter) ?? []);
   for (const [place, node] of arrival.nodes.open.entries()) {
     const objection = objectionOf(fixed, node);
-    const room = objection
-      ? { replicas: 0, reason: objection }
-      : tightest(arrival.filters.flatMap((filter) => filter.room?.(node) ?? []));
+    const room = objection ? { replicas: 0, reason: objection } : tightest(rooms.map((roomOn) => roomOn(node)));
     counter.add(node, room.replicas, room.reason);
     if (place % NODES_PER_STEP === 0) yield;
   }
   const { least, most } = counter.count();
   const dependsOn = [...counter.dependsOn, ...arrival.couplings];
   const isKnown = counter.isRangeKnown && arrival.couplings.length === 0;
-  const limitedBy = showReasons(arrival, nodes, (node) => counter.reasons.get(node));
+  const limitedBy = (): string[] => showReasons(arrival, nodes, (node) => counter.reasons.get(node));
   return { least: isKnown ? least : 0, most, dependsOn, limitedBy };
 }
 
@@ -52,7 +51,10 @@ class Counter {
 
   add(node: number, room: number, reason: string): void {
     if (room > 0) this.#rooms.set(node, room);
-    this.reasons.set(node, room > 0 && this.#apartDomainsOf(node).length > 0 ? KEPT_APART : reason);
+    this.reasons.set(
+      node,
+      room > 0 && this.#kin.apart.some(({ domainOf }) => domainOf[node] !== NO_DOMAIN) ? KEPT_APART : reason,
+    );
   }
 
   count(): { least: number; most: number } {
@@ -97,6 +99,7 @@ class Counter {
    * cross, it depends on the scheduler's choices, and this is the most that it can be.
    */
   #across(nodes: readonly number[]): number {
+    if (this.#kin.apart.length === 0) return this.#roomOf(nodes);
     const memberships = nodes.map((node) => this.#apartDomainsOf(node));
     const sizes = new Map<string, number>();
     for (const domain of memberships.flat()) sizes.set(domain, (sizes.get(domain) ?? 0) + 1);
@@ -112,7 +115,11 @@ class Counter {
       }
     }
     const unbounded = nodes.filter((_, place) => memberships[place]?.length === 0);
-    return counted.size + sum(unbounded.map((node) => this.#rooms.get(node) ?? 0));
+    return counted.size + this.#roomOf(unbounded);
+  }
+
+  #roomOf(nodes: readonly number[]): number {
+    return sum(nodes.map((node) => this.#rooms.get(node) ?? 0));
   }
 
   /** A node without a key is in none of that key's domains. */

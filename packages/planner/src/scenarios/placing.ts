@@ -78,7 +78,7 @@ export class Placing {
     let replicas = Math.min(count.most, cap, Number.MAX_SAFE_INTEGER);
     if (least < replicas) for (const cause of count.dependsOn) this.#findings.doubtCount("fewer", cause);
     const capReasons = arrival.caps.filter((each) => each.replicas === replicas).map(({ reason }) => reason);
-    let limitedBy = remarks([...capReasons, ...(count.most === replicas ? count.limitedBy : [])], MOST_REASONS);
+    let limitedBy = remarks([...capReasons, ...(count.most === replicas ? count.limitedBy() : [])], MOST_REASONS);
 
     let verdict: Placed["verdict"] = replicas < wanted ? "no" : "yes";
     let placed = Math.min(wanted, replicas);
