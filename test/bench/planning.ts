@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Fit } from "@fleetstat/core/protocol";
 import { type KubeObject, ReplayServer, type Sandbox } from "@fleetstat/demo/local";
 import { applicationAsking } from "@fleetstat/planner";
@@ -7,9 +8,11 @@ import { required } from "../harness/placement/random-applications.ts";
 import { PATIENCE_MS } from "./agent.ts";
 import { benchApplication } from "./application.ts";
 import { benchCluster, benchPod } from "./clusters.ts";
-import { longestStallMs, show, timed, untilQuiet, WATCHING_STALLS } from "./measure.ts";
+import { cpuMs, longestStallMs, show, timed, untilQuiet, WATCHING_STALLS } from "./measure.ts";
 
 const RUNS = 3;
+/** All that while, resilience is out of date and being worked out. */
+const CHURN_SECONDS = 30;
 
 /** One Deployment in ten is spread over zones, and another keeps its pods on nodes of their own. */
 function constrained(pod: KubeObject, index: number): KubeObject {
@@ -55,6 +58,17 @@ export async function planning(sandbox: Sandbox): Promise<void> {
     await measure("losing a node", "whatif", lose("node", "node-7.region-1.compute.internal"));
     await measure("losing one zone of three", "whatif", lose("zone", "zone-0"));
     await measure("losing two", "whatif", lose("zone", "zone-0", "zone-1"));
+
+    const before = cpuMs(agent.pid);
+    for (let second = 0; second < CHURN_SECONDS; second++) {
+      server.put(benchPod(nodes * 30 + second, nodes, 0));
+      await sleep(1000);
+    }
+    show(
+      `${nodes * 30} pods: CPU with a new pod each second`,
+      (cpuMs(agent.pid) - before) / CHURN_SECONDS,
+      "millicores",
+    );
     await agent.stop();
   }
 }
