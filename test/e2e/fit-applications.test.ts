@@ -61,9 +61,6 @@ test("verdicts and exact counts are what the real controllers, admission and sch
     }
     if (isChecked) counts.checked++;
     if (isChecked && bound !== fit.replicas) counts.wrong.push(`${bound} were bound: ${description}`);
-    process.stderr.write(
-      `${index} ${fit.verdict} bound=${bound}/${wanted} r=${fit.replicas} ex=${fit.exact} wrong=${score.wrong.yes.length},${score.wrong.no.length},${counts.wrong.length} ${fit.verdict === "maybe" ? fit.notModelled.join("|").slice(0, 200) : ""}\n`,
-    );
     await playground.clear([namespace, `${namespace}-neighbour`]);
   }
   if (process.env.PLAN_CASES) console.log({ ...score.verdicts, wrong: score.wrong, counts });
