@@ -21,10 +21,12 @@ const FOLDERS = {
   agent: ["observe", "status", "report", "questions"],
   hub: [
     "db",
+    "config",
     "auth",
     "liveness",
     "events",
     "history",
+    "notify",
     "clusters",
     "fleet",
     "metrics",

@@ -13,7 +13,9 @@ import { defineInspect } from "./commands/inspect/flags.ts";
 import { defineLabel } from "./commands/label/flags.ts";
 import { defineLogin } from "./commands/login/flags.ts";
 import { defineMigrate } from "./commands/migrate/flags.ts";
+import { defineNotify } from "./commands/notify/flags.ts";
 import { defineRevoke } from "./commands/revoke/flags.ts";
+import { defineSilence } from "./commands/silence/flags.ts";
 import { defineUp } from "./commands/up/flags.ts";
 import { defineWhatIf } from "./commands/whatif/flags.ts";
 import { readFlagsFromEnvironment } from "./flags/environment.ts";
@@ -47,6 +49,8 @@ export function createProgram(name = "fleetstat"): Command {
   program.commandsGroup("Managing the hub:");
   defineLogin(program).action(lazily(() => import("./commands/login/run.ts")));
   defineLabel(program).action(lazily(() => import("./commands/label/run.ts")));
+  defineSilence(program).action(lazily(() => import("./commands/silence/run.ts")));
+  defineNotify(program).action(lazily(() => import("./commands/notify/run.ts")));
   defineCreate(program).action(lazily(() => import("./commands/create/run.ts")));
   defineRevoke(program).action(lazily(() => import("./commands/revoke/run.ts")));
   defineBackup(program).action(lazily(() => import("./commands/backup/run.ts")));

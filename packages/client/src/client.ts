@@ -65,6 +65,10 @@ import {
   type Scope,
   type SignIn,
   SignInCodeSchema,
+  type SignInMethods,
+  SignInMethodsSchema,
+  type SilenceRequest,
+  type TerminalSignIn,
   type Token,
   type TokenRequest,
   TokenSchema,
@@ -196,6 +200,14 @@ export class HubClient {
     return this.#read(ClusterSchema, { method: "PATCH", path: `${clusterPath(name)}/labels`, body: changes });
   }
 
+  silence(name: string, request: SilenceRequest): Promise<Cluster> {
+    return this.#read(ClusterSchema, { method: "PUT", path: `${clusterPath(name)}/silence`, body: request });
+  }
+
+  testReceiver(name: string): Promise<void> {
+    return this.#act({ method: "POST", path: `v1/receivers/${encodeURIComponent(name)}/test`, timeoutMs: 45_000 });
+  }
+
   revoke(name: string): Promise<void> {
     return this.#act({ method: "POST", path: `${clusterPath(name)}/revoke` });
   }
@@ -218,6 +230,14 @@ export class HubClient {
 
   async createSignInCode(): Promise<string> {
     return (await this.#read(SignInCodeSchema, { method: "POST", path: "v1/sign-in-codes" })).code;
+  }
+
+  signInMethods(): Promise<SignInMethods> {
+    return this.#read(SignInMethodsSchema, { path: "sign-in" });
+  }
+
+  collectToken(body: TerminalSignIn): Promise<IssuedToken> {
+    return this.#read(IssuedTokenSchema, { method: "POST", path: "sign-in/token", body });
   }
 
   signIn(secret: SignIn): Promise<void> {

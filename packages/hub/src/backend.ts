@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { BrowserSessions } from "./auth/browser-sessions.ts";
+import { People } from "./auth/people.ts";
 import { Tokens } from "./auth/tokens.ts";
 import { AgentWrites } from "./clusters/agent-writes.ts";
 import { OperatorWrites } from "./clusters/operator-writes.ts";
@@ -35,6 +36,7 @@ export interface Backend {
   heartbeats: Heartbeats;
   tokens: Tokens;
   sessions: BrowserSessions;
+  people: People;
   coordinate(hub: LocalHub): Promise<Coordination>;
   close(): Promise<void>;
 }
@@ -60,6 +62,7 @@ export async function openBackend(options: BackendOptions, clock: () => number =
     heartbeats: new Heartbeats(engine.db, hubId),
     tokens: new Tokens(engine.db),
     sessions: new BrowserSessions(engine.db),
+    people: new People(engine.db),
     coordinate,
     close: async () => {
       await writer.drain();

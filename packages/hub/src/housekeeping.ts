@@ -6,14 +6,18 @@ import { pruneTokens } from "./auth/tokens.ts";
 import type { Backend } from "./backend.ts";
 import { readVolumes } from "./clusters/reading.ts";
 import { advancePruningTime } from "./db/counters.ts";
+import type { StoredCluster } from "./db/tables.ts";
 import { pruneEvents } from "./events/log.ts";
 import { Forecaster } from "./fleet/forecaster.ts";
 import type { Member } from "./fleet/member.ts";
 import { pruneHistory, Recorder, type Subject } from "./history/recorder.ts";
+import { forgetAt } from "./liveness/freshness.ts";
+import { RETURN_GRACE_MS } from "./liveness/grace.ts";
 
 /** What time alone calls for. One hub does it, and whatever fails is done at the next turn. */
 export async function keepHouse(backend: Backend, log: Logger, signal: AbortSignal): Promise<void> {
   const { engine, writer, roster, view } = backend;
+  const startedAt = Date.now();
   const recorder = new Recorder(engine.db);
   const forecaster = new Forecaster(engine.db, writer, roster);
   const chore = (periodMs: number, work: (now: number) => unknown): Task => {
@@ -32,6 +36,7 @@ export async function keepHouse(backend: Backend, log: Logger, signal: AbortSign
   const unsubscribe = roster.onChange((name) => forecaster.mark([name]));
   await runTogether(signal, [
     chore(SECOND, (now) => recordVerdicts(backend, now)),
+    chore(SECOND, (now) => forgetDeparted(backend, startedAt, now)),
     chore(5 * SECOND, (now) => recorder.record(currentSubjects(backend), now, signal)),
     chore(SECOND / 5, (now) => forecaster.update(now)),
     chore(15 * MINUTE, () => forecaster.mark(view.names())),
@@ -48,6 +53,13 @@ export function recordVerdicts({ writer, roster }: Backend, now: number): Promis
     .filter(isDue)
     .map(({ name }) => name);
   return writer.updateAll(names, (cluster) => cluster);
+}
+
+/** Deletes the clusters whose `--forget-after` is over. After an outage of the hub, their agents get time to return. */
+export async function forgetDeparted({ writer, roster }: Backend, startedAt: number, now: number): Promise<void> {
+  const isDue = (cluster: StoredCluster, at: number): boolean =>
+    forgetAt(cluster) <= at && at - startedAt >= Math.min(cluster.forgetAfterMs ?? 0, RETURN_GRACE_MS);
+  for (const cluster of roster.stored()) if (isDue(cluster, now)) await writer.deleteIf(cluster.name, isDue);
 }
 
 export async function prune({ engine: { db } }: Backend, now: number): Promise<void> {

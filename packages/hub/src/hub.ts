@@ -8,6 +8,7 @@ import { ensureFirstTokens, type FirstTokens } from "./auth/first-tokens.ts";
 import { Principals } from "./auth/principals.ts";
 import { deleteToken } from "./auth/tokens.ts";
 import { type Backend, type BackendOptions, openBackend } from "./backend.ts";
+import { LiveConfig } from "./config/live.ts";
 import { Backups } from "./db/backup.ts";
 import { settingOnce } from "./db/settings.ts";
 import { keepHouse } from "./housekeeping.ts";
@@ -17,6 +18,7 @@ import { Guard } from "./http/guard.ts";
 import { createServer, listen } from "./http/server.ts";
 import { prepareTls, type TlsOptions } from "./http/tls.ts";
 import { WorkMetrics } from "./metrics/work.ts";
+import { Notifier } from "./notify/notifier.ts";
 import { Publisher, type PublishOptions } from "./publish/publisher.ts";
 import type { Coordination } from "./replicas/coordination.ts";
 
@@ -24,6 +26,7 @@ const LIVENESS_TICK_MS = 250;
 
 export interface HubOptions extends BackendOptions, FirstTokens, TlsOptions {
   publish?: PublishOptions;
+  configFile?: string;
   offlineAfterMs: number;
   rotateAfterMs: number;
   version: string;
@@ -41,22 +44,39 @@ export interface ListeningHub {
 
 /** Serves agents and operators until the signal aborts, then stops cleanly. */
 export async function runHub(options: HubOptions, signal: AbortSignal): Promise<void> {
+  const config = await LiveConfig.open(options.configFile);
   const backend = await openBackend(options);
-  await serve(backend, options, signal).finally(backend.close);
+  await serve(backend, config, options, signal).finally(backend.close);
   options.log.info("hub stopped");
 }
 
-async function serve(backend: Backend, options: HubOptions, signal: AbortSignal): Promise<void> {
+async function serve(backend: Backend, config: LiveConfig, options: HubOptions, signal: AbortSignal): Promise<void> {
   const { offlineAfterMs, dashboardDir, version, log } = options;
-  const { engine, writer, roster, view, agentWrites: writes, heartbeats, tokens, sessions } = backend;
+  const { engine, writer, roster, view, agentWrites: writes, heartbeats, tokens, sessions, people } = backend;
   await ensureFirstTokens(engine, options);
   const tls = await prepareTls((make) => settingOnce(engine.db, "ca", make), options);
 
-  const metrics = new WorkMetrics();
+  let listeningAt = "";
+  const pageUrl = (): string => options.publicUrl ?? listeningAt;
+  const ownProblems = (): string[] => [
+    ...storingProblems(backend),
+    ...config.problems,
+    ...notifier.problems,
+    ...(publisher?.problems ?? []),
+  ];
+  const metrics = new WorkMetrics(() => ownProblems().length);
   writer.onCommit = (seconds) => metrics.commitSeconds.observe(seconds);
   const ask: AskAgent = (...question) => coordination.ask(...question);
   const switchboard = new Switchboard({ ...options, writes, roster, metrics, askAnywhere: ask });
   const publisher = options.publish && new Publisher({ ...options.publish, view, metrics, log });
+  const notifier = new Notifier({
+    engine,
+    config,
+    troubled: () => roster.select().flatMap(({ name, problems }) => (problems.items.length > 0 ? name : [])),
+    pageUrl,
+    count: (receiver, result, count) => metrics.notifications.inc({ receiver, result }, count),
+    log,
+  });
   const coordination: Coordination = await backend.coordinate({
     db: engine.db,
     writer,
@@ -66,9 +86,13 @@ async function serve(backend: Backend, options: HubOptions, signal: AbortSignal)
     log,
     ask: switchboard.ask,
     shed: () => switchboard.dropAll(),
-    problems: () => [...storingProblems(backend), ...(publisher?.problems ?? [])],
+    problems: ownProblems,
     duties: (scope) =>
-      runTogether(scope, [(life) => keepHouse(backend, log, life), async (life) => publisher?.run(life)]),
+      runTogether(scope, [
+        (life) => keepHouse(backend, log, life),
+        (life) => notifier.run(life),
+        async (life) => publisher?.run(life),
+      ]),
   });
 
   const server = createServer(log, tls?.pair);
@@ -76,16 +100,20 @@ async function serve(backend: Backend, options: HubOptions, signal: AbortSignal)
   const isReady = (): boolean => coordination.ready && !signal.aborted;
   const problems = (): Promise<string[]> => coordination.problems();
   await serveApi(server, {
-    principals: new Principals(tokens, sessions),
+    principals: new Principals(tokens, sessions, config),
     tokens,
     deleteToken: (id) => deleteToken(engine, id),
     sessions,
-    viewOf: () => view,
+    people,
+    config,
+    notifier,
+    viewOf: ({ scope }) => view.within(scope),
     operatorWrites: backend.operatorWrites,
     backups: new Backups(engine),
     guard,
     metrics,
     dashboardDir,
+    pageUrl,
     ask,
     version,
     join: { url: options.publicUrl, agentImage: options.agentImage, ...tls?.own },
@@ -104,12 +132,14 @@ async function serve(backend: Backend, options: HubOptions, signal: AbortSignal)
   };
   try {
     const url = `${tls ? "https" : "http"}://${showAddress(await listen(server, options.listen))}`;
+    listeningAt = url;
     log.info({ url, caPin: tls?.own?.caPin, version, clusters: roster.select().length }, "hub listening");
     const hub: ListeningHub = { url, createToken: async (request) => (await tokens.create(request)).token };
     await runTogether(drained.signal, [
       drain,
       (scope) => coordination.run(scope),
       (scope) => switchboard.run(scope),
+      (scope) => config.follow(log, scope),
       (scope) => every(LIVENESS_TICK_MS, scope, () => roster.advance(Date.now())),
       async (scope) => tls?.follow(server.server as HttpsServer, scope),
       async (scope) =>

@@ -14,3 +14,10 @@ export function metricLine(name: string, labels: Record<string, string>, value: 
   const pairs = Object.entries(labels).map(([key, text]) => `${key}="${escaped(text)}"`);
   return `${name}${pairs.length > 0 ? `{${pairs}}` : ""} ${value}\n`;
 }
+
+/** `env` as `label_env`, the way kube-state-metrics has it. Of keys that come out the same, the first in order wins. */
+export function asMetricLabels(labels: Record<string, string>): Record<string, string> {
+  const named: Record<string, string> = {};
+  for (const key of Object.keys(labels).sort()) named[`label_${key.replace(/\W/g, "_")}`] ??= labels[key] ?? "";
+  return named;
+}

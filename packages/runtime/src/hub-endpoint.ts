@@ -11,7 +11,8 @@ interface HubRequest {
   method?: string;
   query?: Record<string, string | undefined>;
   body?: unknown;
-  token: string;
+  /** Absent for a route that needs none. */
+  token?: string;
   timeoutMs?: number;
   signal?: AbortSignal;
 }
@@ -72,7 +73,10 @@ export class HubEndpoint {
     const response = await send(url, {
       ...(await this.dialOptions()),
       method,
-      headers: { authorization: `Bearer ${token}`, ...(body !== undefined && { "content-type": "application/json" }) },
+      headers: {
+        ...(token !== undefined && { authorization: `Bearer ${token}` }),
+        ...(body !== undefined && { "content-type": "application/json" }),
+      },
       body: body === undefined ? undefined : JSON.stringify(body),
       timeoutMs,
       signal,

@@ -1,5 +1,6 @@
 export { isLoopback, type ListenAddress, listenFailure, showAddress } from "./address.ts";
-export { EXPOSITION_TYPE, metricHeader, metricLine } from "./exposition.ts";
+export { asMetricLabels, EXPOSITION_TYPE, metricHeader, metricLine } from "./exposition.ts";
+export { whyUnreadable } from "./files.ts";
 export {
   contentOf,
   type Exchange,
@@ -12,6 +13,7 @@ export {
   within,
 } from "./http.ts";
 export { type DialOptions, HubEndpoint, hubAddress, type Transport } from "./hub-endpoint.ts";
+export { Outbound } from "./outbound.ts";
 export { pinOf } from "./pin.ts";
 export { proxyAddressFor, tunnelThrough } from "./proxy.ts";
 export { RateLimit } from "./rate-limit.ts";

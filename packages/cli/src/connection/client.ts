@@ -1,8 +1,8 @@
 import { HubClient } from "@fleetstat/client";
 import { type HubEndpoint, readText } from "@fleetstat/runtime";
 
-/** The hub's API, over Node.js's own HTTP and with one token. */
-export function clientOf(hub: HubEndpoint, token: string): HubClient {
+/** The hub's API, over Node.js's own HTTP and with one token or none. */
+export function clientOf(hub: HubEndpoint, token?: string): HubClient {
   return new HubClient(async ({ path, ...request }) => {
     const response = await hub.open(path, { ...request, token });
     return {

@@ -1,7 +1,7 @@
 import { createReadStream, type ReadStream } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { causeOf } from "../host/input.ts";
+import { whyUnreadable } from "@fleetstat/runtime";
 import { DumpError } from "./bytes.ts";
 import { isHidden, type Member } from "./member.ts";
 
@@ -16,7 +16,7 @@ export async function* membersOfFolder(root: string): AsyncGenerator<Member> {
       entered.add(real);
       return (await readdir(folder)).sort();
     } catch (error) {
-      throw new DumpError(`cannot read ${folder}: ${causeOf(error)}`);
+      throw new DumpError(`cannot read ${folder}: ${whyUnreadable(error)}`);
     }
   }
 

@@ -4,7 +4,7 @@ import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { messageOf } from "@fleetstat/core/model";
 import { type FoundObject, ObjectReader } from "@fleetstat/core/protocol";
-import { causeOf } from "../host/input.ts";
+import { whyUnreadable } from "@fleetstat/runtime";
 import { isTar, membersOfArchive } from "./archive.ts";
 import { type Bytes, contentOf, DumpError } from "./bytes.ts";
 import { membersOfFolder } from "./folder.ts";
@@ -74,7 +74,7 @@ class Reading {
       if (path !== "-" && (await stat(path)).isDirectory()) await this.#readMembers(membersOfFolder(path), name);
       else await this.#readNamed(path === "-" ? process.stdin : createReadStream(path), name);
     } catch (error) {
-      throw error instanceof DumpError ? error : new DumpError(`cannot read ${name}: ${causeOf(error)}`);
+      throw error instanceof DumpError ? error : new DumpError(`cannot read ${name}: ${whyUnreadable(error)}`);
     } finally {
       // An open pipe would keep the process alive after a refusal.
       if (path === "-") process.stdin.destroy();
@@ -121,7 +121,8 @@ class Reading {
       if (error instanceof DumpError) throw error;
       const isNeeded =
         this.#objects > objectsBefore || this.#kinds.includes(firstKind ?? "") || isNamedAfter(this.#kinds, path);
-      if (isNeeded) throw new DumpError(`cannot read ${name}: ${causeOf(error)}. To go on without it, move it away`);
+      if (isNeeded)
+        throw new DumpError(`cannot read ${name}: ${whyUnreadable(error)}. To go on without it, move it away`);
       return "unreadable";
     }
   }

@@ -12,6 +12,7 @@ const DEFAULT_ROTATION_MS = 30 * DAY;
 export interface ServingFlags extends LogFlags {
   listen: ListenAddress;
   dataDir?: string;
+  config?: string;
   offlineAfter: number;
   rotateAfter: number;
   plainHttp?: boolean;
@@ -25,6 +26,7 @@ export function withServingFlags(command: Command, dataDirDefault: string): Comm
         .argParser(parseAddress),
     )
     .option("--data-dir <dir>", `holds the database and admin-token (default: ${dataDirDefault})`)
+    .option("--config <file>", "whom to notify and how people sign in, in YAML; reloaded when it changes")
     .addOption(timerFlag("--offline-after", "silence after which a cluster is Offline", "30s", "500ms"))
     .addOption(
       new Option("--rotate-after <duration>", "how old an agent's credential may get")

@@ -1,20 +1,10 @@
 import { createReadStream } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf, messageOf } from "@fleetstat/core/model";
 import type { InputFile } from "@fleetstat/core/protocol";
+import { whyUnreadable } from "@fleetstat/runtime";
 
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
-const CAUSES: Record<string, string> = {
-  ENOENT: "no such file",
-  EISDIR: "it is a folder",
-  EACCES: "permission denied",
-};
-
-/** Why a file could not be read, in plain words. */
-export function causeOf(error: unknown): string {
-  return CAUSES[codeOf(error) ?? ""] ?? messageOf(error);
-}
 
 /** As kubectl has it, a folder stands for the YAML and JSON files that are directly in it. */
 export async function readManifestFiles(paths: readonly string[]): Promise<InputFile[]> {
@@ -40,7 +30,7 @@ export async function readInput(path: string): Promise<InputFile> {
       chunks.push(chunk);
     }
   } catch (error) {
-    throw new Error(`cannot read ${name}: ${causeOf(error)}`);
+    throw new Error(`cannot read ${name}: ${whyUnreadable(error)}`);
   }
   return { name, bytes: Buffer.concat(chunks) };
 }

@@ -17,6 +17,7 @@ import {
   wide,
 } from "./cells.ts";
 import { widePartColumns } from "./resources.ts";
+import { silenceColumn } from "./silence.ts";
 
 export const clusterColumns: Column<Cluster>[] = [
   textColumn("NAME", ({ name }) => name),
@@ -58,6 +59,7 @@ export const clusterColumns: Column<Cluster>[] = [
     },
   },
   ...widePartColumns<Cluster>(({ status }) => status?.resources),
+  silenceColumn(),
 ];
 
 /** `6s (figures 12m)` */

@@ -5,6 +5,7 @@ import {
   showCoverage,
   showDays,
   showNodeCounts,
+  showSilence,
   showUnlisted,
   showVolumeTotals,
   UNKNOWN,
@@ -51,6 +52,7 @@ export function renderDescription(cluster: ClusterDetail, flags: OutputFlags): s
     ["Name", name],
     ["Health", stale ? `${health}; the figures are stale` : health, HEALTH_TONES[health]],
     ["Labels", showLabels(labels)],
+    ...notificationFacts(cluster),
     ...(status ? statusFacts(status) : []),
     [
       "Runs out",
@@ -86,6 +88,13 @@ export function renderInspection(status: ClusterStatus, flags: OutputFlags): str
 
 export function renderNodesCsv(status: ClusterStatus | undefined, flags: OutputFlags): string[] {
   return renderTable(nodeColumns, namedEntries(status?.nodes ?? {}), flags);
+}
+
+function notificationFacts({ silence, forgetAfterMs }: ClusterDetail): Fact[] {
+  const facts: Fact[] = [];
+  if (silence) facts.push(["Silenced", showSilence(silence, Date.now()), "yellow"]);
+  if (forgetAfterMs) facts.push(["Forgotten", `once it has been Offline for ${formatAge(forgetAfterMs)}`]);
+  return facts;
 }
 
 function statusFacts(status: ClusterStatus): Fact[] {

@@ -5,6 +5,7 @@ import type { Column } from "../output/column.ts";
 import type { Tone } from "../output/print.ts";
 import { align } from "../output/table.ts";
 import { ageColumn, ageOf, clusterColumn, markedWhenStale, textColumn } from "./cells.ts";
+import { silenceColumn } from "./silence.ts";
 
 export const SEVERITY_TONES: Record<Severity, Tone> = { Critical: "red", Warning: "yellow", Notice: "dim" };
 
@@ -27,7 +28,7 @@ export const problemColumns = (asOf?: string): Column<Problem>[] => [
   textColumn("MESSAGE", ({ message }) => message),
 ];
 
-export const fleetProblemColumns: Column<FleetProblem>[] = [clusterColumn(), ...problemColumns()];
+export const fleetProblemColumns: Column<FleetProblem>[] = [clusterColumn(), ...problemColumns(), silenceColumn()];
 
 /** For a description, where the message matters most and has no column to keep to. */
 export function renderProblemLines(problems: readonly Problem[], asOf?: string): string[] {

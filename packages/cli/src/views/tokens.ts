@@ -1,7 +1,7 @@
-import { formatAge } from "@fleetstat/core/model";
+import { formatAge, SECOND } from "@fleetstat/core/model";
 import type { Token } from "@fleetstat/core/protocol";
 import type { Column } from "../output/column.ts";
-import { ageColumn, showLabels, textColumn, wide } from "./cells.ts";
+import { ageColumn, NONE, showLabels, textColumn, wide } from "./cells.ts";
 
 function showExpiry({ expires }: Token): string {
   if (expires === undefined) return "never";
@@ -21,5 +21,19 @@ export const tokenColumns: Column<Token>[] = [
   ageColumn("AGE", ({ created }) => created),
   textColumn("CLUSTER", ({ name, replace }) => (replace ? `${name}(replace)` : name)),
   ...wide<Token>(textColumn("LABELS", ({ labels = {} }) => showLabels(labels))),
-  textColumn("DESCRIPTION", ({ description }) => description),
+  textColumn("DESCRIPTION", ({ description, person }) => (person ? `session of ${person}` : description)),
+  ageColumn("LAST USED", ({ lastUsed }) => lastUsed),
+  {
+    ...textColumn<Token>("SELECTOR", ({ selector }) => selector),
+    wide: true,
+    mattersFor: ({ selector }) => selector !== undefined,
+  },
+  {
+    header: "FORGET AFTER",
+    text: ({ forgetAfterMs }) => (forgetAfterMs ? formatAge(forgetAfterMs) : NONE),
+    fields: { forget_after_seconds: ({ forgetAfterMs }) => forgetAfterMs && forgetAfterMs / SECOND },
+    wide: true,
+    mattersFor: ({ forgetAfterMs }) => forgetAfterMs !== undefined,
+  },
+  ...wide<Token>(textColumn("CREATED BY", ({ createdBy }) => createdBy)),
 ];

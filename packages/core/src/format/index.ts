@@ -6,5 +6,6 @@ export * from "./joining.ts";
 export * from "./namespaces.ts";
 export * from "./pools.ts";
 export * from "./problems.ts";
+export * from "./silence.ts";
 export * from "./text.ts";
 export * from "./whatif.ts";

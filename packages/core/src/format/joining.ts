@@ -1,7 +1,7 @@
 /** What to tell someone who has a join token: a command that works as it stands, and what is missing for a better one. */
 
 import { bareHost } from "../model/names.ts";
-import type { IssuedToken } from "../protocol/api.ts";
+import type { IssuedToken } from "../protocol/access.ts";
 import { AGENT_CHART_PATH } from "../protocol/messages.ts";
 
 const CA_FILE = "fleetstat-hub-ca.crt";

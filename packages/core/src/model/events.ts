@@ -16,6 +16,8 @@ export const EVENT_TYPES = [
   "VersionChanged",
   "KubeletsUpgraded",
   "LabelsChanged",
+  "Silenced",
+  "SilenceEnded",
 ] as const;
 
 export type EventType = (typeof EVENT_TYPES)[number];

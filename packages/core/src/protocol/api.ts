@@ -4,6 +4,7 @@ import * as z from "zod";
 import { EVENT_TYPES } from "../model/events.ts";
 import { HEALTHS } from "../model/health.ts";
 import { PoolStatusSchema } from "./pools.ts";
+import { SilenceSchema } from "./silence.ts";
 import {
   ClusterStatusSchema,
   type Collection,
@@ -16,13 +17,8 @@ import {
   StatusSummarySchema,
   VolumeTotalsSchema,
 } from "./status.ts";
-import { CountSchema, LabelsSchema, NameSchema } from "./validate.ts";
+import { CountSchema, LabelsSchema, TimeSchema } from "./validate.ts";
 import { ResilienceSchema } from "./whatif.ts";
-
-/** A browser sends it with its cookie. Another site cannot, because the hub allows no cross-origin request. */
-export const BROWSER_HEADER = "x-fleetstat-page";
-
-export const TimeSchema = z.iso.datetime();
 
 export const HealthSchema = z
   .enum(HEALTHS)
@@ -38,6 +34,8 @@ export const ClusterSchema = z.object({
   stale: z.boolean().describe("Whether the figures are the last known ones rather than current."),
   enrolled: TimeSchema,
   revoked: TimeSchema.optional().describe("When its credential was revoked."),
+  silence: SilenceSchema.optional().describe("Present while its new problems are not announced."),
+  forgetAfterMs: CountSchema.optional().describe("It is deleted once it has been Offline this long."),
   conflict: z
     .object({ reason: z.string(), message: z.string(), since: TimeSchema })
     .optional()
@@ -74,7 +72,11 @@ export const ClusterDetailSchema = ClusterSchema.extend({
   forecast: ForecastSchema.optional(),
 });
 
-export const FleetProblemSchema = z.object({ cluster: z.string(), ...ProblemSchema.shape });
+export const FleetProblemSchema = z.object({
+  cluster: z.string(),
+  ...ProblemSchema.shape,
+  silence: SilenceSchema.optional().describe("Its cluster's."),
+});
 
 const EventFactsSchema = z
   .object({
@@ -84,6 +86,7 @@ const EventFactsSchema = z
     problem: ProblemSchema.pick({ kind: true, subject: true, severity: true }),
     nodes: z.object({ count: CountSchema, names: z.array(z.string()).describe("Up to three of them.") }),
     labels: z.record(z.string(), z.string().nullable()).describe("The labels that changed. Null: it was removed."),
+    by: z.string().describe("The person, or the token, whose action it was."),
   })
   .partial();
 
@@ -162,67 +165,9 @@ export const PLACED_SCHEMAS = {
   ephemeralVolumes: PlaceSchema.extend(ENTRY_SCHEMAS.ephemeralVolumes.shape),
 };
 
-export const ROLES = ["join", "viewer", "admin"] as const;
-
-const JoinTermsSchema = z.object({
-  name: NameSchema.optional().describe("For a join token: the one name that it can enrol."),
-  labels: LabelsSchema.optional().describe(
-    "For a join token: labels that its clusters get, and that their agents cannot override.",
-  ),
-  replace: z
-    .boolean()
-    .optional()
-    .describe("With `name`: it can take that name from a revoked cluster, or from one with another id."),
-});
-
-export const TokenSchema = z.object({
-  id: z.string(),
-  role: z.enum(ROLES),
-  description: z.string().optional(),
-  created: TimeSchema,
-  expires: TimeSchema.optional().describe("Absent when it never does."),
-  usesLeft: CountSchema.optional().describe("How many more clusters a join token can enrol."),
-  ...JoinTermsSchema.shape,
-});
-
-export const TokenRequestSchema = z.strictObject({
-  role: z.enum(ROLES),
-  description: z
-    .string()
-    .max(200)
-    .regex(/^\P{Cc}*$/u, "must be one line of text")
-    .optional(),
-  ttlMs: CountSchema.max(1e13).optional().describe("0 never expires. A join token lasts 24 hours by default."),
-  uses: z.int().min(1).max(1e9).optional().describe("For a join token: how many clusters it can enrol. 1 by default."),
-  ...JoinTermsSchema.shape,
-});
-
-export const IssuedTokenSchema = TokenSchema.extend({
-  token: z.string().describe("Shown only this once."),
-  join: z
-    .object({
-      url: z.string().optional(),
-      caPin: z.string().optional(),
-      ca: z.string().optional().describe("The hub's own CA, in PEM."),
-      hosts: z.array(z.string()).optional().describe("The names for which that CA vouches for the hub."),
-      agentImage: z.string().optional(),
-    })
-    .optional()
-    .describe("With a join token: how agents reach the hub."),
-});
-
-export const HubInfoSchema = z.object({
-  version: z.string(),
-  problems: z.array(z.string()).describe("What the hub itself cannot do now, such as publishing."),
-  token: TokenSchema.describe("The caller's."),
-});
-
 export const RefreshSchema = z.object({
   unanswered: z.array(z.string()).describe("Clusters whose agents did not check in."),
 });
-
-export const SignInSchema = z.union([z.strictObject({ token: z.string() }), z.strictObject({ code: z.string() })]);
-export const SignInCodeSchema = z.object({ code: z.string() });
 
 /** One event of a watch. */
 export const ChangesSchema = z.object({ clusters: z.array(z.string()) });
@@ -271,17 +216,10 @@ export type NodeGroup = z.infer<typeof NodeGroupSchema>;
 export type NodeGrouping = (typeof NODE_GROUPINGS)[number];
 export type Placed<Kind extends Collection> = z.infer<typeof PlaceSchema> & Entry<Kind>;
 export type PlacedVolume = z.infer<typeof PLACED_SCHEMAS.volumes>;
-export type SignIn = z.infer<typeof SignInSchema>;
 export type FleetProblem = z.infer<typeof FleetProblemSchema>;
 export type ProblemsPage = z.infer<typeof ProblemsPageSchema>;
 export type EventFacts = z.infer<typeof EventFactsSchema>;
-export type Role = (typeof ROLES)[number];
-export type Token = z.infer<typeof TokenSchema>;
-export type TokenRequest = z.infer<typeof TokenRequestSchema>;
-export type IssuedToken = z.infer<typeof IssuedTokenSchema>;
 export type Refresh = z.infer<typeof RefreshSchema>;
-
-export type HubInfo = z.infer<typeof HubInfoSchema>;
 
 export type Forecast = z.infer<typeof ForecastSchema>;
 export type FleetEvent = z.infer<typeof FleetEventSchema>;

@@ -1,3 +1,4 @@
+export * from "./access.ts";
 export * from "./api.ts";
 export * from "./cluster-objects.ts";
 export * from "./device-objects.ts";
@@ -11,6 +12,7 @@ export * from "./pools.ts";
 export * from "./queries.ts";
 export * from "./refusal.ts";
 export * from "./scheduling.ts";
+export * from "./silence.ts";
 export * from "./sorting.ts";
 export * from "./status.ts";
 export * from "./validate.ts";

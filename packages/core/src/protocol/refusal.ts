@@ -27,6 +27,7 @@ const REFUSAL_STATUS = {
   TooLarge: 413,
   RateLimited: 429,
   Internal: 500,
+  ReceiverFailed: 502,
   Unavailable: 503,
 } as const;
 

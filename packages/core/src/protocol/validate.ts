@@ -37,3 +37,9 @@ export const LabelsSchema = z.record(z.string(), z.string()).check(rule(labelsPr
 export const QuantitySchema = z.string().check(rule((text) => (parseQuantity(text) < 0n ? "is negative" : undefined)));
 export const ResourceListSchema = z.record(z.string(), QuantitySchema);
 export const CountSchema = z.int().min(0);
+export const TimeSchema = z.iso.datetime();
+/** What a person wrote, to be shown beside something. */
+export const NoteSchema = z
+  .string()
+  .max(200)
+  .regex(/^\P{Cc}*$/u, "must be one line of text");

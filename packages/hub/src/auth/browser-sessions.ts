@@ -1,10 +1,15 @@
-import { DAY, HOUR } from "@fleetstat/core/model";
-import { Refusal, type Token } from "@fleetstat/core/protocol";
-import type { Database, SessionRow } from "../db/tables.ts";
+import { DAY, HOUR, MINUTE } from "@fleetstat/core/model";
+import { Refusal } from "@fleetstat/core/protocol";
+import type { Database, SessionRow, TokenRow } from "../db/tables.ts";
 import { hashSecret, newSecret } from "./secrets.ts";
-import { validToken } from "./tokens.ts";
 
-export const SESSION_LIFE_MS = { cookie: 7 * DAY, code: HOUR };
+export const SESSION_LIFE_MS = { cookie: 7 * DAY, code: HOUR, terminalCode: 5 * MINUTE };
+
+const ENDED = {
+  cookie: "the session has ended: it was signed out or expired, or its token was deleted; sign in again",
+  code: "this link has been used, or has expired; sign in again",
+  terminalCode: "this code has been used, has expired, or is from another sign-in; run `fleetstat login --sso` again",
+};
 
 /** Secrets that stand for a token in a browser: a cookie, or a code that can be exchanged for one once. They end with the token. */
 export class BrowserSessions {
@@ -14,7 +19,8 @@ export class BrowserSessions {
     this.#db = db;
   }
 
-  async create(kind: SessionRow["kind"], tokenId: string): Promise<string> {
+  /** With a `challenge`, the secret is found only with that after it. */
+  async create(kind: SessionRow["kind"], tokenId: string, challenge = ""): Promise<string> {
     const secret = newSecret();
     const { hash: tokenHash } = await this.#db
       .selectFrom("tokens")
@@ -24,12 +30,13 @@ export class BrowserSessions {
     await this.#db.deleteFrom("sessions").where("expiresAt", "<", Date.now()).execute();
     await this.#db
       .insertInto("sessions")
-      .values({ hash: hashSecret(secret), kind, tokenHash, expiresAt: Date.now() + SESSION_LIFE_MS[kind] })
+      .values({ hash: hashSecret(secret + challenge), kind, tokenHash, expiresAt: Date.now() + SESSION_LIFE_MS[kind] })
       .execute();
     return secret;
   }
 
-  async authenticate(kind: SessionRow["kind"], secret: string): Promise<Token> {
+  /** A code is spent by this. */
+  async find(kind: SessionRow["kind"], secret: string): Promise<TokenRow> {
     const row = await this.#db
       .selectFrom("sessions")
       .innerJoin("tokens", "tokens.hash", "sessions.tokenHash")
@@ -38,20 +45,13 @@ export class BrowserSessions {
       .where("kind", "=", kind)
       .where("sessions.expiresAt", ">", Date.now())
       .executeTakeFirst();
-    if (row && (kind === "cookie" || (await this.end(secret)))) return validToken(row, Date.now());
-    throw new Refusal(
-      "Unauthorized",
-      kind === "code"
-        ? "this link has been used, or has expired; sign in with a token"
-        : "the session has ended: it was signed out or expired, or its token was deleted; sign in again",
-    );
+    if (row && (kind === "cookie" || (await this.end(secret)))) return row;
+    throw new Refusal("Unauthorized", ENDED[kind]);
   }
 
-  /** Resolves to whether it was still there. */
-  async end(secret: string): Promise<boolean> {
-    return (
-      (await this.#db.deleteFrom("sessions").where("hash", "=", hashSecret(secret)).executeTakeFirstOrThrow())
-        .numDeletedRows > 0n
-    );
+  /** Resolves to the hash of its token, if it was still there. */
+  async end(secret: string): Promise<string | undefined> {
+    const query = this.#db.deleteFrom("sessions").where("hash", "=", hashSecret(secret)).returning("tokenHash");
+    return (await query.executeTakeFirst())?.tokenHash;
   }
 }

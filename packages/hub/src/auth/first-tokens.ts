@@ -27,12 +27,12 @@ async function ensure(
   await tokens.configure("admin", adminToken);
   await tokens.configure("join", joinToken);
   await tokens.configure("viewer", viewerToken);
-  if ((await tokens.list()).some(({ role }) => role === "admin")) return;
+  if ((await tokens.list()).some(({ role, person }) => role === "admin" && !person)) return;
   const file = join(dataDir, "admin-token");
   const secret = newSecret();
   // The file comes first: a token that nobody has would lock everyone out.
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   await writeFileAtomic(file, `${secret}\n`, { mode: 0o600 });
-  await tokens.create({ role: "admin", description: "written to admin-token at the first start" }, secret);
+  await tokens.create({ role: "admin", description: "written to admin-token at the first start" }, { secret });
   log.info({ file }, "admin token written");
 }

@@ -1,4 +1,4 @@
-/** Turns decisions about clusters into rows and events, inside the writer's transaction. */
+/** Turns decisions about clusters into rows, events and the outbox, inside the writer's transaction. */
 
 import { canonicalJson } from "@fleetstat/core/model";
 import { deleteCluster, saveClusters } from "../db/cluster-rows.ts";
@@ -9,6 +9,8 @@ import { deleteEvents, type Happened, recordEvents } from "../events/log.ts";
 import { type Readiness, tell } from "../events/transitions.ts";
 import { deleteHistory } from "../history/recorder.ts";
 import { judge } from "../liveness/verdict.ts";
+import { addToOutbox } from "../notify/outbox.ts";
+import { digestOf, type Standing, standingOf, standingOfDeleted } from "../notify/standing.ts";
 import { derive, needsDeriving } from "./derived.ts";
 import { readStatus } from "./reading.ts";
 
@@ -18,6 +20,8 @@ export interface Decision {
   readiness?: Readiness;
   /** Those that cannot be told from the cluster's states before and after. */
   events?: NewEvent[];
+  /** Who asked for it, if an operator did. */
+  by?: string;
 }
 
 /** Resolves to the clusters that changed, as they are now stored. */
@@ -37,12 +41,16 @@ export async function commit(
   );
   const changed: StoredCluster[] = [];
   const happened: Happened[] = [];
-  for (const { cluster: decided, readiness, events: given = [] } of decisions) {
+  const standings: Standing[] = [];
+  for (const { cluster: decided, readiness, by, events: given = [] } of decisions) {
     const { name } = decided;
     const found = before.get(name);
     const after = derived.get(name) ?? decided;
     const verdict = judge(after, now);
-    const { events, ledger } = tell({ before: found, after, verdict, readiness }, now);
+    const { events, ledger: told } = tell({ before: found, after, verdict, readiness, by }, now);
+    const standing = standingOf({ ...after, ledger: told }, verdict, now);
+    const ledger = { ...told, standing: digestOf(standing) };
+    if (ledger.standing !== found?.ledger?.standing) standings.push(standing);
     if (after === found && verdict.health === found.health && canonicalJson(ledger) === canonicalJson(found.ledger))
       continue;
     changed.push({ ...after, health: verdict.health, ledger });
@@ -50,6 +58,7 @@ export async function commit(
   }
   await saveClusters(db, changed, before);
   await recordEvents(db, happened, now);
+  await addToOutbox(db, standings);
   return changed;
 }
 
@@ -62,6 +71,7 @@ async function deriveWhereNeeded(db: Database, clusters: StoredCluster[]): Promi
   return derived;
 }
 
-export async function commitDeletion(db: Database, name: string): Promise<void> {
+export async function commitDeletion(db: Database, name: string, now: number): Promise<void> {
   for (const remove of [deleteCluster, deleteEntries, deleteEvents, deleteHistory]) await remove(db, name);
+  await addToOutbox(db, [standingOfDeleted(name, now)]);
 }

@@ -1,6 +1,6 @@
 import type { Enrolment } from "@fleetstat/core/protocol";
+import { lockJoinToken, spendUse } from "../auth/join-tokens.ts";
 import { hashSecret } from "../auth/secrets.ts";
-import { lockJoinToken, spendUse } from "../auth/tokens.ts";
 import { readRelatedClusters } from "../db/cluster-rows.ts";
 import type { Engine } from "../db/engine.ts";
 import { deleteEntries } from "../db/entries.ts";
@@ -58,6 +58,8 @@ export async function enrol(
     credentialAt: now,
     revokedAt: null,
     conflict: null,
+    // A cluster that was meant to stay is not put at risk by a token that merely gave it a new credential.
+    forgetAfterMs: named && !named.forgetAfterMs && !token.replaces ? null : token.forgetAfterMs,
     holder: null,
     epoch: before.epoch + 1,
   };
@@ -108,6 +110,8 @@ function newCluster({ name, clusterId, offlineAt }: EnrolmentRequest, now: numbe
     revokedAt: null,
     conflict: null,
     labels: { agent: {}, token: {}, operator: {} },
+    silence: null,
+    forgetAfterMs: null,
     health: "Pending",
     revision: 0,
     ...NO_DOCUMENT,

@@ -1,9 +1,11 @@
 import { applyPatch, type Labels } from "@fleetstat/core/model";
+import type { SilenceRequest } from "@fleetstat/core/protocol";
+import type { Update } from "../db/tables.ts";
 import { revoke } from "../liveness/leases.ts";
 import { withLabels } from "./labels.ts";
 import type { ClusterWriter } from "./writer.ts";
 
-/** What operators do to clusters. */
+/** What operators do to clusters. `by` names who did it, for everyone who reads the cluster's events. */
 export class OperatorWrites {
   readonly #writer: ClusterWriter;
 
@@ -12,18 +14,30 @@ export class OperatorWrites {
   }
 
   /** Null removes a label, and lets the join token's or the agent's value show again. */
-  async label(name: string, changes: Record<string, string | null>): Promise<void> {
-    await this.#writer.update(name, (cluster) =>
+  label(name: string, changes: Record<string, string | null>, by: string): Promise<void> {
+    return this.#update(name, by, (cluster) =>
       withLabels(cluster, "operator", applyPatch(cluster.labels.operator, changes) as Labels),
     );
   }
 
   /** Ends its credential and keeps its data. */
-  async revoke(name: string): Promise<void> {
-    await this.#writer.update(name, revoke);
+  revoke(name: string, by: string): Promise<void> {
+    return this.#update(name, by, revoke);
+  }
+
+  /** Replaces any silence that it has. */
+  silence(name: string, { forMs, reason }: SilenceRequest, by: string): Promise<void> {
+    return this.#update(name, by, (cluster, now) => {
+      const [since, until] = [new Date(now).toISOString(), new Date(now + forMs).toISOString()];
+      return { ...cluster, silence: forMs > 0 ? { since, until, by, reason: reason || undefined } : null };
+    });
   }
 
   delete(name: string): Promise<void> {
     return this.#writer.delete(name);
+  }
+
+  async #update(name: string, by: string, update: Update): Promise<void> {
+    await this.#writer.edit(name, { decide: (cluster, now) => ({ cluster: update(cluster, now), by }) });
   }
 }

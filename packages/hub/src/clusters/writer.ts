@@ -89,7 +89,15 @@ export class ClusterWriter implements ChangeFeed {
   delete(name: string): Promise<void> {
     return this.#alone(name, async (db, before) => {
       if (!before.has(name)) throw noSuchCluster(name);
-      await commitDeletion(db, name);
+      await commitDeletion(db, name, this.#clock());
+    });
+  }
+
+  /** Deletes it only if it is still there, and the condition holds once its row is locked. */
+  deleteIf(name: string, condition: (cluster: StoredCluster, now: number) => boolean): Promise<void> {
+    return this.#alone(name, async (db, before) => {
+      const [cluster, now] = [before.get(name), this.#clock()];
+      if (cluster && condition(cluster, now)) await commitDeletion(db, name, now);
     });
   }
 

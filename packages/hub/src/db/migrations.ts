@@ -84,6 +84,35 @@ const migrations = (key: string): string[][] => [
     "create table counters (name text primary key, value bigint not null)",
     `insert into counters select 'prunedUpTo', max("seenAt") from clusters having max("seenAt") is not null`,
   ],
+  [
+    "alter table clusters add column silence text",
+    `alter table clusters add column "forgetAfterMs" bigint`,
+    `alter table tokens add column "forgetAfterMs" bigint`,
+    "alter table tokens add column selector text",
+    `alter table tokens add column "createdBy" text`,
+    `alter table tokens add column "lastUsedAt" bigint`,
+    `alter table tokens add column "personId" text`,
+    "alter table tokens add column person text",
+    "create table outbox (number bigint primary key, standing text not null)",
+    `create table alerts (
+      receiver ${key} not null,
+      cluster ${key} not null,
+      "dueAt" bigint,
+      alerts text not null,
+      primary key (receiver, cluster)
+    )`,
+    `create index alerts_by_due_time on alerts ("dueAt")`,
+    `create table notifications (
+      receiver ${key} not null,
+      number bigint not null,
+      id text not null,
+      "openingId" text not null,
+      type text not null,
+      at bigint not null,
+      body text not null,
+      primary key (receiver, number)
+    )`,
+  ],
 ];
 
 /** Brings the schema up to date, in one transaction. Of hubs that start together, one does the work. */

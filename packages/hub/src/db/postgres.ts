@@ -1,9 +1,9 @@
 import { messageOf, SECOND } from "@fleetstat/core/model";
 import { CompiledQuery, Kysely, PostgresDialect, sql } from "kysely";
 import pg from "pg";
+import { NOTIFY, notifications } from "./channel.ts";
 import type { Engine } from "./engine.ts";
 import { blameDatabase, noteFailedStatement } from "./failure.ts";
-import { NOTIFY, notifications } from "./notifications.ts";
 import { checkOwnSessions } from "./pooler.ts";
 import type { Tables } from "./tables.ts";
 

@@ -1,5 +1,5 @@
 import type { Health, Labels, Problem, ProblemList } from "@fleetstat/core/model";
-import type { Collection, FleetEvent, Role, StatusSummary } from "@fleetstat/core/protocol";
+import type { Collection, FleetEvent, Role, Silence, StatusSummary } from "@fleetstat/core/protocol";
 import { type Kysely, type RawBuilder, sql } from "kysely";
 
 /** Times are milliseconds since 1970, by the hub's clock. */
@@ -13,6 +13,10 @@ export interface StoredCluster {
   conflict: StoredConflict | null;
   /** Each source's labels are kept apart, because the operator's win over the token's, and those over the agent's. */
   labels: { agent: Labels; token: Labels; operator: Labels };
+  /** The last one, which may have ended. */
+  silence: Silence | null;
+  /** From its join token. Absent for a cluster that is meant to stay. */
+  forgetAfterMs: number | null;
 
   /** As it was judged at the last write. Absent in a database from before there were events. */
   health: Health | null;
@@ -81,6 +85,10 @@ export interface Ledger {
   unsteady: Record<string, Unsteady>;
   /** The version that kubelets were last said to be going to. */
   kubeletsTo?: string;
+  /** When the silence that the log has told of began. Absent when it has told of its end. */
+  silencedSince?: string;
+  /** A digest of what the outbox was last given. Absent when that had no problems. */
+  standing?: string;
   /** When time alone calls for the next write. */
   dueAt?: number;
 }
@@ -93,7 +101,16 @@ export interface Unsteady {
 }
 
 /** The columns that are stored as JSON. */
-export const JSON_COLUMNS = ["labels", "summary", "conflict", "reportError", "derived", "forecasts", "ledger"] as const;
+export const JSON_COLUMNS = [
+  "labels",
+  "silence",
+  "summary",
+  "conflict",
+  "reportError",
+  "derived",
+  "forecasts",
+  "ledger",
+] as const;
 type JsonColumn = (typeof JSON_COLUMNS)[number];
 
 export type ClusterRow = Omit<StoredCluster, JsonColumn> & Record<JsonColumn, string | null>;
@@ -119,6 +136,13 @@ export interface TokenRow {
   /** As JSON. */
   labels: string;
   replaces: 0 | 1;
+  forgetAfterMs: number | null;
+  selector: string | null;
+  createdBy: string | null;
+  lastUsedAt: number | null;
+  /** These two are set on a token that is somebody's session. The second is JSON. */
+  personId: string | null;
+  person: string | null;
 }
 
 export interface HubRow {
@@ -148,9 +172,32 @@ export interface SampleRow {
 
 export interface SessionRow {
   hash: string;
-  kind: "cookie" | "code";
+  kind: "cookie" | "code" | "terminalCode";
   tokenHash: string;
   expiresAt: number;
+}
+
+/** What one receiver has been told, or is to be told, of one cluster. */
+export interface AlertsRow {
+  receiver: string;
+  cluster: string;
+  /** When the first of them is to be announced. */
+  dueAt: number | null;
+  /** A JSON list. */
+  alerts: string;
+}
+
+/** A notification that its receiver has not taken yet. */
+export interface NotificationRow {
+  receiver: string;
+  number: number;
+  id: string;
+  /** The id of the first notification of the same problem. */
+  openingId: string;
+  type: "problem.opened" | "problem.resolved";
+  at: number;
+  /** As JSON. */
+  body: string;
 }
 
 export interface Tables {
@@ -163,7 +210,10 @@ export interface Tables {
   samples: SampleRow;
   trends: { id: string; trends: string; expiresAt: number };
   settings: { name: string; value: string };
-  counters: { name: "lastEvent" | "prunedUpTo"; value: number };
+  counters: { name: "lastEvent" | "lastStanding" | "lastNotification" | "prunedUpTo"; value: number };
+  outbox: { number: number; standing: string };
+  alerts: AlertsRow;
+  notifications: NotificationRow;
 }
 
 export const TABLE_NAMES = Object.keys({
@@ -177,6 +227,9 @@ export const TABLE_NAMES = Object.keys({
   events: 0,
   samples: 0,
   trends: 0,
+  outbox: 0,
+  alerts: 0,
+  notifications: 0,
 } satisfies Record<keyof Tables, 0>) as (keyof Tables)[];
 
 export type Database = Kysely<Tables>;
@@ -188,6 +241,11 @@ export function fromExcluded(columns: readonly string[]): Record<string, RawBuil
 
 export function effectiveLabels({ agent, token, operator }: StoredCluster["labels"]): Labels {
   return { ...agent, ...token, ...operator };
+}
+
+/** The labels that decide who may see a cluster. Its own agent has no say in that. */
+export function trustedLabels({ token, operator }: StoredCluster["labels"]): Labels {
+  return { ...token, ...operator };
 }
 
 /** Pure. Returning the cluster that it was given writes only what time has changed. */

@@ -1,8 +1,8 @@
 /** What differs between two states of a cluster, apart from its health. Pure. */
 
-import { plural, showAmount } from "@fleetstat/core/format";
+import { plural, showAmount, showTime } from "@fleetstat/core/format";
 import { isOlderVersion, muchChangedResource, own, toUnits } from "@fleetstat/core/model";
-import type { StatusSummary } from "@fleetstat/core/protocol";
+import type { Silence, StatusSummary } from "@fleetstat/core/protocol";
 import { effectiveLabels, type StoredCluster } from "../db/tables.ts";
 import { showRefusal } from "../liveness/conflicts.ts";
 import { type NewEvent, normal, warning } from "./event.ts";
@@ -29,6 +29,12 @@ export function labelEvents(before: StoredCluster, after: StoredCluster): NewEve
   const labels = Object.fromEntries(changed.map((key) => [key, own(is, key) ?? null]));
   const words = Object.entries(labels).map(([key, value]) => (value === null ? `${key} removed` : `${key}=${value}`));
   return [normal("LabelsChanged", words.join(", "), { labels })];
+}
+
+export function silenceEvents(toldSince: string | undefined, silence: Silence | undefined): NewEvent[] {
+  if (silence?.since === toldSince) return [];
+  if (!silence) return [normal("SilenceEnded", "its problems are announced again")];
+  return [normal("Silenced", `until ${showTime(silence.until)}${silence.reason ? `: ${silence.reason}` : ""}`)];
 }
 
 export function versionEvents(before: StatusSummary, after: StatusSummary): NewEvent[] {

@@ -3,7 +3,7 @@
 import { printable } from "@fleetstat/core/format";
 import { DAY, inBatches } from "@fleetstat/core/model";
 import type { EventFacts, EventsQuery, FleetEvent, Page } from "@fleetstat/core/protocol";
-import { takeEventNumbers } from "../db/counters.ts";
+import { takeNumbers } from "../db/counters.ts";
 import type { Database, EventRow } from "../db/tables.ts";
 import type { NewEvent } from "./event.ts";
 
@@ -22,7 +22,7 @@ export interface Happened extends NewEvent {
 /** Runs last in the transaction that makes the change, so that each is recorded exactly once. */
 export async function recordEvents(db: Database, happened: readonly Happened[], at: number): Promise<void> {
   if (happened.length === 0) return;
-  const first = (await takeEventNumbers(db, happened.length)) - happened.length + 1;
+  const first = await takeNumbers(db, "lastEvent", happened.length);
   const rows = happened.map(
     ({ cluster, type, severity, message, ...facts }, index): EventRow => ({
       id: idOf(first + index),

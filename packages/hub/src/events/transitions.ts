@@ -4,7 +4,14 @@ import { showNodesEvent } from "@fleetstat/core/format";
 import { type Conditions, type EventType, type Health, NOT_YET_POLLED, own, problemKey } from "@fleetstat/core/model";
 import type { Ledger, StoredCluster } from "../db/tables.ts";
 import type { Verdict } from "../liveness/verdict.ts";
-import { capacityEvents, identityEvents, kubeletUpgrade, labelEvents, versionEvents } from "./changes.ts";
+import {
+  capacityEvents,
+  identityEvents,
+  kubeletUpgrade,
+  labelEvents,
+  silenceEvents,
+  versionEvents,
+} from "./changes.ts";
 import { type NewEvent, normal, warning } from "./event.ts";
 import { resolved, stepProblems } from "./problem-events.ts";
 
@@ -20,6 +27,8 @@ export interface Transition {
   after: StoredCluster;
   verdict: Verdict;
   readiness?: Readiness;
+  /** Who asked for the change, if an operator did. */
+  by?: string;
 }
 
 interface Telling {
@@ -36,11 +45,21 @@ export function tell(transition: Transition, now: number): Telling {
   if (before.clusterId !== after.clusterId) return tellReplacement(before, after, told, verdict);
   const { events: problemEvents, holding, dueAt, ...problems } = stepProblems(told, verdict.problems, now);
   const deadlines = [dueAt, verdict.until].filter((time) => time !== undefined);
-  const ledger: Ledger = { ...told, ...problems, dueAt: deadlines.length > 0 ? Math.min(...deadlines) : undefined };
+  const ledger: Ledger = {
+    ...told,
+    ...problems,
+    silencedSince: verdict.silence?.since,
+    dueAt: deadlines.length > 0 ? Math.min(...deadlines) : undefined,
+  };
 
   // Health and conditions go up and down with a problem that is flapping, so they are held back with it.
   const held = holding && problemEvents.every(({ type }) => type === "Flapping");
-  const events = [...identityEvents(before, after), ...labelEvents(before, after)];
+  const actions = [
+    ...identityEvents(before, after),
+    ...labelEvents(before, after),
+    ...silenceEvents(told.silencedSince, verdict.silence),
+  ];
+  const events = actions.map((event) => signed(event, transition.by));
   // A first report is a starting point, not a change.
   const [from, to] = [before.summary, after.summary];
   if (from && to) {
@@ -61,6 +80,10 @@ export function tell(transition: Transition, now: number): Telling {
   };
 }
 
+function signed(event: NewEvent, by: string | undefined): NewEvent {
+  return by ? { ...event, message: `${event.message}; by ${by}`, by } : event;
+}
+
 /** The problems of a cluster end with it, and say nothing of whether its successor's are flapping. */
 function tellReplacement(
   before: StoredCluster,
@@ -70,7 +93,10 @@ function tellReplacement(
 ): Telling {
   const events = [...labelEvents(before, after), ...Object.values(told.open).map(resolved)];
   if (told.health && told.health !== health) events.push(healthEvent(told.health, health));
-  return { events, ledger: { health, conditions: {}, open: {}, unsteady: {}, dueAt: until } };
+  return {
+    events,
+    ledger: { ...told, health, conditions: {}, open: {}, unsteady: {}, kubeletsTo: undefined, dueAt: until },
+  };
 }
 
 /** What was already wrong when the hub was upgraded has not just happened. */

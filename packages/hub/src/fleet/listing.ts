@@ -33,7 +33,9 @@ interface Slice<Kind extends Collection> {
   /** Those of its rows that the list keeps. */
   entries: Placed<Kind>[];
   positionOf(entry: Placed<Kind>): Position | undefined;
-  rows: Position[];
+  /** How many rows were looked at, and the last of them that is of a cluster in the list. */
+  scanned: number;
+  last?: Position;
 }
 
 /** The entries in the list's own order, a slice at a time. */
@@ -56,7 +58,8 @@ export async function* walk<Kind extends Collection>(
     yield {
       entries: (complete ? await complete(entries) : entries).filter(keep),
       positionOf: ({ cluster, name }) => rows.find(({ id }) => id === entryId(cluster, kind, name)),
-      rows,
+      scanned: rows.length,
+      last: rows.findLast(({ id }) => places.find(splitEntryId(id).cluster)),
     };
   }
 }
@@ -78,11 +81,12 @@ export async function pageOfEntries<Kind extends Collection>(
   const items: Placed<Kind>[] = [];
   let seen = 0;
   const after = query.continue === undefined ? undefined : readPosition(query.continue);
-  for await (const { entries, positionOf, rows } of walk(db, source, after)) {
+  for await (const { entries, positionOf, scanned, last } of walk(db, source, after)) {
     items.push(...entries.filter(wanted).slice(0, query.limit - items.length));
-    seen += rows.length;
-    const last = items[query.limit - 1];
-    const end = last ? positionOf(last) : seen >= MAX_ROWS_PER_PAGE ? rows.at(-1) : undefined;
+    seen += scanned;
+    const lastItem = items[query.limit - 1];
+    // A position names its cluster, so it is never that of one which the caller may not see.
+    const end = lastItem ? positionOf(lastItem) : seen >= MAX_ROWS_PER_PAGE ? last : undefined;
     if (end) return { items, continue: writePosition(end) };
   }
   return { items };

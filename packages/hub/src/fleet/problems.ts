@@ -23,11 +23,11 @@ export function pageOfProblems(members: readonly Member[], query: ProblemsQuery)
     .sort((a, b) => HEALTHS.indexOf(a.health) - HEALTHS.indexOf(b.health));
   const window = new Window(query, ordersOf(LIST, query.sortBy));
   for (const severity of SEVERITIES.filter((each) => isAtLeast(each, least))) {
-    for (const { name: cluster, problems } of troubled) {
+    for (const { name: cluster, problems, silence } of troubled) {
       for (const problem of problems.items) {
         if (problem.severity !== severity || (namespace && namespaceOf(problem) !== namespace)) continue;
         // The cluster comes first for readers, and again last so that no field from an agent can stand in for it.
-        const placed = Object.assign({ cluster }, problem, { cluster });
+        const placed = Object.assign({ cluster }, problem, { cluster, silence });
         if (hasWords(LIST, placed, search)) window.add(placed);
       }
     }

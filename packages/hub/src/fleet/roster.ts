@@ -7,7 +7,7 @@ import { effectiveLabels, type Update } from "../db/tables.ts";
 import { isOffline } from "../liveness/freshness.ts";
 import { judge } from "../liveness/verdict.ts";
 import type { Member } from "./member.ts";
-import { FleetTally, totalOf } from "./tally.ts";
+import { FleetTally } from "./tally.ts";
 
 /** Every cluster's summary and health, in memory, and the running total of them all. */
 export class Roster {
@@ -63,8 +63,7 @@ export class Roster {
     return this.select().map(({ stored }) => stored);
   }
 
-  total(selector: Selector = []): Fleet {
-    if (selector.length > 0) return totalOf(this.select(selector));
+  total(): Fleet {
     this.#count();
     return this.#total.read();
   }

@@ -1,4 +1,4 @@
-import { countProblems, DAY, matches } from "@fleetstat/core/model";
+import { countProblems, DAY, matches, type Selector } from "@fleetstat/core/model";
 import type {
   Cluster,
   ClusterDetail,
@@ -30,6 +30,7 @@ import type {
 } from "@fleetstat/core/protocol";
 import { noSuchCluster, readDocument } from "../clusters/reading.ts";
 import type { Engine } from "../db/engine.ts";
+import { type StoredCluster, trustedLabels } from "../db/tables.ts";
 import { forecastOf, withForecasts } from "../history/forecasts.ts";
 import { readHistory } from "../history/reading.ts";
 import { describeConflict } from "../liveness/conflicts.ts";
@@ -60,15 +61,24 @@ export class FleetView {
   readonly #roster: Roster;
   readonly #engine: Engine;
   readonly #clock: () => number;
+  /** A cluster that matches none of these is not there. Absent: every cluster is. */
+  readonly #within?: readonly Selector[];
 
-  constructor(roster: Roster, engine: Engine, clock: () => number) {
+  constructor(roster: Roster, engine: Engine, clock: () => number, within?: readonly Selector[]) {
     this.#roster = roster;
     this.#engine = engine;
     this.#clock = clock;
+    this.#within = within;
+  }
+
+  /** The same fleet, for a reader who may see only some of it. */
+  within(selectors: readonly Selector[] | undefined): FleetView {
+    return new FleetView(this.#roster, this.#engine, this.#clock, selectors);
   }
 
   find(name: string): Member | undefined {
-    return this.#roster.get(name);
+    const member = this.#roster.get(name);
+    return member && this.#sees(member.stored) ? member : undefined;
   }
 
   require(name: string): Member {
@@ -79,7 +89,8 @@ export class FleetView {
 
   /** By name. */
   members({ labelSelector = [], cluster, clusters }: Scope = {}): Member[] {
-    if (cluster === undefined && !clusters) return this.#roster.select(labelSelector);
+    if (cluster === undefined && !clusters)
+      return this.#roster.select(labelSelector).filter(({ stored }) => this.#sees(stored));
     const named =
       cluster === undefined
         ? [...new Set(clusters)].sort().flatMap((name) => this.find(name) ?? [])
@@ -92,12 +103,19 @@ export class FleetView {
   }
 
   total(scope: Scope = {}): Fleet {
-    return scope.cluster || scope.clusters ? totalOf(this.members(scope)) : this.#roster.total(scope.labelSelector);
+    const isWhole = !this.#within && !scope.cluster && !scope.clusters && !scope.labelSelector?.length;
+    return isWhole ? this.#roster.total() : totalOf(this.members(scope));
   }
 
   /** Calls `listener` with the name of each cluster that changes or goes. Returns the way to stop. */
   onChange(listener: (name: string) => void): () => void {
-    return this.#roster.onChange(listener);
+    if (!this.#within) return this.#roster.onChange(listener);
+    const seen = new Set(this.names());
+    return this.#roster.onChange((name) => {
+      const wasSeen = seen.delete(name);
+      if (this.find(name)) seen.add(name);
+      if (wasSeen || seen.has(name)) listener(name);
+    });
   }
 
   lastSeen(member: Member): number {
@@ -110,7 +128,7 @@ export class FleetView {
   }
 
   describe(member: Member): Cluster {
-    const { name, labels, health, stale, problems, stored } = member;
+    const { name, labels, health, stale, problems, silence, stored } = member;
     return {
       name,
       labels,
@@ -119,6 +137,8 @@ export class FleetView {
       stale,
       enrolled: new Date(stored.enrolledAt).toISOString(),
       revoked: timeText(stored.revokedAt),
+      silence,
+      forgetAfterMs: stored.forgetAfterMs ?? undefined,
       conflict: describeConflict(stored, this.#clock()),
       lastSeen: new Date(this.lastSeen(member)).toISOString(),
       lastConfirmed: timeText(this.lastConfirmed(member)),
@@ -136,7 +156,10 @@ export class FleetView {
 
   /** One cluster with its whole document, as of one revision. */
   async cluster(name: string): Promise<ClusterDetail> {
+    // A hidden cluster's document is not read, or the time that it takes would give the cluster away.
+    if (this.#within) this.require(name);
     const { cluster, status } = await this.#engine.snapshot((db) => readDocument(db, name));
+    if (!this.#sees(cluster)) throw noSuchCluster(name);
     const now = this.#clock();
     const member = this.#roster.memberFor(cluster, now);
     const forecast = status && !member.stale ? await forecastOf(this.#engine.db, name, status, now) : undefined;
@@ -206,6 +229,10 @@ export class FleetView {
       if (history.items.length > 0) items.push({ cluster, ...history });
     }
     return { items, continue: rest.length > query.limit ? rest[query.limit - 1] : undefined };
+  }
+
+  #sees({ labels }: StoredCluster): boolean {
+    return this.#within?.some((selector) => matches(selector, trustedLabels(labels))) ?? true;
   }
 
   #historyOf(clusters: string[], { volume, since = DAY }: HistoryQuery): Promise<History> {

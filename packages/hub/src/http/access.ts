@@ -1,15 +1,15 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { BROWSER_HEADER, Refusal, type Token } from "@fleetstat/core/protocol";
+import { BROWSER_HEADER, Refusal } from "@fleetstat/core/protocol";
 import { parse as parseCookies } from "cookie";
 import type { FastifyRequest } from "fastify";
-import { checkAdmin, type Proof } from "../auth/principals.ts";
+import { type Caller, checkAdmin, type Proof } from "../auth/principals.ts";
 import type { FleetView } from "../fleet/view.ts";
 import type { ApiContext } from "./context.ts";
 
 declare module "fastify" {
   interface FastifyRequest {
-    /** The token that the request came with. Set on every route under /api/v1. */
-    caller: Token;
+    /** Set on every route under /api/v1. */
+    caller: Caller;
     /** The fleet as the caller may see it. Set wherever `caller` is. */
     fleet: FleetView;
   }

@@ -4,7 +4,6 @@ import { Refusal } from "@fleetstat/core/protocol";
 import { EXPOSITION_TYPE } from "@fleetstat/runtime";
 import type { FastifyRequest } from "fastify";
 import { jsonSchemaTransform } from "fastify-type-provider-zod";
-import type { FleetView } from "../fleet/view.ts";
 import { fleetMetrics } from "../metrics/fleet.ts";
 import { authorize } from "./access.ts";
 import { backupRoute } from "./backup-route.ts";
@@ -16,8 +15,10 @@ import { fleetRoutes } from "./fleet-routes.ts";
 import { gpuRoutes } from "./gpu-routes.ts";
 import { historyRoutes } from "./history-routes.ts";
 import { planningRoutes } from "./planning-routes.ts";
+import { receiverRoutes } from "./receiver-routes.ts";
 import type { Server } from "./server.ts";
 import { sessionRoutes } from "./session-routes.ts";
+import { signInRoutes } from "./sign-in-routes.ts";
 import { tokenRoutes } from "./token-routes.ts";
 import { watchRoute } from "./watch-route.ts";
 
@@ -41,6 +42,7 @@ export async function serveApi(server: Server, context: ApiContext): Promise<voi
   });
   await serveDashboard(server, context.dashboardDir);
   sessionRoutes(server, context);
+  signInRoutes(server, context);
   server.get("/api/openapi.json", HIDDEN, () => server.swagger());
   server.get("/healthz", HIDDEN, () => "ok\n");
   server.get("/readyz", HIDDEN, () => {
@@ -51,14 +53,15 @@ export async function serveApi(server: Server, context: ApiContext): Promise<voi
   server.decorateRequest("caller").decorateRequest("fleet");
   const onRequest = async (request: FastifyRequest): Promise<void> => {
     await guard.login(request.socket, () => authorize(request, context));
-    guard.checkBacklog(request.caller.id, request.socket);
+    guard.checkBacklog(request.caller.token.id, request.socket);
   };
-  async function* exposition(fleet: FleetView): AsyncGenerator<string> {
-    yield await metrics.registry.metrics();
+  async function* exposition({ caller, fleet }: FastifyRequest): AsyncGenerator<string> {
+    // The hub's own work is for the whole fleet.
+    if (!caller.scope) yield await metrics.registry.metrics();
     yield* fleetMetrics(fleet, Date.now());
   }
-  server.get("/metrics", { ...HIDDEN, onRequest }, ({ fleet }, reply) =>
-    reply.type(EXPOSITION_TYPE).send(Readable.from(exposition(fleet), { objectMode: false })),
+  server.get("/metrics", { ...HIDDEN, onRequest }, (request, reply) =>
+    reply.type(EXPOSITION_TYPE).send(Readable.from(exposition(request), { objectMode: false })),
   );
   await server.register(
     async (api: Server) => {
@@ -70,6 +73,7 @@ export async function serveApi(server: Server, context: ApiContext): Promise<voi
         entryRoutes,
         historyRoutes,
         planningRoutes,
+        receiverRoutes,
         tokenRoutes,
         watchRoute,
         backupRoute,

@@ -1,6 +1,7 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { SECOND } from "@fleetstat/core/model";
 import { TimeoutError, within } from "@fleetstat/runtime";
+import { byWhom } from "../auth/principals.ts";
 import { ADMIN_ONLY } from "./access.ts";
 import type { ApiContext } from "./context.ts";
 import { gzipWhenReady } from "./patient-gzip.ts";
@@ -16,7 +17,7 @@ export function backupRoute(api: Server, { backups, log }: ApiContext): void {
     { config: ADMIN_ONLY, schema: { summary: "A consistent copy of the SQLite database (admin)" } },
     async ({ caller, headers, socket }, reply) => {
       const copy = backups.take().then((taken) => {
-        log.info({ by: caller.id, bytes: taken.bytes }, "backup taken");
+        log.info({ ...byWhom(caller), bytes: taken.bytes }, "backup taken");
         return taken;
       });
       if (acceptsGzip(headers) && !(await isReadySoon(copy))) {

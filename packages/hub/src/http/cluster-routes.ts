@@ -6,8 +6,10 @@ import {
   listOf,
   NameSchema,
   rule,
+  SilenceRequestSchema,
 } from "@fleetstat/core/protocol";
 import * as z from "zod";
+import { byWhom } from "../auth/principals.ts";
 import { ADMIN_ONLY } from "./access.ts";
 import type { ApiContext } from "./context.ts";
 import type { Server } from "./server.ts";
@@ -55,8 +57,26 @@ export function clusterRoutes(api: Server, { operatorWrites, log }: ApiContext):
       },
     },
     async ({ params: { name }, body, caller, fleet }) => {
-      await operatorWrites.label(name, body);
-      log.info({ by: caller.id, cluster: name, labels: body }, "cluster labelled");
+      await operatorWrites.label(name, body, caller.name);
+      log.info({ ...byWhom(caller), cluster: name, labels: body }, "cluster labelled");
+      return fleet.describe(fleet.require(name));
+    },
+  );
+
+  api.put(
+    "/clusters/:name/silence",
+    {
+      config: ADMIN_ONLY,
+      schema: {
+        summary: "Announce none of a cluster's new problems for a while (admin)",
+        params: NameParamsSchema,
+        body: SilenceRequestSchema,
+        response: { 200: ClusterSchema },
+      },
+    },
+    async ({ params: { name }, body, caller, fleet }) => {
+      await operatorWrites.silence(name, body, caller.name);
+      log.info({ ...byWhom(caller), cluster: name, ...body }, "cluster's silence set");
       return fleet.describe(fleet.require(name));
     },
   );
@@ -68,8 +88,8 @@ export function clusterRoutes(api: Server, { operatorWrites, log }: ApiContext):
       schema: { summary: "End a cluster's credential, and keep its data (admin)", params: NameParamsSchema },
     },
     async ({ params: { name }, caller }, reply) => {
-      await operatorWrites.revoke(name);
-      log.info({ by: caller.id, cluster: name }, "cluster revoked");
+      await operatorWrites.revoke(name, caller.name);
+      log.info({ ...byWhom(caller), cluster: name }, "cluster revoked");
       return reply.code(204).send();
     },
   );
@@ -87,7 +107,7 @@ export function clusterRoutes(api: Server, { operatorWrites, log }: ApiContext):
     },
     async ({ params: { name }, caller }, reply) => {
       await operatorWrites.delete(name);
-      log.info({ by: caller.id, cluster: name }, "cluster deleted");
+      log.info({ ...byWhom(caller), cluster: name }, "cluster deleted");
       return reply.code(204).send();
     },
   );

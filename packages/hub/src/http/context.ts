@@ -1,13 +1,16 @@
-import type { IssuedToken, Token } from "@fleetstat/core/protocol";
+import type { IssuedToken } from "@fleetstat/core/protocol";
 import type { Logger } from "pino";
 import type { AskAgent } from "../agents/questions.ts";
 import type { BrowserSessions } from "../auth/browser-sessions.ts";
-import type { Principals } from "../auth/principals.ts";
+import type { People } from "../auth/people.ts";
+import type { Caller, Principals } from "../auth/principals.ts";
 import type { Tokens } from "../auth/tokens.ts";
 import type { OperatorWrites } from "../clusters/operator-writes.ts";
+import type { LiveConfig } from "../config/live.ts";
 import type { Backups } from "../db/backup.ts";
 import type { FleetView } from "../fleet/view.ts";
 import type { WorkMetrics } from "../metrics/work.ts";
+import type { Notifier } from "../notify/notifier.ts";
 import type { Guard } from "./guard.ts";
 
 /** What the routes act through. They read the fleet only through the view that each request is given. */
@@ -16,8 +19,11 @@ export interface ApiContext {
   tokens: Tokens;
   deleteToken(id: string): Promise<void>;
   sessions: BrowserSessions;
+  people: People;
+  config: Pick<LiveConfig, "current">;
+  notifier: Pick<Notifier, "test">;
   /** The fleet as this caller may see it. */
-  viewOf(caller: Token): FleetView;
+  viewOf(caller: Caller): FleetView;
   operatorWrites: OperatorWrites;
   backups: Backups;
   ask: AskAgent;
@@ -25,6 +31,8 @@ export interface ApiContext {
   metrics: WorkMetrics;
   /** The folder of the built dashboard. */
   dashboardDir: string;
+  /** The address at which people reach the hub, with no slash at its end. */
+  pageUrl(): string;
   version: string;
   join: IssuedToken["join"];
   isReady(): boolean;

@@ -20,7 +20,8 @@ export function fleetRoutes(api: Server, { ask, version, problems }: ApiContext)
   api.get(
     "/hub",
     { schema: { summary: "The hub itself, and the caller's token", response: { 200: HubInfoSchema } } },
-    async ({ caller }) => ({ version, problems: await problems(), token: caller }),
+    // The hub's own problems can name any cluster.
+    async ({ caller }) => ({ version, problems: caller.scope ? [] : await problems(), token: caller.token }),
   );
 
   api.get(

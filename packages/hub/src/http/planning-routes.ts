@@ -27,7 +27,7 @@ export function planningRoutes(api: Server, { ask }: ApiContext): void {
   const rates = new Map<string, RateLimit>();
   /** Before the body is read, since every agent works for each of these requests. */
   const preParsing = async ({ caller }: FastifyRequest): Promise<void> => {
-    if (!getOrCreate(rates, caller.id, () => new RateLimit(PLANS_PER_SECOND, PLANS_AT_ONCE)).take())
+    if (!getOrCreate(rates, caller.token.id, () => new RateLimit(PLANS_PER_SECOND, PLANS_AT_ONCE)).take())
       throw new Refusal("RateLimited", `a token may ask for ${PLANS_PER_SECOND} plans a second; wait a moment`);
   };
 

@@ -3,7 +3,7 @@ import { SignInSchema } from "@fleetstat/core/protocol";
 import { serialize as serializeCookie } from "cookie";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { SESSION_LIFE_MS } from "../auth/browser-sessions.ts";
-import type { Proof } from "../auth/principals.ts";
+import { byWhom, type Proof } from "../auth/principals.ts";
 import { checkSameOrigin, cookieNameOf, cookieOf } from "./access.ts";
 import type { ApiContext } from "./context.ts";
 import type { Server } from "./server.ts";
@@ -14,14 +14,15 @@ function cookie({ protocol, headers }: FastifyRequest, name: string, secret: str
   return serializeCookie(name, secret, { maxAge: lifeMs / SECOND, httpOnly: true, sameSite: "strict", secure });
 }
 
-export function sessionRoutes(server: Server, { principals, sessions, guard, log }: ApiContext): void {
-  /** Ends the session that a request came with, and takes its cookie back. Another hub's cookie is left alone. */
-  async function endSession(request: FastifyRequest, reply: FastifyReply): Promise<void> {
+export function sessionRoutes(server: Server, { principals, sessions, people, guard, log }: ApiContext): void {
+  /** Ends the session that a request came with, and takes its cookie back. Another hub's cookie is left alone. Resolves to its token's hash. */
+  async function endSession(request: FastifyRequest, reply: FastifyReply): Promise<string | undefined> {
     const sent = cookieOf(request.headers);
-    if (!sent) return;
-    const wasOurs = await sessions.end(sent.secret);
-    if (wasOurs || sent.name === cookieNameOf(request.headers))
+    if (!sent) return undefined;
+    const tokenHash = await sessions.end(sent.secret);
+    if (tokenHash || sent.name === cookieNameOf(request.headers))
       reply.header("set-cookie", cookie(request, sent.name, "", 0));
+    return tokenHash;
   }
 
   server.post(
@@ -37,9 +38,9 @@ export function sessionRoutes(server: Server, { principals, sessions, guard, log
       const { body, headers, socket } = request;
       checkSameOrigin(headers);
       const proof: Proof = "code" in body ? { kind: "code", secret: body.code } : { kind: "token", secret: body.token };
-      const token = await guard.login(socket, () => principals.identify(proof));
-      log.info({ by: token.id }, "signed in");
-      const secret = await sessions.create("cookie", token.id);
+      const caller = await guard.login(socket, () => principals.identify(proof));
+      log.info(byWhom(caller), "signed in");
+      const secret = await sessions.create("cookie", caller.token.id);
       await endSession(request, reply);
       return reply
         .header("set-cookie", cookie(request, cookieNameOf(headers), secret, SESSION_LIFE_MS.cookie))
@@ -50,7 +51,8 @@ export function sessionRoutes(server: Server, { principals, sessions, guard, log
 
   server.delete("/api/session", { schema: { summary: "Sign out", security: [] } }, async (request, reply) => {
     checkSameOrigin(request.headers);
-    await endSession(request, reply);
+    const tokenHash = await endSession(request, reply);
+    if (tokenHash) await people.endSession(tokenHash);
     return reply.code(204).send();
   });
 }

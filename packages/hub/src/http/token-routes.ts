@@ -7,6 +7,7 @@ import {
   TokenSchema,
 } from "@fleetstat/core/protocol";
 import * as z from "zod";
+import { byWhom } from "../auth/principals.ts";
 import { ADMIN_ONLY, proofOf } from "./access.ts";
 import type { ApiContext } from "./context.ts";
 import type { Server } from "./server.ts";
@@ -24,7 +25,7 @@ export function tokenRoutes(api: Server, { tokens, deleteToken, sessions, join, 
       // A session that could make its own successor would outlive its expiry, and signing out.
       if (proofOf(headers).kind !== "token")
         throw new Refusal("Forbidden", "a browser's session cannot make a sign-in code; send a token as the bearer");
-      return reply.code(201).send({ code: await sessions.create("code", caller.id) });
+      return reply.code(201).send({ code: await sessions.create("code", caller.token.id) });
     },
   );
 
@@ -44,9 +45,16 @@ export function tokenRoutes(api: Server, { tokens, deleteToken, sessions, join, 
       schema: { summary: "Create a token (admin)", body: TokenRequestSchema, response: { 201: IssuedTokenSchema } },
     },
     async ({ body, caller }, reply) => {
-      const issued = await tokens.create(body);
+      const issued = await tokens.create(body, { by: caller.name });
       log.info(
-        { by: caller.id, tokenId: issued.id, role: issued.role, name: issued.name, replace: issued.replace },
+        {
+          ...byWhom(caller),
+          tokenId: issued.id,
+          role: issued.role,
+          selector: issued.selector,
+          name: issued.name,
+          replace: issued.replace,
+        },
         "token created",
       );
       return reply.code(201).send({ ...issued, join: issued.role === "join" ? join : undefined });
@@ -64,7 +72,7 @@ export function tokenRoutes(api: Server, { tokens, deleteToken, sessions, join, 
     },
     async ({ params: { id }, caller }, reply) => {
       await deleteToken(id);
-      log.info({ by: caller.id, tokenId: id }, "token deleted");
+      log.info({ ...byWhom(caller), tokenId: id }, "token deleted");
       return reply.code(204).send();
     },
   );

@@ -21,6 +21,7 @@ export function watchRoute(api: Server, context: ApiContext): void {
       "x-accel-buffering": "no",
     });
     const signal = untilClosed(reply);
+    const { selector } = request.caller.token;
     const changed = new Set<string>();
     const bell = new Bell();
     const unsubscribe = request.fleet.onChange((name) => {
@@ -28,7 +29,7 @@ export function watchRoute(api: Server, context: ApiContext): void {
       bell.ring();
     });
     try {
-      for (;;) {
+      while (request.caller.token.selector === selector) {
         const event = `data: ${JSON.stringify({ clusters: [...changed] })}\n\n`;
         changed.clear();
         // While a slow reader catches up, all that waits for it is a set of names.
@@ -39,8 +40,8 @@ export function watchRoute(api: Server, context: ApiContext): void {
       }
     } catch {
       // The reader has gone, or its token has. One that reconnects is told which.
-      response.end();
     } finally {
+      response.end();
       unsubscribe();
     }
   });

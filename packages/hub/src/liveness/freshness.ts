@@ -59,3 +59,10 @@ export function withReportError(cluster: StoredCluster, error: Omit<ReportError,
   if (before?.message === error.message) return cluster;
   return { ...cluster, reportError: { ...error, since: before?.since ?? now } };
 }
+
+/** When a cluster that comes and goes is to be deleted. A revoked one stays, or its agent could join again. */
+export function forgetAt(cluster: StoredCluster): number {
+  const { forgetAfterMs, holder, revokedAt, seenAt } = cluster;
+  if (forgetAfterMs === null || holder || revokedAt) return NEVER;
+  return Math.max(offlineAt(cluster), seenAt) + forgetAfterMs;
+}

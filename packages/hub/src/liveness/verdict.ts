@@ -10,6 +10,7 @@ import {
   reportedHealth,
   worstFirst,
 } from "@fleetstat/core/model";
+import type { Silence } from "@fleetstat/core/protocol";
 import type { StoredCluster } from "../db/tables.ts";
 import { conflictEndsAt } from "./conflicts.ts";
 import { type Freshness, freshnessOf, offlineAt } from "./freshness.ts";
@@ -20,6 +21,8 @@ export interface Verdict {
   /** Whether the figures are the last known ones. */
   stale: boolean;
   problems: ProblemList;
+  /** Present while it lasts. */
+  silence?: Silence;
   /** When time alone may change it. */
   until?: number;
 }
@@ -40,11 +43,15 @@ export function judge(cluster: StoredCluster, now: number): Verdict {
     ...problem,
     since: problem.since ?? own(cluster.ledger?.open, problemKey(problem))?.since,
   }));
-  const deadlines = [offlineAt(cluster), conflictEndsAt(cluster)].filter((time) => time > now && Number.isFinite(time));
+  const silentUntil = cluster.silence ? Date.parse(cluster.silence.until) : 0;
+  const deadlines = [offlineAt(cluster), conflictEndsAt(cluster), silentUntil].filter(
+    (time) => time > now && Number.isFinite(time),
+  );
   return {
     health: healthOf(freshness, summary?.conditions, reported),
     stale,
     problems: { items: worstFirst(dated), omitted: reported.omitted },
+    silence: cluster.silence && silentUntil > now ? cluster.silence : undefined,
     until: deadlines.length > 0 ? Math.min(...deadlines) : undefined,
   };
 }

@@ -13,7 +13,7 @@ import {
   toUnits,
 } from "@fleetstat/core/model";
 import type { Totals } from "@fleetstat/core/protocol";
-import { metricHeader, metricLine } from "@fleetstat/runtime";
+import { asMetricLabels, metricHeader, metricLine } from "@fleetstat/runtime";
 import type { Member } from "../fleet/member.ts";
 import type { FleetView } from "../fleet/view.ts";
 import type { Family, Series } from "./family.ts";
@@ -92,6 +92,15 @@ function clusterFamilies(fleet: FleetView, now: number): Family<Member>[] {
         return SEVERITIES.map((severity) => [{ severity }, counts[lowerCase(severity)]]);
       },
     },
+    {
+      name: "labels",
+      help: "Always 1, with each of its labels as label_KEY.",
+      read: ({ labels }) => [[asMetricLabels(labels), 1]],
+    },
+    single("silenced", "1 while the cluster is silenced.", ({ silence }) => Number(silence !== undefined)),
+    single("ephemeral", "1 for a cluster that joined with --forget-after, and so is expected to end.", ({ stored }) =>
+      Number(stored.forgetAfterMs !== null),
+    ),
     single("stale", "1 while the cluster's figures are its last known ones.", ({ stale }) => Number(stale)),
     single("last_seen_age_seconds", "Time since its agent was heard.", (member) => ageOf(fleet.lastSeen(member))),
     single(

@@ -29,10 +29,24 @@ export class WorkMetrics {
     help: "Writes of published objects.",
     labelNames: ["kind", "result"],
   });
+  readonly notifications = new Counter({
+    ...this.#in,
+    name: "fleetstat_hub_notifications_total",
+    help: "By receiver: notifications that were sent, and attempts that failed.",
+    labelNames: ["receiver", "result"],
+  });
 
-  constructor() {
+  constructor(countProblems: () => number) {
     // A rate needs the series to exist before its first failure.
     this.reportsRefused.inc({ reason: "Unavailable" }, 0);
+    new Gauge({
+      ...this.#in,
+      name: "fleetstat_hub_problems",
+      help: "What this hub cannot do now, such as notifying a receiver. `fleetstat get problems` lists them.",
+      collect() {
+        this.set(countProblems());
+      },
+    });
     new Gauge({
       ...this.#in,
       name: "fleetstat_hub_resident_memory_bytes",

@@ -71,6 +71,7 @@ export function customResourceDefinitions(): JsonObject[] {
       column("Last-Seen", ".status.lastSeen", "date", 1),
       column("Survives-Node", ".status.resilience.node.verdict", "string", 1),
       column("Survives-Zone", ".status.resilience.zone.verdict", "string", 1),
+      column("Silenced-Until", ".status.silence.until", "string", 1),
     ]),
     definition("Fleet", undefined, FleetResourceSchema, [
       column("Clusters", ".status.clusters.total", "integer"),

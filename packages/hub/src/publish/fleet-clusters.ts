@@ -49,7 +49,7 @@ export function fleetClusters(view: FleetView): PublishedKind {
 }
 
 function statusOf(member: Member, view: FleetView, current: Published, now: number): FleetClusterStatus {
-  const { health, stale, problems, summary, stored } = member;
+  const { health, stale, silence, problems, summary, stored } = member;
   const reported = Object.entries(summary?.conditions ?? {})
     .filter(([type]) => type !== "Ready" && /^[A-Za-z]{1,63}$/.test(type))
     .sort(([a], [b]) => compareText(a, b))
@@ -59,6 +59,7 @@ function statusOf(member: Member, view: FleetView, current: Published, now: numb
   return {
     health,
     stale,
+    silence,
     lastSeen: kubeTime(view.lastSeen(member)),
     clusterId: stored.clusterId,
     version: summary?.cluster.version && clip(summary.cluster.version),

@@ -10,6 +10,7 @@ import {
   ProblemSchema,
   ResilienceSchema,
   ResourcesSchema,
+  SilenceSchema,
   TimeSchema,
   VolumeTotalsSchema,
 } from "@fleetstat/core/protocol";
@@ -43,6 +44,7 @@ const DisplaySchema = z
 export const FleetClusterStatusSchema = z.object({
   health: HealthSchema,
   stale: ClusterSchema.shape.stale,
+  silence: SilenceSchema.optional().describe("Present while its new problems are not announced."),
   lastSeen: TimeSchema.describe(
     "When the hub last heard from the agent. While nothing else changes, it is refreshed every 15 minutes.",
   ),

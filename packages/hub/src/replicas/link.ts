@@ -2,7 +2,7 @@ import { SECOND } from "@fleetstat/core/model";
 import type { Question } from "@fleetstat/core/protocol";
 import pg from "pg";
 import type { Answer } from "../agents/questions.ts";
-import { CHANNEL, NOTIFY, NotificationReader, notifications } from "../db/notifications.ts";
+import { CHANNEL, NOTIFY, NotificationReader, notifications } from "../db/channel.ts";
 import { SHARED_SESSIONS } from "../db/pooler.ts";
 import { LOCKS } from "../db/postgres.ts";
 

@@ -1,11 +1,12 @@
-import { type Labels, parseDuration } from "@fleetstat/core/model";
+import { type Labels, parseDuration, parseSelector } from "@fleetstat/core/model";
 import type { Role } from "@fleetstat/core/protocol";
 import { type Command, Option } from "commander";
 import type { HubFlags } from "../../connection/connect.ts";
+import { TypedOnlyOption } from "../../flags/environment.ts";
 import { examples } from "../../flags/examples.ts";
 import { withHubFlags } from "../../flags/hub.ts";
 import { nounArgument } from "../../flags/nouns.ts";
-import { parseCount, parseLabelFlag, parseName, parser } from "../../flags/parsers.ts";
+import { checked, parseCount, parseLabelFlag, parseName, parser } from "../../flags/parsers.ts";
 import type { OutputFlags } from "../../output/formats.ts";
 
 export interface CreateTokenFlags extends HubFlags, OutputFlags {
@@ -16,6 +17,8 @@ export interface CreateTokenFlags extends HubFlags, OutputFlags {
   name?: string;
   label?: Labels;
   replace?: boolean;
+  forgetAfter?: number;
+  selector?: string;
 }
 
 export function defineCreate(program: Command): Command {
@@ -42,10 +45,24 @@ export function defineCreate(program: Command): Command {
       parseLabelFlag,
     )
     .option("--replace", "with --name: let a rebuilt or revoked cluster take that name again")
+    .option(
+      "--forget-after <duration>",
+      "delete its clusters once they have been Offline this long",
+      parser(parseDuration),
+    )
+    .addOption(
+      new TypedOnlyOption("-l, --selector <selector>", "the only clusters that a viewer token sees").argParser(
+        checked((text) => (parseSelector(text).length === 0 ? "Leave it out for every cluster" : undefined)),
+      ),
+    )
     .option("--description <text>", "who or what it is for")
     .addOption(new Option("-o, --output <format>", "print the token with its details").choices(["json", "yaml"]))
     .addHelpText(
       "after",
-      examples("fleetstat create token --role join --uses 20", "fleetstat create token --role viewer --ttl 90d"),
+      examples(
+        "fleetstat create token --role join --uses 20",
+        "fleetstat create token --role join --uses 1000 --ttl 90d --forget-after 1h",
+        "fleetstat create token --role viewer --ttl 90d --selector team=payments",
+      ),
     );
 }

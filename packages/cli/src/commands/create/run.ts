@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { HubClient } from "@fleetstat/client";
 import { joining, plural } from "@fleetstat/core/format";
+import { SECOND } from "@fleetstat/core/model";
 import type { TokenRequest } from "@fleetstat/core/protocol";
 import { connect } from "../../connection/connect.ts";
 import { UsageError } from "../../host/usage.ts";
@@ -9,12 +10,26 @@ import { notice, print, printData } from "../../output/print.ts";
 import type { CreateTokenFlags } from "./flags.ts";
 
 export async function run(_what: string, flags: CreateTokenFlags): Promise<void> {
-  const { role, ttl: ttlMs, uses, description, output, name, label: labels, replace } = flags;
+  const {
+    role,
+    ttl: ttlMs,
+    uses,
+    description,
+    output,
+    name,
+    label: labels,
+    replace,
+    selector,
+    forgetAfter: forgetAfterMs,
+  } = flags;
   if (!role) throw new UsageError("say what the token is for with --role join, viewer or admin");
-  if (role !== "join" && (uses ?? name ?? labels) !== undefined)
-    throw new UsageError("--uses, --name and --label are only for a join token");
+  if (role !== "join" && (uses ?? name ?? labels ?? forgetAfterMs) !== undefined)
+    throw new UsageError("--uses, --name, --label and --forget-after are only for a join token");
+  if (role !== "viewer" && selector) throw new UsageError("--selector is only for a viewer token");
+  if (forgetAfterMs !== undefined && forgetAfterMs < SECOND)
+    throw new UsageError("--forget-after must be a second or more; leave it out to keep the clusters");
   if (replace && !name) throw new UsageError("--replace needs --name");
-  const body: TokenRequest = { role, ttlMs, uses, description, name, labels, replace };
+  const body: TokenRequest = { role, ttlMs, uses, description, name, labels, replace, selector, forgetAfterMs };
   const { client, hub, trust } = await connect(flags);
   const issued = await client.createToken(body);
   if (output === "json" || output === "yaml") printData(issued, output);
@@ -26,6 +41,7 @@ export async function run(_what: string, flags: CreateTokenFlags): Promise<void>
       : []),
   ];
   notice(`Created the ${role} token ${issued.id}, which ${limits.join(" and ")}. It is shown only this once.`);
+  if (selector) await showReach(client, selector);
   if (role !== "join") return;
   if (name && !replace && (await isEnrolled(client, name)))
     notice(
@@ -37,6 +53,13 @@ export async function run(_what: string, flags: CreateTokenFlags): Promise<void>
   if (missing.length > 0)
     notice("", "The agent cannot be installed in a cluster yet:", ...missing.map((each) => `- ${each}`));
   notice("", ...notes, lead, "", ...command);
+}
+
+async function showReach(client: HubClient, labelSelector: string): Promise<void> {
+  const { total } = (await client.fleet({ labelSelector })).clusters;
+  notice(
+    `The selector matches ${plural(total, "cluster")} now. For the token, only labels from \`fleetstat label\` or a join token count, and not an agent's own.`,
+  );
 }
 
 function isEnrolled(client: HubClient, name: string): Promise<boolean> {

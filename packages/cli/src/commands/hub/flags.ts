@@ -34,7 +34,7 @@ export function defineHub(program: Command): Command {
     )
     .option("--tls-cert <file>", "serve TLS with this PEM chain, reloaded when it changes")
     .option("--tls-key <file>", "its key")
-    .option("--public-url <url>", "the address that agents dial, for the join command")
+    .option("--public-url <url>", "its address, for the join command, links and signing in")
     .option("--agent-image <image>", "the agent's image, for the join command", parseImage)
     .option("--admin-token <token>", "an admin token of your own making, valid while it is given")
     .option("--join-token <token>", "the same for a join token, with no limit of time or uses")

@@ -25,6 +25,7 @@ export async function run(flags: HubServerFlags): Promise<void> {
     rotateAfterMs: flags.rotateAfter,
     databaseUrl: flags.databaseUrl?.trim(),
     dataDir: flags.dataDir ?? defaultDataDir(),
+    configFile: flags.config,
     offlineAfterMs: flags.offlineAfter,
     adminToken: givenToken("--admin-token", flags.adminToken),
     joinToken: givenToken("--join-token", flags.joinToken),

@@ -33,6 +33,7 @@ export async function run(flags: UpFlags): Promise<void> {
         {
           listen: flags.listen,
           dataDir,
+          configFile: flags.config,
           offlineAfterMs: flags.offlineAfter,
           rotateAfterMs: flags.rotateAfter,
           dashboardDir: dashboardDir(),

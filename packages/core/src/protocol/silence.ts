@@ -1,0 +1,18 @@
+import * as z from "zod";
+import { DAY } from "../model/duration.ts";
+import { CountSchema, NoteSchema, TimeSchema } from "./validate.ts";
+
+export const SilenceSchema = z.object({
+  since: TimeSchema.describe("When it began."),
+  until: TimeSchema.describe("When it ends."),
+  by: z.string().describe("The person, or the token, that asked for it."),
+  reason: z.string().optional().describe("Why."),
+});
+
+export const SilenceRequestSchema = z.strictObject({
+  forMs: CountSchema.max(90 * DAY, "a silence lasts at most 90 days").describe("0 ends the silence."),
+  reason: NoteSchema.optional(),
+});
+
+export type Silence = z.infer<typeof SilenceSchema>;
+export type SilenceRequest = z.infer<typeof SilenceRequestSchema>;

@@ -1,0 +1,90 @@
+/** The hub's configuration file, once its `…File` keys have been read. No message here quotes a URL or a secret. */
+
+import { oneOf, parseDuration, parseSelector, SEVERITIES } from "@fleetstat/core/model";
+import { NameSchema, parsedWith, rule, ViewerSelectorSchema } from "@fleetstat/core/protocol";
+import { isLoopback } from "@fleetstat/runtime";
+import * as z from "zod";
+
+/** The keys that can be given as a path instead, with `File` after them. */
+export const SECRET_KEYS = ["url", "urls", "secret", "clientSecret"];
+
+const TextSchema = z.string().trim().min(1, "is empty");
+
+const UrlSchema = TextSchema.refine(
+  (text) => /^https?:\/\/\S+$/i.test(text) && URL.canParse(text),
+  "is not an http:// or https:// address",
+);
+
+const SigningSecretSchema = TextSchema.refine(
+  (text) => /^whsec_[A-Za-z0-9+/]{32,86}={0,2}$/.test(text),
+  "must be whsec_ and the base64 of 24 to 64 bytes; make one with `echo whsec_$(openssl rand -base64 32)`",
+);
+
+/** A list, or text with spaces or line ends between its items. */
+function wordsOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+  const split = (value: unknown): unknown => (typeof value === "string" ? value.trim().split(/\s+/) : value);
+  return z.preprocess(split, z.array(item).min(1, "is empty"));
+}
+
+/** A key with nothing under it, as when all of that is commented out. */
+function section<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<Schema>> {
+  return z.preprocess((value) => (value === "" || value === "null" || value === "~" ? undefined : value), schema);
+}
+
+const ReceiverSchema = z
+  .strictObject({
+    name: NameSchema,
+    selector: parsedWith(parseSelector).prefault(""),
+    severity: parsedWith((text) => oneOf(SEVERITIES, text)).prefault("warning"),
+    after: parsedWith(parseDuration).prefault("1m"),
+    alertmanager: z.strictObject({ urls: wordsOf(UrlSchema) }).optional(),
+    slack: z.strictObject({ url: UrlSchema }).optional(),
+    webhook: z.strictObject({ url: UrlSchema, secret: SigningSecretSchema }).optional(),
+  })
+  .transform(({ after: afterMs, alertmanager, slack, webhook, ...route }, context) => {
+    const [destination, another] = [
+      alertmanager && ({ kind: "alertmanager", ...alertmanager } as const),
+      slack && ({ kind: "slack", ...slack } as const),
+      webhook && ({ kind: "webhook", ...webhook } as const),
+    ].filter((each) => each !== undefined);
+    if (destination && !another) return { ...route, afterMs, destination };
+    context.addIssue("needs exactly one of alertmanager, slack and webhook");
+    return z.NEVER;
+  });
+
+const ReceiversSchema = z.array(ReceiverSchema).superRefine((receivers, context) => {
+  const index = receivers.findIndex(({ name }, at) => receivers.findIndex((other) => other.name === name) < at);
+  if (index >= 0)
+    context.addIssue({ code: "custom", path: [index, "name"], message: "is taken by an earlier receiver" });
+});
+
+const GrantSchema = z
+  .strictObject({ group: TextSchema, role: z.enum(["viewer", "admin"]), selector: ViewerSelectorSchema.optional() })
+  .refine(({ role, selector }) => role === "viewer" || selector === undefined, {
+    path: ["selector"],
+    message: "is only for viewers; an admin sees every cluster",
+  });
+
+function issuerProblem(text: string): string | undefined {
+  const { protocol, hostname } = new URL(text);
+  return protocol === "https:" || isLoopback(hostname) ? undefined : "must be an https:// address";
+}
+
+const SignInSchema = z.strictObject({
+  issuer: UrlSchema.pipe(z.string().check(rule(issuerProblem))),
+  clientId: TextSchema,
+  clientSecret: TextSchema.optional(),
+  scopes: wordsOf(TextSchema).optional(),
+  groupsClaim: TextSchema.default("groups"),
+  grants: z.array(GrantSchema).min(1, "is empty, so nobody could sign in"),
+});
+
+export const ConfigSchema = z.strictObject({
+  notify: section(ReceiversSchema.default([])),
+  signIn: section(SignInSchema.optional()),
+});
+
+export type Config = z.infer<typeof ConfigSchema>;
+export type Receiver = z.infer<typeof ReceiverSchema>;
+export type SignInConfig = z.infer<typeof SignInSchema>;
+export type Grant = z.infer<typeof GrantSchema>;

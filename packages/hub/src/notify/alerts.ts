@@ -1,0 +1,82 @@
+/** Decides what one receiver is told of one cluster, and when. Pure. */
+
+import { isAtLeast, type Labels, matches, problemKey } from "@fleetstat/core/model";
+import type { Receiver } from "../config/schema.ts";
+import type { NotificationRow } from "../db/tables.ts";
+import type { PlainProblem, Standing } from "./standing.ts";
+
+export type Route = Pick<Receiver, "selector" | "severity" | "afterMs">;
+
+export interface PlacedProblem extends PlainProblem {
+  cluster: string;
+  since: string;
+  labels: Labels;
+}
+
+export interface Notification extends Pick<NotificationRow, "id" | "openingId" | "type" | "at"> {
+  problem: PlacedProblem;
+  /** As it was announced before, when only its severity has changed. */
+  was?: PlacedProblem;
+}
+
+/** One problem, as far as one receiver goes. It has at least one of `told` and `next`. */
+export interface Alert {
+  key: string;
+  /** What the receiver knows. Its labels stay as they were, since Alertmanager tells alerts apart by them. */
+  told?: { problem: PlacedProblem; openingId: string };
+  /** What it is to hear, if that still holds at `dueAt`. */
+  next?: { problem: PlacedProblem; seenAt: number; dueAt: number };
+}
+
+export interface Step {
+  alerts: Alert[];
+  notifications: Notification[];
+}
+
+/** Announces what has lasted long enough. */
+export function advance(alerts: readonly Alert[], now: number, newId: () => string): Step {
+  const step: Step = { alerts: [], notifications: [] };
+  for (const alert of alerts) {
+    const { key, told, next } = alert;
+    if (!next || next.dueAt > now) {
+      step.alerts.push(alert);
+      continue;
+    }
+    const [id, { problem, dueAt: at }] = [newId(), next];
+    const openingId = told?.openingId ?? id;
+    step.notifications.push({ id, openingId, type: "problem.opened", at, problem, was: told?.problem });
+    step.alerts.push({ key, told: { problem, openingId } });
+  }
+  return step;
+}
+
+/** Goes by the standing's own time, so the outcome is the same however late the outbox is read. */
+export function follow(route: Route, earlier: readonly Alert[], standing: Standing, newId: () => string): Step {
+  const { alerts, notifications } = advance(earlier, standing.at, newId);
+  const before = new Map(alerts.map((alert) => [alert.key, alert]));
+  const after = new Map<string, Alert>();
+  const isSelected = matches(route.selector, standing.labels);
+  for (const problem of standing.problems) {
+    const key = problemKey(problem);
+    const alert = before.get(key) ?? { key };
+    // A cluster that leaves the selector is not well for that, so what was announced stays open.
+    if (isAtLeast(problem.severity, route.severity) && (isSelected || alert.told))
+      after.set(key, update(route, alert, problem, standing));
+  }
+  for (const { key, told } of alerts) {
+    if (!told || after.has(key)) continue;
+    if (standing.doubtful.includes(key)) after.set(key, { key, told });
+    else notifications.push({ id: newId(), type: "problem.resolved", at: standing.at, ...told });
+  }
+  return { alerts: [...after.values()], notifications };
+}
+
+function update({ afterMs }: Route, { key, told, next }: Alert, current: PlainProblem, standing: Standing): Alert {
+  if (told?.problem.severity === current.severity)
+    return { key, told: { ...told, problem: { ...told.problem, message: current.message } } };
+  const { cluster, labels, at, silentUntil } = standing;
+  const seenAt = next?.seenAt ?? at;
+  const since = current.since ?? told?.problem.since ?? new Date(seenAt).toISOString();
+  const dueAt = Math.max(seenAt + afterMs, silentUntil, at);
+  return { key, told, next: { problem: { cluster, ...current, since, labels }, seenAt, dueAt } };
+}

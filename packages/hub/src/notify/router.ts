@@ -1,0 +1,55 @@
+/** Turns the outbox into each receiver's notifications. */
+
+import { randomUUID } from "node:crypto";
+import type { Receiver } from "../config/schema.ts";
+import type { Engine } from "../db/engine.ts";
+import type { Database } from "../db/tables.ts";
+import { clustersDue, readAlerts, saveAlerts } from "./alert-rows.ts";
+import { type Alert, advance, follow, type Notification, type Step } from "./alerts.ts";
+import { takeFromOutbox } from "./outbox.ts";
+import { enqueue } from "./queue.ts";
+import type { Standing } from "./standing.ts";
+
+const STANDINGS_AT_ONCE = 50;
+
+export const newNotificationId = (): string => `msg_${randomUUID().replaceAll("-", "")}`;
+
+/**
+ * Does a slice of the work in one transaction, which holds nothing in memory, so any hub can go on where another was
+ * killed. Resolves to whether there was any.
+ */
+export async function route(engine: Engine, receivers: readonly Receiver[], now: number): Promise<boolean> {
+  const names = receivers.map(({ name }) => name);
+  const waiting = await engine.db.selectFrom("outbox").select("number").limit(1).executeTakeFirst();
+  if (!waiting && (await clustersDue(engine.db, names, now)).length === 0) return false;
+  await engine.exclusively(async (db) => {
+    const standings = await takeFromOutbox(db, STANDINGS_AT_ONCE);
+    // What looks due may have ended in a standing that is still to be read.
+    const due = standings.length < STANDINGS_AT_ONCE ? await clustersDue(db, names, now) : [];
+    if (standings.length + due.length === 0) return;
+    for (const receiver of receivers) await routeTo(db, receiver, { standings, due, now });
+  });
+  return true;
+}
+
+interface Slice {
+  standings: Standing[];
+  /** Clusters. */
+  due: string[];
+  now: number;
+}
+
+async function routeTo(db: Database, receiver: Receiver, { standings, due, now }: Slice): Promise<void> {
+  const alerts = await readAlerts(db, receiver.name, [...standings.map(({ cluster }) => cluster), ...due]);
+  const notifications: Notification[] = [];
+  const take = (cluster: string, step: (earlier: Alert[]) => Step): void => {
+    const next = step(alerts.get(cluster) ?? []);
+    if (alerts.has(cluster) || next.alerts.length > 0) alerts.set(cluster, next.alerts);
+    notifications.push(...next.notifications);
+  };
+  for (const standing of standings)
+    take(standing.cluster, (earlier) => follow(receiver, earlier, standing, newNotificationId));
+  for (const cluster of due) take(cluster, (earlier) => advance(earlier, now, newNotificationId));
+  await saveAlerts(db, receiver.name, alerts);
+  await enqueue(db, receiver.name, notifications);
+}

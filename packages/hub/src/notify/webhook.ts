@@ -1,0 +1,65 @@
+/** One signed request for each notification, as the Standard Webhooks specification has it. */
+
+import { createHmac } from "node:crypto";
+import { clipped } from "@fleetstat/core/format";
+import { type Labels, SECOND } from "@fleetstat/core/model";
+import type { Notification } from "./alerts.ts";
+import { linkTo, post, type Sender, type SenderContext } from "./sender.ts";
+
+/** With these, and the limit on a message, a body stays under 20 kB. */
+const MAX_LABEL_BYTES = 6000;
+const MAX_NAME_LENGTH = 600;
+
+export class WebhookSender implements Sender {
+  readonly batchSize = 1;
+  readonly #context: SenderContext;
+  readonly #url: string;
+  readonly #key: Buffer;
+
+  constructor(context: SenderContext, url: string, secret: string) {
+    this.#context = context;
+    this.#url = url;
+    this.#key = Buffer.from(secret.slice("whsec_".length), "base64");
+  }
+
+  async send(notifications: readonly Notification[], signal: AbortSignal): Promise<void> {
+    for (const notification of notifications) {
+      const body = JSON.stringify(this.#bodyOf(notification));
+      const timestamp = String(Math.floor(Date.now() / SECOND));
+      const signature = createHmac("sha256", this.#key).update(`${notification.id}.${timestamp}.${body}`);
+      const headers = {
+        "webhook-id": notification.id,
+        "webhook-timestamp": timestamp,
+        "webhook-signature": `v1,${signature.digest("base64")}`,
+      };
+      await post(this.#context, { url: this.#url, body, headers }, signal);
+    }
+  }
+
+  test(opened: Notification, signal: AbortSignal): Promise<void> {
+    return this.send([opened, { ...opened, id: `${opened.id}_end`, type: "problem.resolved" }], signal);
+  }
+
+  #bodyOf({ type, at, problem, was, openingId }: Notification): object {
+    const data = {
+      id: openingId,
+      ...problem,
+      kind: clipped(problem.kind, MAX_NAME_LENGTH),
+      subject: clipped(problem.subject, MAX_NAME_LENGTH),
+      labels: boundedLabels(problem.labels),
+      previousSeverity: was?.severity,
+      url: linkTo(this.#context, problem.cluster),
+    };
+    return { type, timestamp: new Date(at).toISOString(), data };
+  }
+}
+
+function boundedLabels(labels: Labels): Labels {
+  const kept: Labels = {};
+  let bytes = 0;
+  for (const [key, value] of Object.entries(labels)) {
+    bytes += key.length + value.length;
+    if (bytes <= MAX_LABEL_BYTES) kept[key] = value;
+  }
+  return kept;
+}
