@@ -79,8 +79,8 @@ test("a CRD that comes later is noticed, a rewritten status is no change, and a 
 test("the CLI, the API and the metrics show pools, and say what an older agent leaves unknown", async ({ hub }) => {
   await joinedAgent(hub, "eu", [...ELASTIC, nodePool('odd"one')]);
   const table = await printed(hub, "get", "pools");
-  expect(table).toMatch(/eu +web +1 +no +1\/4 \(25%\) .* 3 cpu, 16Gi +3 cpu, 16Gi +up to 2 nodes +<none>/);
-  expect(table).toMatch(/eu +gpu .* up to 1 node +gpu:NoSchedule +blocked: in backoff: QUOTA: no GPUs/);
+  expect(table).toMatch(/eu +web +1 +no +1\/4 \(25%\) .* 3 cpu, 16Gi +3 cpu, 16Gi +up to 2 more nodes +<none>/);
+  expect(table).toMatch(/eu +gpu .* up to 1 more node +gpu:NoSchedule +blocked: in backoff: QUOTA: no GPUs/);
   expect(table).toMatch(/eu +burst +0 .* no limit set/);
   const [header, row] = (await printed(hub, "get", "pool", "eu/web", "-o", "csv"))
     .split("\n")
@@ -122,7 +122,7 @@ test("a dump gives the same pools, and its damaged ConfigMaps cost nothing", asy
   writeFileSync(join(folder, "configmaps/shop.json"), '{"kind": "ConfigMapList", "items": [{');
   writeFileSync(join(folder, "configmaps-errors.json"), '["forbidden"]');
   const { stdout, stderr } = await fleetstat(sandbox, ["inspect", "-f", folder]);
-  expect(stdout, stderr).toMatch(/Health: +Healthy[\s\S]* web .* up to 2 nodes/);
+  expect(stdout, stderr).toMatch(/Health: +Healthy[\s\S]* web .* up to 2 more nodes/);
 });
 
 test("the page lists the fleet's pools and a cluster's, also on a phone", async ({ page, hub }) => {
@@ -134,7 +134,7 @@ test("the page lists the fleet's pools and a cluster's, also on a phone", async 
   await page.getByRole("link", { name: "Pools" }).click();
   await expect
     .poll(() => column(page, "Growth"))
-    .toEqual(["no limit set", expect.stringContaining("no GPUs"), "up to 2 nodes"]);
+    .toEqual(["no limit set", expect.stringContaining("no GPUs"), "up to 2 more nodes"]);
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
   await expectAccessible(page);
 

@@ -92,7 +92,7 @@ test("the page lists namespaces, groups them by a label and sorts by unused", as
   await page.getByRole("button", { name: "CPU unused" }).click();
   await expect.poll(() => column(page, "CPU unused")).toEqual(["3.5", "1", "0", "unknown", "unknown"]);
   await page.getByLabel("Group by label").fill("team");
-  await expect.poll(() => column(page, "team")).toEqual(["research", "web", "No such label", "Labels not known"]);
+  await expect.poll(() => column(page, "team")).toEqual(["research", "web", "Without the label", "Labels not known"]);
   expect(await column(page, "CPU unused")).toEqual(["3.5", "1\n75% measured", "0", "unknown"]);
   await expectAccessible(page);
 });

@@ -20,12 +20,12 @@ export function whatIfRows({ clusters, unanswered, whyUnanswered }: WhatIfAnswer
   ];
 }
 
-const podsColumn = (header: string, list: "stranded" | "blocked" | "waiting" | "lost"): Column<WhatIfRow> =>
+const podsColumn = (header: string, list: "stranded" | "atRisk" | "blocked" | "waiting" | "lost"): Column<WhatIfRow> =>
   countColumn(header, ({ answer }) => answer && podsIn(answer[list]));
 
 const WHY_UNANSWERED: Column<WhatIfRow> = { header: "NOTE", text: ({ why = "" }) => why };
 
-export function whatIfColumns({ action }: WhatIf, { unanswered }: WhatIfAnswer): Column<WhatIfRow>[] {
+export function whatIfColumns({ action }: WhatIf, { clusters, unanswered }: WhatIfAnswer): Column<WhatIfRow>[] {
   return [
     textColumn("CLUSTER", ({ name }) => name),
     {
@@ -39,7 +39,11 @@ export function whatIfColumns({ action }: WhatIf, { unanswered }: WhatIfAnswer):
     podsColumn("STRANDED", "stranded"),
     action === "lose" ? podsColumn("WAITING", "waiting") : podsColumn("BLOCKED", "blocked"),
     podsColumn("LOST", "lost"),
-    textColumn("WITH SCALING", ({ answer }) => answer && showScaling(answer), "-"),
+    {
+      ...textColumn<WhatIfRow>("WITH SCALING", ({ answer }) => answer && showScaling(answer), "-"),
+      fields: { with_scaling: ({ answer }) => answer?.withScaling },
+    },
+    { ...podsColumn("AT RISK", "atRisk"), csvOnly: clusters.every(({ atRisk }) => atRisk.length === 0) },
     ...(unanswered.length > 0 ? [WHY_UNANSWERED] : []),
   ];
 }

@@ -13,15 +13,19 @@ export const UNKNOWN = "<unknown>";
 export const FIGURES_LAG_SHOWN_MS = 15 * SECOND;
 const BYTE_UNITS = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 
-function rounded(value: number): string {
-  return String(Number(value.toFixed(value >= 100 ? 0 : value >= 1 ? 1 : 3)));
+type Rounding = "nearest" | "down";
+
+function rounded(value: number, rounding: Rounding): string {
+  const digits = value >= 100 ? 0 : value >= 1 ? 1 : 3;
+  const kept = rounding === "down" ? Math.floor(value * 10 ** digits + 1e-9) / 10 ** digits : value;
+  return String(Number(kept.toFixed(digits)));
 }
 
 /** Whole units of a resource, rounded: cores and counts as plain numbers, bytes with a binary suffix. */
-export function showUnits(resource: string, units: number): string {
-  if (!isBytes(resource)) return rounded(units);
+export function showUnits(resource: string, units: number, rounding: Rounding = "nearest"): string {
+  if (!isBytes(resource)) return rounded(units, rounding);
   const step = Math.min(Math.floor(Math.log2(Math.max(units, 1)) / 10), BYTE_UNITS.length - 1);
-  return `${rounded(units / 1024 ** step)}${BYTE_UNITS[step]}`;
+  return `${rounded(units / 1024 ** step, rounding)}${BYTE_UNITS[step]}`;
 }
 
 export function showAmount(resource: string, quantity: string | undefined): string {

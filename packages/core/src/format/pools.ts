@@ -5,15 +5,15 @@ import { own } from "../model/json.ts";
 import { isAtLimit } from "../model/pools.ts";
 import type { PoolStatus } from "../protocol/pools.ts";
 import type { Resources } from "../protocol/status.ts";
-import { resourceNames, showAmount } from "./figures.ts";
+import { resourceNames, showAmount, showUnits } from "./figures.ts";
 import { plural } from "./text.ts";
 
-/** `3.5 cpu, 12Gi, 1 nvidia.com/gpu`. Empty when there is none of anything. */
+/** `3.5 cpu, 12Gi, 1 nvidia.com/gpu`. Rounded down, so that what it shows does fit. Empty when there is none of anything. */
 export function showRoom(room: ResourceList): string {
   if (!Object.values(room).some((quantity) => toUnits(quantity) > 0)) return "";
   return resourceNames(room)
     .filter((name) => name !== "pods" && own(room, name) !== undefined)
-    .map((name) => `${showAmount(name, room[name])}${name === "memory" ? "" : ` ${name}`}`)
+    .map((name) => `${showUnits(name, toUnits(room[name] ?? "0"), "down")}${name === "memory" ? "" : ` ${name}`}`)
     .join(", ");
 }
 
@@ -31,10 +31,10 @@ export function showGrowth({ scaling }: PoolStatus): string {
   if (isAtLimit(headroom)) return "at its limit";
   const { nodes, ...resources } = headroom;
   const limits = [
-    ...(nodes === undefined ? [] : [plural(toUnits(nodes), "node")]),
+    ...(nodes === undefined ? [] : [plural(toUnits(nodes), "more node")]),
     // The cluster-autoscaler's other figures only follow from its nodes.
     ...Object.entries(by === "cluster-autoscaler" ? {} : resources).map(
-      ([name, left]) => `${showAmount(name, left)} ${name}`,
+      ([name, left]) => `${showAmount(name, left)} more ${name}`,
     ),
   ];
   return limits.length > 0 ? `up to ${limits.join(", ")}` : "no limit set";

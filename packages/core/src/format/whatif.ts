@@ -27,8 +27,10 @@ export function podsIn(list: readonly Affected[]): number {
 }
 
 /** `losing zone a` */
-export function showWhatIf({ action, kind, names }: WhatIf): string {
-  return `${action === "lose" ? "losing" : "draining"} ${kind}${names.length > 1 ? "s" : ""} ${showSome(names)}`;
+export function showWhatIf({ action, kind, names, surge = 1 }: WhatIf): string {
+  const what = `${kind}${names.length > 1 ? "s" : ""} ${showSome(names)}`;
+  if (action === "lose") return `losing ${what}`;
+  return `draining ${what}${kind === "pool" ? ` (each node replaced in turn, with a surge of ${surge})` : ""}`;
 }
 
 /** One cluster's answer in a clause: `2 pods would be stranded, and 25 would move`. */
@@ -46,9 +48,16 @@ export function showOutcome({ verdict, moved, stranded, blocked, atRisk, lost, o
 }
 
 /** What a cluster's answer leaves open, or leaves out. */
-export function whatIfRemarks({ verdict, notModelled, scalingNotes = [], omitted }: ClusterWhatIf): string[] {
+export function whatIfRemarks({
+  verdict,
+  notModelled,
+  scalingNotes = [],
+  warnings = [],
+  omitted,
+}: ClusterWhatIf): string[] {
   return [
     ...(verdict === "maybe" && notModelled.length > 0 ? [`not modelled: ${notModelled.join("; ")}`] : []),
+    ...warnings,
     ...scalingNotes,
     ...(omitted ? [`${plural(omitted, "more workload")} affected, and not listed`] : []),
   ];

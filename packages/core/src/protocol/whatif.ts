@@ -33,7 +33,7 @@ export const WhatIfSchema = z
 const AffectedSchema = z.object({
   workload: z.string().max(MAX_REMARK_LENGTH),
   pods: CountSchema,
-  left: CountSchema.describe("How many of its other pods run on."),
+  left: CountSchema.describe("How many of its other pods run on, or are replaced."),
   reason: z.string().max(MAX_REMARK_LENGTH),
 });
 
@@ -60,6 +60,7 @@ export const ClusterWhatIfSchema = z.object({
     .max(MAX_DESTINATIONS)
     .describe("Where the pods go in one likely order: the 200 nodes that get most. Empty for the drain of a pool."),
   notModelled: RemarksSchema,
+  warnings: RemarksSchema.optional().describe("What is worth knowing, and does not change the verdict."),
 });
 
 export const WhatIfAnswerSchema = z.object({

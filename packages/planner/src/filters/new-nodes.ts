@@ -9,6 +9,9 @@ import { isSelected, tolerates, untoleratedTaint } from "./node-rules.ts";
 
 /** Karpenter sets these from the machine that it buys, so a pool need not declare them. */
 const WELL_KNOWN_LABEL = /^([^/]+\.)?(kubernetes\.io|k8s\.io|k8s\.aws|karpenter\.sh|azure\.com|amazonaws\.com)\//;
+/** Among those, the ones that only nodes made in other ways have. */
+const FOREIGN_LABEL =
+  /^(eks\.amazonaws\.com\/(nodegroup|capacityType|sourceLaunch)|(node-role\.kubernetes|kops\.k8s)\.io\/)/;
 
 /** Whether an empty node like this one would take the pod. */
 export function suitsTemplate({ placement: { nodeRules }, requests }: PodShape, template: NodeFacts): boolean {
@@ -37,7 +40,9 @@ function canMeet({ labels, requirements }: NodePoolRecord, wanted: Requirement):
   const fixed = own(labels, wanted.key);
   if (fixed !== undefined) return meets(wanted, fixed);
   const declared = requirements.filter(({ key }) => key === wanted.key);
-  if (declared.length === 0) return WELL_KNOWN_LABEL.test(wanted.key) || meets(wanted, undefined);
+  if (wanted.key === "kubernetes.io/hostname") return meets(wanted, "a new node");
+  if (declared.length === 0)
+    return (WELL_KNOWN_LABEL.test(wanted.key) && !FOREIGN_LABEL.test(wanted.key)) || meets(wanted, undefined);
   const all = [wanted, ...declared];
   const listed = all.find(({ operator }) => operator === "In")?.values;
   return listed?.some((value) => all.every((requirement) => meets(requirement, value))) ?? true;

@@ -46,6 +46,8 @@ export class Cluster {
   /** Those that have a pod, with how many of their pods are on a ready node and not being deleted. */
   readonly workloads = new Map<string, number>();
   lowestPriority = Number.POSITIVE_INFINITY;
+  /** Of the pods that are not placeholders. */
+  lowestOrdinaryPriority = Number.POSITIVE_INFINITY;
   readonly #requested = new Map<string, Float64Array>();
   /** What the last shape asks for, and where that is summed. Replicas come one after another. */
   #last?: { shape: PodShape; demands: { sums: Float64Array; amount: number }[] };
@@ -105,6 +107,7 @@ export class Cluster {
     this.residentsOn[node]?.push(resident);
     this.lowestPriority = Math.min(this.lowestPriority, placement.priority);
     if (isPlaceholder(resident)) this.placeholders.push(resident);
+    else this.lowestOrdinaryPriority = Math.min(this.lowestOrdinaryPriority, placement.priority);
     if (placement.antiAffinity.length > 0) getOrCreate(this.repelling, placement, () => []).push(resident);
     if (pod.claims)
       for (const claim of claimKeysOf(pod)) getOrCreate(this.usersOfClaim, claim, () => []).push(resident);

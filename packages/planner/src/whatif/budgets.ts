@@ -2,13 +2,20 @@
 
 import { plural } from "@fleetstat/core/format";
 import { getOrCreate } from "@fleetstat/core/model";
-import type { Cluster, Resident } from "../model/cluster.ts";
+import { type Cluster, isPlaceholder, type Resident } from "../model/cluster.ts";
 import type { Findings } from "../model/findings.ts";
 import type { Work } from "../model/work.ts";
 import type { BudgetRecord } from "../objects/budget.ts";
+import { matchesPacked } from "../objects/pod-labels.ts";
 import { AffectedList } from "./affected.ts";
 
 const nameOf = ({ namespace, name }: BudgetRecord): string => `${namespace}/${name}`;
+
+function awaitsNode({ pending }: Cluster, { namespace, selector }: BudgetRecord): boolean {
+  return pending.some(
+    ({ pod }) => pod.shape.namespace === namespace && selector && matchesPacked(selector, pod.labels),
+  );
+}
 
 export class Evictions {
   readonly blocked = new AffectedList();
@@ -16,8 +23,16 @@ export class Evictions {
   readonly #stuck = new Set<Resident>();
   /** The pods that each budget lets go, a few at a time. */
   readonly #spending = new Map<BudgetRecord, Resident[]>();
+  /** Budgets that are used up, and have a pending pod that a new node might take. */
+  readonly #mayRecover = new Set<BudgetRecord>();
 
-  static *of(cluster: Cluster, pods: readonly Resident[], findings: Findings): Work<Evictions> {
+  /** `newNodes` are those that an upgrade brings. */
+  static *of(
+    cluster: Cluster,
+    pods: readonly Resident[],
+    newNodes: readonly number[],
+    findings: Findings,
+  ): Work<Evictions> {
     const evictions = new Evictions();
     const budgets = cluster.records.poddisruptionbudgets;
     if (!budgets && pods.length > 0) findings.doubtUnread("fewer", "disruption budgets");
@@ -30,6 +45,7 @@ export class Evictions {
       const selected = budget.selector ? cluster.residents.select(budget.selector, budget.namespace) : [];
       for (const resident of selected)
         if (checked.has(resident)) getOrCreate(budgetsOf, resident, () => []).push(budget);
+      if (newNodes.length > 0 && budget.allowed === 0 && awaitsNode(cluster, budget)) evictions.#mayRecover.add(budget);
       yield;
     }
     for (const [resident, [budget, another]] of budgetsOf) {
@@ -40,6 +56,12 @@ export class Evictions {
         );
       else if (budget) evictions.#check(resident, budget, findings);
     }
+    for (const [budget, spenders] of evictions.#spending)
+      if (spenders.filter(isPlaceholder).length > budget.allowed)
+        findings.doubt(
+          "fewer",
+          `the budget ${nameOf(budget)}, which stalls unless its pods of negative priority find room`,
+        );
     return evictions;
   }
 
@@ -73,6 +95,8 @@ export class Evictions {
     else if (allowed > 0) getOrCreate(this.#spending, budget, () => []).push(resident);
     else if (expected > 0 && desired >= expected)
       this.#block(resident, `never drains: ${name} needs ${desired} of its ${plural(expected, "pod")} to stay`);
+    else if (this.#mayRecover.has(budget))
+      findings.doubt("fewer", `${name}, which blocks the drain unless a new node takes its pending pods`);
     else if (expected > 0)
       this.#block(resident, `blocked now: ${name} needs ${desired} ready, and has ${healthy} of ${expected}`);
     else this.#block(resident, `blocked now: ${name} allows no disruption, and expects no pod; see its conditions`);

@@ -31,19 +31,21 @@ export class Causes {
     return refusalOf(arrival) !== undefined || this.#reachesOf(arrival).some(isClosed);
   }
 
-  describe(arrival: Arrival, pods: number): string {
+  /** `exists` leaves out the nodes that an upgrade has removed, or not added yet. */
+  describe(arrival: Arrival, pods: number, exists: (node: number) => boolean = () => true): string {
     const { nodes } = this.#layout;
+    const open = arrival.nodes.open.filter(exists);
     const refusal = refusalOf(arrival);
     if (refusal) return refusal;
     const cutOff = this.#reachesOf(arrival).find((reach) => {
       const reached = this.#reaches.nodesOf(reach);
       const isLocal = placesOf(reach).nodes.length > 0;
-      return arrival.nodes.open.every((node) => !reached.has(node) || (isLocal && arrival.objectionBesidesRoom(node)));
+      return open.every((node) => !reached.has(node) || (isLocal && arrival.objectionBesidesRoom(node)));
     });
-    if (cutOff && arrival.nodes.open.length > 0) return `its volume is ${showReach(cutOff)}`;
-    const suited = arrival.nodes.open.filter((node) => !arrival.objectionBesidesRoom(node));
+    if (cutOff && open.length > 0) return `its volume is ${showReach(cutOff)}`;
+    const suited = open.filter((node) => !arrival.objectionBesidesRoom(node));
     if (suited.length > 0) return this.#describeWant(arrival, pods, suited);
-    const reasons = showReasons(arrival, nodes, (node) => arrival.objectionBesidesRoom(node));
+    const reasons = showReasons(arrival, nodes, (node) => arrival.objectionBesidesRoom(node), nodes.all.filter(exists));
     return reasons.length > 0 ? `no other node will do: ${reasons.slice(0, 3).join(", ")}` : "no node is left";
   }
 

@@ -10,6 +10,7 @@ import { type Attempt, judgeWithScaling } from "../scenarios/scaling.ts";
 import type { Play, Trial } from "../scenarios/trial.ts";
 import { Evictions } from "./budgets.ts";
 import { changesTo, type Departing, type Departure, layoutAfter, podsOn } from "./departure.ts";
+import { doubtControlPlane, doubtQuotas } from "./doubts.ts";
 import { doubtPreemption, Relocation, type Stranding } from "./relocation.ts";
 import { Upgrade } from "./upgrade.ts";
 
@@ -43,7 +44,8 @@ export function* playScenario(before: Cluster, scenario: Scenario): Work<Outcome
   const departing = yield* podsOn(cluster, nodes);
   const { replaced, bare, unmissed, staying } = departing;
   const evictable = replaced.concat(bare, unmissed);
-  const evictions = action === "drain" ? yield* Evictions.of(cluster, evictable, findings) : undefined;
+  const copies = cluster.nodes.all.slice(before.nodes.all.length);
+  const evictions = action === "drain" ? yield* Evictions.of(cluster, evictable, copies, findings) : undefined;
   const goes = (resident: Resident): boolean => evictions?.goes(resident) ?? true;
   const departure: Departure = {
     cluster,
@@ -53,7 +55,8 @@ export function* playScenario(before: Cluster, scenario: Scenario): Work<Outcome
   };
 
   const relocation = yield* Relocation.of(yield* layoutAfter(departure), departure.moving, findings);
-  const copies = cluster.nodes.all.slice(before.nodes.all.length);
+  doubtQuotas(cluster, departure.moving, findings);
+  if (action === "lose") doubtControlPlane(cluster, nodes, replaced.length > 0, findings);
   const upgrade = isUpgrade(scenario) ? new Upgrade(relocation, nodes, copies, surge) : undefined;
   yield;
   const trials = relocation.trials(

@@ -4,7 +4,7 @@ import type { Verdict } from "@fleetstat/core/protocol";
 import { prepare } from "../filters/prepare.ts";
 import { demandsOf } from "../filters/resources.ts";
 import { type Arrival, tightest } from "../model/arrival.ts";
-import { isPlaceholder, priorityOf, type Resident } from "../model/cluster.ts";
+import { priorityOf, type Resident } from "../model/cluster.ts";
 import { Findings } from "../model/findings.ts";
 import type { Layout } from "../model/layout.ts";
 import type { Work } from "../model/work.ts";
@@ -101,12 +101,8 @@ export class Relocation {
 export function* doubtPreemption(departure: Departure, relocation: Relocation, findings: Findings): Work {
   const { cluster, moving } = departure;
   yield;
-  const lowest = cluster.residents.all.reduce(
-    (least, each) => (isPlaceholder(each) ? least : Math.min(least, priorityOf(each))),
-    Number.POSITIVE_INFINITY,
-  );
   const outranks = (resident: Resident): boolean =>
-    resident.pod.shape.placement.preempts && priorityOf(resident) > lowest;
+    resident.pod.shape.placement.preempts && priorityOf(resident) > cluster.lowestOrdinaryPriority;
   const outranking = moving.filter(outranks);
   yield;
   if (outranking.length === 0 || relocation.exceedsAllRoom) return;

@@ -23,10 +23,7 @@ export class Upgrade {
     this.#old = old;
     for (const [step, node] of old.entries()) this.#spans.set(node, { from: 0, until: step });
     for (const [step, node] of copies.entries()) this.#spans.set(node, { from: step + 1 - surge, until: old.length });
-    const objection = (node: number): string | undefined => {
-      const span = this.#spans.get(node);
-      return span && (this.#step < span.from || this.#step >= span.until) ? GONE : undefined;
-    };
+    const objection = (node: number): string | undefined => (this.#exists(node) ? undefined : GONE);
     for (const arrival of relocation.members.keys()) arrival.filters.push({ objection });
   }
 
@@ -56,7 +53,9 @@ export class Upgrade {
       const stranded = yield* placeAll(tickets, chooser, placed);
       for (const { arrival } of stranded) {
         const pods = stranded.filter((ticket) => ticket.arrival === arrival).length;
-        getOrCreate(this.reasons, arrival, () => this.#relocation.causes.describe(arrival, pods));
+        getOrCreate(this.reasons, arrival, () =>
+          this.#relocation.causes.describe(arrival, pods, (each) => this.#exists(each)),
+        );
         yield;
       }
       note(placed);
@@ -64,5 +63,10 @@ export class Upgrade {
     }
     yield* placeEach([...onNode.values()].flat(), -1);
     return { placed: [], left };
+  }
+
+  #exists(node: number): boolean {
+    const span = this.#spans.get(node);
+    return !span || (this.#step >= span.from && this.#step < span.until);
   }
 }

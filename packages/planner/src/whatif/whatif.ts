@@ -8,9 +8,11 @@ import type { Work } from "../model/work.ts";
 import type { KnownCluster } from "../objects/records.ts";
 import { withPlaced } from "../scenarios/trial.ts";
 import { AffectedList } from "./affected.ts";
-import { type Outcome, playScenario, scaleFor } from "./outcome.ts";
+import { doubtSurge } from "./doubts.ts";
+import { isUpgrade, type Outcome, playScenario, scaleFor } from "./outcome.ts";
 import { findTargets } from "./targets.ts";
 import { findWaiting } from "./waiting.ts";
+import { warningsOf } from "./warnings.ts";
 
 export function* planWhatIf(known: KnownCluster, whatIf: WhatIf): Work<ClusterWhatIf> {
   const cluster = yield* Cluster.of(known.records);
@@ -19,6 +21,7 @@ export function* planWhatIf(known: KnownCluster, whatIf: WhatIf): Work<ClusterWh
   const outcome = yield* playScenario(cluster, scenario);
   const { findings, departing, relocation, trial, evictions, placement } = outcome;
   if (known.unreadable.length > 0) findings.doubt("fewer", "objects that the agent cannot read");
+  if (isUpgrade(whatIf) && whatIf.surge !== 0) doubtSurge(cluster, known.autoscaler, matched, findings);
   const goes = (resident: Resident): boolean => evictions?.goes(resident) ?? true;
 
   const homeless = listStranded(outcome);
@@ -35,9 +38,14 @@ export function* planWhatIf(known: KnownCluster, whatIf: WhatIf): Work<ClusterWh
   const omitted = lists.reduce((sum, list) => sum + Math.max(0, (list?.workloads ?? 0) - MAX_AFFECTED), 0);
 
   const unplaced = yield* withPlaced(trial, homeless.read(cluster));
+  const verdict = outcome.verdict === "no" ? "no" : findings.temper(outcome.verdict);
+  const scaled = yield* scaleFor(cluster, known, scenario, outcome);
+  const warnings = yield* warningsOf(outcome);
   return {
-    verdict: outcome.verdict === "no" ? "no" : findings.temper(outcome.verdict),
-    ...(yield* scaleFor(cluster, known, scenario, outcome)),
+    verdict,
+    ...scaled,
+    // A doubt that came after the trials holds with more nodes too.
+    ...(verdict !== outcome.verdict && scaled.withScaling && { withScaling: verdict }),
     matched,
     nodes: nodes.length,
     moved: relocation.pods - trial.left.length,
@@ -51,6 +59,7 @@ export function* planWhatIf(known: KnownCluster, whatIf: WhatIf): Work<ClusterWh
     omitted: omitted || undefined,
     destinations: destinationsOf(outcome),
     notModelled: findings.notModelled,
+    warnings: warnings.length > 0 ? remarks(warnings) : undefined,
   };
 }
 

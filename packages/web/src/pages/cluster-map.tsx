@@ -42,10 +42,10 @@ export function ClusterMap({ cluster, status }: { cluster: string; status: Clust
     retry: false,
   });
   const top = useRef<HTMLDivElement>(null);
-  const isAsked = whatIf !== undefined;
+  const isAnswered = Boolean(query.data);
   useEffect(() => {
-    if (isAsked) top.current?.scrollIntoView({ block: "nearest" });
-  }, [isAsked]);
+    if (isAnswered) top.current?.scrollIntoView({ block: "nearest" });
+  }, [isAnswered]);
 
   const namesOf = (kind: Kind): (string | undefined)[] =>
     nodes.map((node) => (kind === "node" ? node.name : node[kind]));

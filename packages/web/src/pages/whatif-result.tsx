@@ -20,7 +20,7 @@ const AFFECTED_COLUMNS: Column<AffectedRow>[] = [
   { title: "Workload", kind: "name", cell: ({ workload }) => <code>{workload}</code> },
   { title: "Fate", cell: ({ fate }) => <Badge tone={FATE_TONES[fate] ?? "idle"}>{sentence(fate)}</Badge> },
   { title: "Pods", kind: "number", cell: ({ pods }) => pods },
-  { title: "Left running", kind: "number", cell: ({ left }) => left },
+  { title: "Others up", kind: "number", cell: ({ left }) => left },
   { title: "Why", kind: "text", cell: ({ reason }) => sentence(reason) },
 ];
 
@@ -85,7 +85,7 @@ function Outcome({ whatIf, answer }: { whatIf: WhatIf; answer: ClusterWhatIf }):
   return (
     <>
       <p>
-        <VerdictBadge verdict={answer.verdict} /> After {showWhatIf(whatIf)}, {showOutcome(answer)}.
+        <VerdictBadge verdict={answer.verdict} /> · After {showWhatIf(whatIf)}, {showOutcome(answer)}.
         {answer.verdict !== "yes" && answer.withScaling && ` With autoscaling: ${showScaling(answer)}.`}
       </p>
       {whatIfRemarks(answer).map((remark) => (

@@ -49,7 +49,7 @@ export function namespaceGroupColumns(label: string): Column<NamespaceGroup, Sor
       sortBy: "name",
       cell: (row) => {
         if (row.labelUnknown) return <Unknown>Labels not known</Unknown>;
-        return row.group === undefined ? <Unknown>No such label</Unknown> : showGroupName(row);
+        return row.group === undefined ? <Unknown>Without the label</Unknown> : showGroupName(row);
       },
     },
     { title: "Clusters", kind: "number minor", sortBy: "-clusters", cell: ({ clusters }) => clusters },

@@ -85,6 +85,7 @@ export function NodeMap({ nodes, gone, gains, onPick }: NodeMapProps): ReactNode
             {meaning}
           </span>
         ))}
+        {gains.size > 0 && <span>+N: pods that it would get, on top of today's load</span>}
       </p>
     </>
   );

@@ -26,7 +26,7 @@ function Loss({ cluster, loss, survival }: LossProps): ReactNode {
       <Badge tone={VERDICT_TONES[verdict]}>{sentence(showSurvives(survival))}</Badge>{" "}
       {worst && (
         <span>
-          worst: <a href={linkTo(`/clusters/${cluster}`, { whatif: "lose", [loss]: worst })}>{showWorst(survival)}</a>
+          · worst: <a href={linkTo(`/clusters/${cluster}`, { whatif: "lose", [loss]: worst })}>{showWorst(survival)}</a>
         </span>
       )}
       {reason && <small className="own-line muted">{reason}</small>}

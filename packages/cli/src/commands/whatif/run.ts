@@ -23,7 +23,9 @@ export async function run(action: string, kind: string, names: string[], flags: 
   const [only, another] = clusters;
   if (only && !another) notice(`After ${showWhatIf({ ...whatIf, names: only.matched })}, ${showOutcome(only)}.`);
   if (notFound.length > 0)
-    notice(`error: no cluster${unanswered.length > 0 ? " that answered" : ""} has the ${kind} ${showSome(notFound)}`);
+    notice(
+      `error: no cluster${unanswered.length > 0 ? " that answered" : ""} has ${kind === "pool" ? "a node in " : ""}the ${kind} ${showSome(notFound)}`,
+    );
   process.exitCode = exitStatusOf(answer, flags);
 }
 

@@ -1,0 +1,61 @@
+/** What a loss or a drain depends on beyond placement, and so can only be named. */
+
+import { showSome } from "@fleetstat/core/format";
+import { own } from "@fleetstat/core/model";
+import type { Cluster, Resident } from "../model/cluster.ts";
+import type { Findings } from "../model/findings.ts";
+import { poolsOf } from "../model/pools.ts";
+import type { AutoscalerStatus } from "../objects/autoscalers.ts";
+import type { NodeFacts } from "../objects/records.ts";
+
+const CONTROL_PLANE_ROLES = ["control-plane", "master", "etcd"].map((role) => `node-role.kubernetes.io/${role}`);
+const CHARGED_FOR_PODS = /^((requests|limits)\.(?!storage$).+|cpu|memory|ephemeral-storage|(count\/)?pods)$/;
+
+const isControlPlane = ({ labels }: NodeFacts): boolean =>
+  CONTROL_PLANE_ROLES.some((key) => own(labels, key) !== undefined);
+
+/** Pods run on without a control plane, but none is replaced. Where etcd runs on those nodes, it needs most of them. */
+export function doubtControlPlane(
+  cluster: Cluster,
+  lost: readonly number[],
+  isNeeded: boolean,
+  findings: Findings,
+): void {
+  const lostNodes = new Set(lost.map((node) => cluster.nodes.at(node)).filter(isControlPlane));
+  if (lostNodes.size === 0) return;
+  const all = cluster.nodes.list.filter(isControlPlane);
+  const left = all.filter((node) => node.ready && !lostNodes.has(node)).length;
+  if (left > all.length / 2) return;
+  const what = `the control plane, which would keep ${left} of its ${all.length} nodes`;
+  if (isNeeded) findings.doubt("fewer", `${what}; while it is down, no pod is replaced`);
+  else findings.warnings.add(`nothing can be scheduled or changed without ${what}`);
+}
+
+/** A quota that was lowered after its pods were made can refuse their replacements. */
+export function doubtQuotas({ records }: Cluster, moving: readonly Resident[], findings: Findings): void {
+  let namespaces: Set<string> | undefined;
+  for (const [name, { namespace, status }] of records.resourcequotas ?? []) {
+    const over = [...status.hard].filter(
+      ([key, hard]) => (status.used.get(key) ?? 0n) > hard && CHARGED_FOR_PODS.test(key),
+    );
+    if (over.length === 0) continue;
+    namespaces ??= new Set(moving.map((resident) => resident.namespace));
+    const keys = showSome(over.map(([key]) => key));
+    if (namespaces.has(namespace))
+      findings.doubt("fewer", `the quota ${name}, which is over its limit of ${keys} and may refuse replacements`);
+  }
+}
+
+/** The surge of an upgrade is new nodes, which a pool that cannot grow now may not get either. */
+export function doubtSurge(
+  { records }: Cluster,
+  autoscaler: AutoscalerStatus | undefined,
+  names: readonly string[],
+  findings: Findings,
+): void {
+  for (const { name, groups, nodePool } of poolsOf(records, autoscaler)) {
+    const blocked = nodePool?.blocked ?? groups.find((group) => group.blocked)?.blocked;
+    if (blocked && names.includes(name))
+      findings.doubt("fewer", `whether pool ${name} gets its surge, since it cannot grow: ${blocked}`);
+  }
+}

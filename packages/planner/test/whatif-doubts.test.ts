@@ -1,0 +1,99 @@
+import { showRoom } from "@fleetstat/core/format";
+import { ownedBy, pod, quota } from "@fleetstat/demo/local";
+import { expect, test } from "vitest";
+import { autoscaler, nodePool, POOL, poolNode } from "./autoscalers.ts";
+import { fitIn } from "./fitting.ts";
+import { budget, pods, resilienceOf, whatIf } from "./losses.ts";
+import { zoned } from "./objects.ts";
+
+const NODES = ["a1", "b1"].map((name) => zoned(name, 4, { labels: { [POOL]: "general" } }));
+const controlPlane = (name) => zoned(name, 4, { labels: { "node-role.kubernetes.io/control-plane": "" } });
+
+test("no pod is promised a replacement once most of the control plane is lost", () => {
+  const objects = [...NODES, ...["a2", "a3", "b2"].map(controlPlane), ...pods("Deployment web", ["a1"])];
+  expect(whatIf(objects, "lose zone a")).toMatchObject({
+    verdict: "maybe",
+    notModelled: [expect.stringContaining("the control plane, which would keep 1 of its 3 nodes")],
+  });
+  expect(resilienceOf(objects)).toMatchObject({ node: { verdict: "yes" }, zone: { verdict: "maybe", worst: "a" } });
+  expect(whatIf(objects, "lose node a1 a2")).toMatchObject({ verdict: "yes", warnings: undefined });
+  expect(whatIf(objects, "lose node a2 a3").warnings).toEqual([expect.stringContaining("nothing can be scheduled")]);
+});
+
+test("a pool that cannot grow is not promised its surge", () => {
+  const objects = (status) => [
+    poolNode("general", "a", 1),
+    ...pods("Deployment web", ["general-a-1"]),
+    autoscaler(["general-a", 1, 5, status]),
+  ];
+  expect(whatIf(objects("NoActivity"), "drain pool general").verdict).toBe("yes");
+  expect(whatIf(objects("Backoff"), "drain pool general")).toMatchObject({
+    verdict: "maybe",
+    withScaling: "maybe",
+    notModelled: [expect.stringContaining("whether pool general gets its surge")],
+  });
+});
+
+test("a budget that waits for a pending pod may recover on an upgrade's new node, and not in a plain drain", () => {
+  const objects = [
+    ...NODES,
+    ...pods("Deployment web", ["a1", "b1"], 3),
+    pod("web-2", { phase: "Pending", requests: { cpu: "3" }, metadata: ownedBy("Deployment", "web") }),
+    budget("web", "web", [2, 2, 3]),
+  ];
+  expect(whatIf(objects, "drain pool general", 2)).toMatchObject({ verdict: "maybe", blocked: [] });
+  expect(whatIf(objects, "drain node a1")).toMatchObject({ verdict: "no", blocked: [{ pods: 1 }] });
+});
+
+test("a budget on placeholders may stall, since nothing says that they return", () => {
+  const objects = [...NODES, ...pods("Deployment spare", ["a1", "a1"], 1, { priority: -10 })];
+  expect(whatIf([...objects, budget("spare", "spare", [2, 1, 2])], "drain node a1").verdict).toBe("maybe");
+  expect(whatIf(objects, "drain node a1")).toMatchObject({
+    verdict: "yes",
+    warnings: [expect.stringContaining("2 pods of negative priority (deployment/default/spare)")],
+  });
+});
+
+test("a quota that is over its limit may refuse a replacement, and one that is only full does not", () => {
+  const withLimit = (cpu) => [
+    ...NODES,
+    ...pods("Deployment web", ["a1"], 2),
+    quota("default/team", { "requests.cpu": cpu }, { "requests.cpu": "2" }),
+  ];
+  expect(["1", "2"].map((cpu) => whatIf(withLimit(cpu), "lose node a1").verdict)).toEqual(["maybe", "yes"]);
+});
+
+test("an outage until the replacements start is named, and so are pods that would preempt", () => {
+  expect(whatIf([...NODES, ...pods("Deployment web", ["a1", "a1"])], "lose node a1").warnings).toEqual([
+    "every pod of deployment/default/web would be down until a replacement starts",
+  ]);
+  const full = [
+    ...NODES,
+    ...pods("Deployment web", ["a1"], 3, { priority: 1000 }),
+    ...pods("Deployment low", ["b1"], 3),
+  ];
+  expect(whatIf(full, "lose node a1")).toMatchObject({
+    verdict: "no",
+    warnings: [expect.stringContaining("deployment/default/web may preempt")],
+  });
+});
+
+test("the reasons of a pool's drain count only the nodes that exist at that step", () => {
+  const tainted = zoned("b1", 4, {
+    labels: { [POOL]: "general" },
+    spec: { taints: [{ key: "gpu", effect: "NoSchedule" }] },
+  });
+  const { stranded } = whatIf([NODES[0], tainted, ...pods("Deployment web", ["a1"])], "drain pool general", 0);
+  expect(stranded[0].reason).toBe("no other node will do: 1 node tainted gpu");
+});
+
+test("Karpenter is no hope for a pod that only a managed group's node, or one host, suits", () => {
+  const withScaling = (nodeSelector) => fitIn([zoned("a1", 0), nodePool("general", { cpu: "48" })], { nodeSelector }).withScaling;
+  expect(withScaling({ "eks.amazonaws.com/instance-category": "m" })).toBe("maybe");
+  expect(withScaling({ "eks.amazonaws.com/nodegroup": "search" })).toBe("no");
+  expect(withScaling({ "kubernetes.io/hostname": "old-1" })).toBe("no");
+});
+
+test("room is rounded down", () => {
+  expect(showRoom({ cpu: "2350m", memory: "2038Mi" })).toBe("2.3 cpu, 1.9Gi");
+});
