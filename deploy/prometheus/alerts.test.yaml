@@ -7,7 +7,10 @@ tests:
       - { series: 'fleetstat_cluster_health{cluster="a", health="Offline", instance="1"}', values: 1x30 }
       - { series: 'fleetstat_cluster_health{cluster="a", health="Offline", instance="2"}', values: 1x30 }
       - { series: 'fleetstat_cluster_health{cluster="b", health="Offline", instance="1"}', values: 0x14 1x15 }
-      - { series: 'fleetstat_fleet_clusters{health="Offline", instance="1"}', values: 1x14 300x15 }
+      - { series: 'fleetstat_cluster_health{cluster="c", health="Offline", instance="1"}', values: 0x14 1x15 }
+      - { series: 'fleetstat_cluster_health{cluster="d", health="Offline", instance="1"}', values: 0x14 1x15 }
+      - { series: 'fleetstat_cluster_health{cluster="e", health="Offline", instance="1"}', values: 0x14 1x15 }
+      - { series: 'fleetstat_cluster_health{cluster="f", health="Offline", instance="1"}', values: 0x14 1x15 }
     alert_rule_test:
       - { eval_time: 4m, alertname: FleetstatClusterOffline, exp_alerts: [] }
       - eval_time: 10m
@@ -22,8 +25,73 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical }
             exp_annotations:
-              summary: 300 clusters are offline at once
+              summary: 6 clusters are offline at once
               description: Suspect the hub, its ingress or the network before the clusters.
+
+  - name: clusters that are expected to end, silenced or long dead hide no other
+    interval: 1m
+    input_series:
+      - { series: 'fleetstat_cluster_health{cluster="prod", health="Offline", instance="1"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_health{cluster="ci-1", health="Offline", instance="1"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_ephemeral{cluster="ci-1"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_health{cluster="ci-2", health="Offline", instance="1"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_ephemeral{cluster="ci-2"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_health{cluster="ci-3", health="Offline", instance="1"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_ephemeral{cluster="ci-3"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_health{cluster="work-1", health="Offline", instance="1"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_silenced{cluster="work-1"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_health{cluster="work-2", health="Offline", instance="1"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_silenced{cluster="work-2"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_health{cluster="old-1", health="Offline", instance="1"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_last_seen_age_seconds{cluster="old-1"}', values: 90000x10 }
+      - { series: 'fleetstat_cluster_health{cluster="old-2", health="Offline", instance="1"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_last_seen_age_seconds{cluster="old-2"}', values: 90000x10 }
+      - { series: 'fleetstat_cluster_health{cluster="new-1", health="Offline", instance="1"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_health{cluster="new-2", health="Offline", instance="1"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_health{cluster="new-3", health="Offline", instance="1"}', values: 1x10 }
+      - { series: 'fleetstat_cluster_health{cluster="new-4", health="Offline", instance="1"}', values: 1x10 }
+    alert_rule_test:
+      - { eval_time: 10m, alertname: FleetstatManyClustersOffline, exp_alerts: [] }
+      - eval_time: 10m
+        alertname: FleetstatClusterOffline
+        exp_alerts:
+          - exp_labels: { severity: critical, cluster: prod }
+            exp_annotations: { summary: The agent of prod is silent }
+          - exp_labels: { severity: critical, cluster: old-1 }
+            exp_annotations: { summary: The agent of old-1 is silent }
+          - exp_labels: { severity: critical, cluster: old-2 }
+            exp_annotations: { summary: The agent of old-2 is silent }
+          - exp_labels: { severity: critical, cluster: new-1 }
+            exp_annotations: { summary: The agent of new-1 is silent }
+          - exp_labels: { severity: critical, cluster: new-2 }
+            exp_annotations: { summary: The agent of new-2 is silent }
+          - exp_labels: { severity: critical, cluster: new-3 }
+            exp_annotations: { summary: The agent of new-3 is silent }
+          - exp_labels: { severity: critical, cluster: new-4 }
+            exp_annotations: { summary: The agent of new-4 is silent }
+
+  - name: a degraded cluster unless it is silenced, and a hub with a problem of its own
+    interval: 1m
+    input_series:
+      - { series: 'fleetstat_cluster_health{cluster="a", health="Degraded"}', values: 1x15 }
+      - { series: 'fleetstat_cluster_health{cluster="b", health="Degraded"}', values: 1x15 }
+      - { series: 'fleetstat_cluster_silenced{cluster="a"}', values: 0x15 }
+      - { series: 'fleetstat_cluster_silenced{cluster="b"}', values: 1x15 }
+      - { series: fleetstat_hub_problems, values: 1x15 }
+    alert_rule_test:
+      - { eval_time: 9m, alertname: FleetstatClusterDegraded, exp_alerts: [] }
+      - eval_time: 15m
+        alertname: FleetstatClusterDegraded
+        exp_alerts:
+          - exp_labels: { severity: warning, cluster: a }
+            exp_annotations: { summary: "a has a node that is unwell, or a system workload that is down" }
+      - eval_time: 15m
+        alertname: FleetstatHubHasProblems
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: The fleetstat hub has a problem of its own, such as a receiver that fails
+              description: "`fleetstat get problems` says which."
 
   - name: a critical cluster
     interval: 1m

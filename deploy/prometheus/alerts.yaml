@@ -2,8 +2,20 @@
 groups:
   - name: fleetstat
     rules:
+      # A cluster that is silenced, or is expected to end, is neither alerted on nor counted.
+      - record: cluster:fleetstat_unexpectedly_offline
+        expr: |
+          max by (cluster) (fleetstat_cluster_health{health="Offline"}) == 1
+          unless on (cluster) (fleetstat_cluster_silenced == 1 or fleetstat_cluster_ephemeral == 1)
+
+      # Clusters that died long ago are no outage, and must not hide the next one.
+      - record: cluster:fleetstat_newly_offline
+        expr: |
+          cluster:fleetstat_unexpectedly_offline
+          unless on (cluster) min by (cluster) (fleetstat_cluster_last_seen_age_seconds) > 3600
+
       - alert: FleetstatManyClustersOffline
-        expr: max(fleetstat_fleet_clusters{health="Offline"}) > 5
+        expr: count(cluster:fleetstat_newly_offline) > 5
         for: 3m
         labels: { severity: critical }
         annotations:
@@ -13,19 +25,30 @@ groups:
       # It waits longer than the alert above, so that the first few of a mass outage raise none of their own.
       - alert: FleetstatClusterOffline
         expr: |
-          max by (cluster) (fleetstat_cluster_health{health="Offline"}) == 1
-          unless on () max(fleetstat_fleet_clusters{health="Offline"}) > 5
+          cluster:fleetstat_unexpectedly_offline
+          unless on (cluster) (cluster:fleetstat_newly_offline and on () count(cluster:fleetstat_newly_offline) > 5)
         for: 5m
         labels: { severity: critical }
         annotations:
           summary: "The agent of {{ $labels.cluster }} is silent"
 
       - alert: FleetstatClusterCritical
-        expr: max by (cluster) (fleetstat_cluster_health{health="Critical"}) == 1
+        expr: |
+          max by (cluster) (fleetstat_cluster_health{health="Critical"}) == 1
+          unless on (cluster) fleetstat_cluster_silenced == 1
         for: 2m
         labels: { severity: critical }
         annotations:
           summary: "{{ $labels.cluster }} has lost its API server or most of its nodes, or its reports are refused"
+
+      - alert: FleetstatClusterDegraded
+        expr: |
+          max by (cluster) (fleetstat_cluster_health{health="Degraded"}) == 1
+          unless on (cluster) fleetstat_cluster_silenced == 1
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.cluster }} has a node that is unwell, or a system workload that is down"
 
       - alert: FleetstatVolumeFilling
         expr: |
@@ -34,7 +57,7 @@ groups:
             or fleetstat_cluster_fullest_volume_ratio >= 0.75
               and predict_linear(fleetstat_cluster_fullest_volume_ratio[6h], 86400) >= 1
           )
-          unless on (cluster) fleetstat_cluster_stale == 1
+          unless on (cluster) (fleetstat_cluster_stale == 1 or fleetstat_cluster_silenced == 1)
         for: 15m
         labels: { severity: warning }
         annotations:
@@ -54,3 +77,11 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: The fleetstat hub cannot store reports; check its disk or its database
+
+      - alert: FleetstatHubHasProblems
+        expr: max(fleetstat_hub_problems) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: The fleetstat hub has a problem of its own, such as a receiver that fails
+          description: "`fleetstat get problems` says which."

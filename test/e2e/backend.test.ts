@@ -132,7 +132,7 @@ describe.for(["SQLite", "PostgreSQL"])("on %s", (engine) => {
     const told = [];
     backend.writer.subscribe((_name, cluster) => told.push(cluster?.labels.operator.n));
     await enrol(backend, "edge");
-    await Promise.all(["1", "2", "3"].map((n) => backend.operatorWrites.label("edge", { n })));
+    await Promise.all(["1", "2", "3"].map((n) => backend.operatorWrites.label("edge", { n }, "an admin")));
     await backend.operatorWrites.delete("edge");
     expect(told).toEqual([undefined, "1", "2", "3", undefined]);
   });

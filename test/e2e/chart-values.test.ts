@@ -2,6 +2,7 @@ import { chmodSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import yaml from "js-yaml";
 import { expect } from "vitest";
+import { readConfig } from "../../packages/hub/src/config/read.ts";
 import { ROOT } from "../harness/fleetstat.ts";
 import { AGENT_VALUES, chart, helmEnv, render, sets } from "../harness/helm.ts";
 import { test } from "../harness/testing.ts";
@@ -166,4 +167,37 @@ test("one command builds both images under the names that the charts expect, and
     `push ${image}`,
     `push ${agentImage}`,
   ]);
+});
+
+test("the hub's configuration is a Secret that the hub can read, with the user's Secrets beside it", async ({
+  sandbox,
+  plane,
+}) => {
+  const slack = sandbox.file("slack", "http://127.0.0.1:1/hook\n");
+  const signIn = {
+    issuer: "https://login.example.com",
+    clientId: "007",
+    grants: [{ group: "on", role: "viewer", selector: "!legacy" }],
+  };
+  const config = { notify: [{ name: "chat", after: 0, slack: { urlFile: slack } }], signIn };
+  const values = [
+    "-n",
+    "default",
+    "-f",
+    sandbox.file("values.yaml", yaml.dump({ config, configSecrets: ["slack", "oidc"] })),
+  ];
+  await expect(render(sandbox, "hub", ...values)).rejects.toThrow(/config.signIn needs a publicUrl/);
+  const manifests = await render(sandbox, "hub", ...values, ...sets("publicUrl=https://fleet.example.com"));
+  await plane.kubectl(["apply", "--dry-run=server", "-f", "-"], manifests);
+  const secret = objectOf(manifests, "Secret");
+  const file = sandbox.file("config.yaml", Buffer.from(secret.data["config.yaml"], "base64"));
+  expect(await readConfig(file)).toMatchObject({ notify: [{ name: "chat", afterMs: 0 }], signIn });
+  const { containers, volumes } = podOf(manifests);
+  expect(containers[0].args).toContain("--config=/config/config.yaml");
+  expect(containers[0].volumeMounts.map(({ mountPath }) => mountPath)).toEqual(["/data", "/config", "/secrets"]);
+  expect(volumes.slice(0, 2)).toMatchObject([
+    { secret: { secretName: secret.metadata.name } },
+    { projected: { sources: [{ secret: { name: "slack" } }, { secret: { name: "oidc" } }] } },
+  ]);
+  expect(await render(sandbox, "hub")).not.toContain("--config");
 });

@@ -19,6 +19,8 @@ export interface DebianProgram {
   files?: Record<string, string>;
   /** Environment variables to set, each to a path. */
   pathVariables?: Record<string, string>;
+  /** A folder whose absolute path is built into the program. It is mounted there, for that process alone. */
+  mounted?: string;
 }
 
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
@@ -106,11 +108,12 @@ function launcher(program: DebianProgram, root: string): string {
   if (!path) throw new Error(`the packages have no ${program.paths.join(" or ")}`);
   const libraries = libraryFolders(root, program.librarySubfolders ?? []).map((folder) => `$root/${folder}`);
   const variables = Object.entries(program.pathVariables ?? {});
+  const mount = `unshare --map-root-user --mount sh -c 'mount --bind "$0" /${program.mounted} && exec "$@"' "$root/${program.mounted}" `;
   return `#!/bin/sh
 root="\${0%/*}/root"
 export LD_LIBRARY_PATH="${libraries.join(":")}\${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 ${variables.map(([variable, value]) => `export ${variable}="$root/${value}"`).join("\n")}
-exec "$root/${path}" "$@"
+exec ${program.mounted ? mount : ""}"$root/${path}" "$@"
 `;
 }
 

@@ -36,6 +36,15 @@ const SOURCES = {
     variable: "PROMTOOL",
     debian: { packages: ["prometheus"], paths: ["usr/bin/promtool"], versionArgs: ["--version"] },
   },
+  "prometheus-alertmanager": {
+    variable: "ALERTMANAGER",
+    debian: {
+      packages: ["prometheus-alertmanager"],
+      paths: ["usr/bin/prometheus-alertmanager"],
+      versionArgs: ["--version"],
+      mounted: "usr/share",
+    },
+  },
   ip: {
     debian: { packages: ["iproute2"], paths: ["bin/ip", "usr/bin/ip"], versionArgs: ["-Version"] },
   },

@@ -1,9 +1,16 @@
-# The address that agents dial, for the join command. Empty means the Ingress's, if there is one.
+# The hub's address, for the join command, links and signing in. Empty means the Ingress's, if there is one.
 publicUrl: ""
 # The agent's image, for the join command. Empty means the hub's own, with "agent" for the "hub" that ends its name.
 agentImage: ""
 # Silence after which a cluster is Offline.
 offlineAfter: 30s
+
+# The hub's configuration file: see docs/notifications.md and docs/sign-in.md. A change needs no restart.
+#   notify:
+#     - { name: chat, slack: { urlFile: /secrets/slack } }
+config: {}
+# Secrets of yours for its `...File` keys. Each of their keys becomes the file /secrets/KEY.
+configSecrets: []
 
 # The hub serves TLS from a CA of its own, whose pin the join command carries. With ingress.enabled, the Ingress ends TLS
 # instead, and the hub speaks plain HTTP behind it.

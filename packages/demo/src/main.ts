@@ -9,6 +9,7 @@ import { FLEETSTAT } from "./local/built-command.ts";
 import { recordPast } from "./local/past.ts";
 import { Sandbox } from "./local/sandbox.ts";
 import { startSampleClusters } from "./sample/clusters.ts";
+import { startCompany } from "./sample/company.ts";
 import { type SampleCluster, sampleFleet } from "./sample/fleet.ts";
 import { samplePast } from "./sample/past.ts";
 
@@ -51,12 +52,14 @@ async function run(): Promise<number> {
   const dataDir = sandbox.path("hub");
   await recordPast(dataDir, 14, samplePast(fleet));
   console.error(`Their kubeconfig is ${kubeconfig}`);
+  console.error("Problems in production come here as chat messages after a minute; `notify test chat` sends one now.");
   const flags = [
     "--all-contexts",
     `--kubeconfig=${kubeconfig}`,
     "--checkin-interval=10s",
     "--stats-interval=5s",
     `--kubelet=${kubeletRoute}`,
+    `--config=${await startCompany(sandbox)}`,
     ...args,
     `--data-dir=${dataDir}`,
   ];

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import type { Server as HttpsServer } from "node:https";
+import { hostname } from "node:os";
 import type { TokenRequest } from "@fleetstat/core/protocol";
-import { every, runTogether, showAddress, type Task } from "@fleetstat/runtime";
+import { every, isLoopback, runTogether, showAddress, type Task } from "@fleetstat/runtime";
 import type { AskAgent } from "./agents/questions.ts";
 import { Switchboard } from "./agents/switchboard.ts";
 import { ensureFirstTokens, type FirstTokens } from "./auth/first-tokens.ts";
@@ -45,6 +46,8 @@ export interface ListeningHub {
 /** Serves agents and operators until the signal aborts, then stops cleanly. */
 export async function runHub(options: HubOptions, signal: AbortSignal): Promise<void> {
   const config = await LiveConfig.open(options.configFile);
+  if (config.current.signIn && !options.publicUrl && !isLoopback(options.listen.host))
+    throw new Error("signIn needs --public-url, for the provider to send people back to");
   const backend = await openBackend(options);
   await serve(backend, config, options, signal).finally(backend.close);
   options.log.info("hub stopped");
@@ -132,7 +135,7 @@ async function serve(backend: Backend, config: LiveConfig, options: HubOptions, 
   };
   try {
     const url = `${tls ? "https" : "http"}://${showAddress(await listen(server, options.listen))}`;
-    listeningAt = url;
+    listeningAt = url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, `//${hostname()}:`);
     log.info({ url, caPin: tls?.own?.caPin, version, clusters: roster.select().length }, "hub listening");
     const hub: ListeningHub = { url, createToken: async (request) => (await tokens.create(request)).token };
     await runTogether(drained.signal, [

@@ -1,5 +1,5 @@
 import { SECOND } from "@fleetstat/core/model";
-import type { ClusterStatus } from "@fleetstat/core/protocol";
+import type { ClusterStatus, TokenRequest } from "@fleetstat/core/protocol";
 import { type KubeObject, Sandbox, statusOf } from "@fleetstat/demo/local";
 import { test as base } from "vitest";
 import { hashSecret } from "../src/auth/secrets.ts";
@@ -21,8 +21,8 @@ export class ClockedHub {
     this.backend = await openBackend({ dataDir }, () => this.now);
   }
 
-  async enrol(name: string, clusterId = name): Promise<void> {
-    const { token } = await this.backend.tokens.create({ role: "join", ttlMs: 0, name, replace: true });
+  async enrol(name: string, clusterId = name, terms: Partial<TokenRequest> = {}): Promise<void> {
+    const { token } = await this.backend.tokens.create({ role: "join", ttlMs: 0, name, replace: true, ...terms });
     const request = { name, clusterId, credential: name, joinToken: token, offlineAt: this.now + OFFLINE_AFTER_MS };
     await this.backend.agentWrites.enrol(request);
   }

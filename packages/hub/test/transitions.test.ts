@@ -146,8 +146,8 @@ test("a rolling upgrade of the kubelets is one event, and so is a pool that catc
 
 test("labels that change are one event, and setting them again none", async ({ hub }) => {
   await joined(hub, nodes(1));
-  const label = (changes) => hub.backend.operatorWrites.label("edge", changes).then(() => hub.events());
-  expect(await label({ env: "prod", tier: "gold" })).toEqual(["LabelsChanged: env=prod, tier=gold"]);
+  const label = (changes) => hub.backend.operatorWrites.label("edge", changes, "an admin").then(() => hub.events());
+  expect(await label({ env: "prod", tier: "gold" })).toEqual(["LabelsChanged: env=prod, tier=gold; by an admin"]);
   expect(await label({ env: "prod" })).toEqual([]);
-  expect(await label({ tier: null })).toEqual(["LabelsChanged: tier removed"]);
+  expect(await label({ tier: null })).toEqual(["LabelsChanged: tier removed; by an admin"]);
 });

@@ -88,7 +88,8 @@ test("the reasons of a pool's drain count only the nodes that exist at that step
 });
 
 test("Karpenter is no hope for a pod that only a managed group's node, or one host, suits", () => {
-  const withScaling = (nodeSelector) => fitIn([zoned("a1", 0), nodePool("general", { cpu: "48" })], { nodeSelector }).withScaling;
+  const withScaling = (nodeSelector) =>
+    fitIn([zoned("a1", 0), nodePool("general", { cpu: "48" })], { nodeSelector }).withScaling;
   expect(withScaling({ "eks.amazonaws.com/instance-category": "m" })).toBe("maybe");
   expect(withScaling({ "eks.amazonaws.com/nodegroup": "search" })).toBe("no");
   expect(withScaling({ "kubernetes.io/hostname": "old-1" })).toBe("no");

@@ -5,6 +5,7 @@ import { type ReactNode, useEffect } from "react";
 import { forgetKeptWork } from "./data/kept.ts";
 import { replaceLocation, usePath } from "./data/location.ts";
 import { client, queries, RETRIES, useHubInfo } from "./data/queries.ts";
+import { takeRememberedPlace } from "./data/return-path.ts";
 import { isSignedOut } from "./data/transport.ts";
 import { SignInPage, UnreachablePage } from "./pages/sign-in.tsx";
 import { Shell } from "./shell.tsx";
@@ -27,7 +28,7 @@ export function App(): ReactNode {
   useEffect(() => {
     if (!code) return;
     // A one-time code leaves the address before it is used.
-    replaceLocation("#/");
+    replaceLocation(takeRememberedPlace());
     redeem(code);
   }, [code, redeem]);
 

@@ -1,7 +1,7 @@
 /** The frame around every page of someone who is signed in. */
 
 import { own } from "@fleetstat/core/model";
-import type { HubInfo } from "@fleetstat/core/protocol";
+import type { HubInfo, Token } from "@fleetstat/core/protocol";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { DoubtContext, useFollowing } from "./data/live.ts";
@@ -55,6 +55,7 @@ export function Shell({ hub, linkError, onDismiss }: ShellProps): ReactNode {
         </a>
         <Sections path={path} />
         <div className="actions">
+          <Identity token={hub.token} />
           {isAdmin && (
             <a className="button" href="#/add">
               Add a cluster
@@ -83,6 +84,17 @@ export function Shell({ hub, linkError, onDismiss }: ShellProps): ReactNode {
   );
 }
 
+/** A viewer with a selector must not take its totals for the whole fleet's. */
+function Identity({ token: { person, role, selector } }: { token: Token }): ReactNode {
+  if (!person && !selector) return undefined;
+  const text = [person ?? role, selector && `only ${selector}`].filter(Boolean).join(" · ");
+  return (
+    <span className="muted identity" title={text}>
+      {text}
+    </span>
+  );
+}
+
 /** The cluster selector goes along from one section to the next. */
 function Sections({ path }: { path: string }): ReactNode {
   const [selector] = useParam("l");
@@ -106,7 +118,7 @@ function focusFilterOnSlash(event: KeyboardEvent): void {
 
 function pageAt(path: string, isAdmin: boolean): ReactNode {
   const cluster = /^\/clusters\/([a-z0-9][a-z0-9.-]*)$/.exec(path)?.[1];
-  if (cluster) return <ClusterPage name={cluster} />;
+  if (cluster) return <ClusterPage name={cluster} isAdmin={isAdmin} />;
   const pages: Record<string, ReactNode> = {
     "/": <FleetPage isAdmin={isAdmin} />,
     "/problems": <ProblemsPage />,

@@ -63,6 +63,10 @@ spec:
           type: string
           jsonPath: .status.resilience.zone.verdict
           priority: 1
+        - name: Silenced-Until
+          type: string
+          jsonPath: .status.silence.until
+          priority: 1
       schema:
         openAPIV3Schema:
           type: object
@@ -82,6 +86,28 @@ spec:
                 stale:
                   type: boolean
                   description: Whether the figures are the last known ones rather than current.
+                silence:
+                  description: Present while its new problems are not announced.
+                  type: object
+                  properties:
+                    since:
+                      type: string
+                      format: date-time
+                      description: When it began.
+                    until:
+                      type: string
+                      format: date-time
+                      description: When it ends.
+                    by:
+                      type: string
+                      description: The person, or the token, that asked for it.
+                    reason:
+                      description: Why.
+                      type: string
+                  required:
+                    - since
+                    - until
+                    - by
                 lastSeen:
                   type: string
                   format: date-time

@@ -8,6 +8,9 @@
 {{- end }}
 {{- if and .Values.ingress.enabled (hasPrefix "*" .Values.ingress.host) (not .Values.publicUrl) }}
 {{- fail "a wildcard ingress.host needs a publicUrl, which agents can dial" }}
+{{- end }}
+{{- if and .Values.config (not .Values.publicUrl) (not .Values.ingress.enabled) (get (.Values.config | default dict) "signIn") }}
+{{- fail "config.signIn needs a publicUrl or an ingress, for the provider to send people back to" }}
 {{- end -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -56,6 +59,9 @@ spec:
             {{- with .Values.publicUrl | default (ternary (print "https://" .Values.ingress.host) "" .Values.ingress.enabled) }}
             - {{ print "--public-url=" . | quote }}
             {{- end }}
+            {{- if .Values.config }}
+            - --config=/config/config.yaml
+            {{- end }}
             {{- if .Values.agentImage }}
             - {{ print "--agent-image=" .Values.agentImage | quote }}
             {{- else if hasSuffix "hub" .Values.image.repository }}
@@ -90,6 +96,16 @@ spec:
           volumeMounts:
             - name: data
               mountPath: /data
+            {{- if .Values.config }}
+            - name: config
+              mountPath: /config
+              readOnly: true
+            {{- end }}
+            {{- if .Values.configSecrets }}
+            - name: config-secrets
+              mountPath: /secrets
+              readOnly: true
+            {{- end }}
             {{- if .Values.tls.existingSecret }}
             - name: tls
               mountPath: /tls
@@ -103,6 +119,19 @@ spec:
             {{- with .Values.extraVolumeMounts }}{{ toYaml . | nindent 12 }}{{ end }}
       volumes:
         {{- with .Values.extraVolumes }}{{ toYaml . | nindent 8 }}{{ end }}
+        {{- if .Values.config }}
+        - name: config
+          secret:
+            secretName: {{ include "fleetstat.name" . }}-config
+        {{- end }}
+        {{- with .Values.configSecrets }}
+        - name: config-secrets
+          projected:
+            sources:
+              {{- range . }}
+              - secret: { name: {{ quote . }} }
+              {{- end }}
+        {{- end }}
         {{- with .Values.database.caSecret }}
         - name: database-ca
           secret:

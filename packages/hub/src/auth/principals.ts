@@ -35,8 +35,9 @@ export class Principals {
     const row = await (kind === "token" ? this.#tokens.find(secret) : this.#sessions.find(kind, secret));
     checkNotExpired(row, Date.now());
     const access = this.#accessOf(row);
-    await this.#tokens.noteUse(row, Date.now());
-    const token = { ...describeToken(row), role: access.role, selector: showSelectors(access) };
+    const now = Date.now();
+    await this.#tokens.noteUse(row, now);
+    const token = { ...describeToken({ ...row, lastUsedAt: now }), role: access.role, selector: showSelectors(access) };
     return { token, name: nameOf(token), scope: access.selectors?.map(parseSelector) };
   }
 

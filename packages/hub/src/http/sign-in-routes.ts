@@ -30,8 +30,9 @@ export function signInRoutes(server: Server, context: ApiContext): void {
   const paramsOf = ({ url }: FastifyRequest): URLSearchParams => new URL(url, pageUrl()).searchParams;
 
   function settings(): SignInConfig {
-    if (config.current.signIn) return config.current.signIn;
-    throw new Refusal("NotFound", "this hub has no signIn in its configuration; use a token");
+    if (!config.current.signIn)
+      throw new Refusal("NotFound", "this hub has no signIn in its configuration; use a token");
+    return config.current.signIn;
   }
 
   /** Resolves to the id of the session's token. */

@@ -18,7 +18,7 @@ const COLUMNS: Column<Cluster, SortKey<"clusters">>[] = [
     title: "Cluster",
     kind: "name",
     sortBy: "name",
-    cell: ({ name, stale }) => <ClusterName name={name} stale={stale} />,
+    cell: ({ name, stale, silence }) => <ClusterName name={name} stale={stale} silence={silence} />,
   },
   { title: "Health", sortBy: "-health", cell: ({ health }) => <HealthBadge health={health} /> },
   {

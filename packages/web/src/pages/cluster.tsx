@@ -1,4 +1,5 @@
 import { showNodeCounts } from "@fleetstat/core/format";
+import { formatAge } from "@fleetstat/core/model";
 import type { ClusterDetail } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
 import { useParam } from "../data/location.ts";
@@ -12,8 +13,9 @@ import { Empty, Loaded, Panel, Title } from "../parts/states.tsx";
 import { ClusterContents } from "./cluster-contents.tsx";
 import { HealthPanel } from "./cluster-health.tsx";
 import { ClusterMap } from "./cluster-map.tsx";
+import { ClusterSilence } from "./cluster-silence.tsx";
 
-export function ClusterPage({ name }: { name: string }): ReactNode {
+export function ClusterPage({ name, isAdmin }: { name: string; isAdmin: boolean }): ReactNode {
   const query = useLive(["cluster"], (hub) => hub.cluster(name), name);
   const cluster = query.error ? undefined : query.data;
   return (
@@ -24,6 +26,7 @@ export function ClusterPage({ name }: { name: string }): ReactNode {
           <>
             <HealthBadge health={cluster.health} />
             <LabelList labels={cluster.labels} />
+            <ClusterSilence cluster={cluster} isAdmin={isAdmin} />
           </>
         )}
       </div>
@@ -33,7 +36,7 @@ export function ClusterPage({ name }: { name: string }): ReactNode {
 }
 
 function Cluster({ cluster }: { cluster: ClusterDetail }): ReactNode {
-  const { name, status, stale, connected, lastSeen, lastConfirmed, lastReport } = cluster;
+  const { name, status, stale, connected, lastSeen, lastConfirmed, lastReport, forgetAfterMs } = cluster;
   return (
     <>
       <p className="muted facts">
@@ -61,6 +64,7 @@ function Cluster({ cluster }: { cluster: ClusterDetail }): ReactNode {
             · last change <Age time={lastReport} />
           </>
         )}
+        {forgetAfterMs && ` · deleted after ${formatAge(forgetAfterMs)} Offline`}
       </p>
       {stale && status && (
         <p className="note">

@@ -126,7 +126,7 @@ function Attention({ unwell, labelSelector }: { unwell: Page<Cluster>; labelSele
           <li key={cluster.name}>
             <HealthBadge health={cluster.health} />
             <span>
-              <ClusterName name={cluster.name} />
+              <ClusterName name={cluster.name} silence={cluster.silence} />
             </span>
             <span>
               {cluster.problemSummary?.worst

@@ -1,8 +1,9 @@
 /** What is shown to someone who is not signed in, or while the hub cannot say. */
 
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { client } from "../data/queries.ts";
+import { rememberPlace } from "../data/return-path.ts";
 import { Failure, sentence } from "../parts/states.tsx";
 
 const BRAND = (
@@ -17,16 +18,25 @@ export function SignInPage({ notice, onSignedIn }: { notice?: Error; onSignedIn(
     mutationFn: (token: string) => client.signIn({ token }),
     onSuccess: onSignedIn,
   });
+  const sso = useQuery({ queryKey: ["sign-in"], queryFn: () => client.signInMethods() }).data?.sso;
   return (
     <main className="sign-in">
       <form className="panel form" action={(form) => signIn.mutate(String(form.get("token")).trim())}>
         {BRAND}
+        {sso && (
+          <>
+            <a className="button primary" href={sso} onClick={rememberPlace}>
+              Continue with single sign-on
+            </a>
+            <p className="muted or">or</p>
+          </>
+        )}
         <label>
           Token
           <input name="token" type="password" autoComplete="current-password" required />
         </label>
         <Failure error={signIn.error ?? notice} />
-        <button type="submit" className="primary" disabled={signIn.isPending}>
+        <button type="submit" className={sso ? undefined : "primary"} disabled={signIn.isPending}>
           Sign in
         </button>
         <p className="muted">

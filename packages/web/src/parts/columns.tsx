@@ -1,6 +1,14 @@
 import { inWords, showDays, showNodeState, showPercent, showQuotaKey, showVolumeNote } from "@fleetstat/core/format";
 import { FILLING_SOON_DAYS, nodeSeverity, own, quotaKeys, tightestKey, volumePercents } from "@fleetstat/core/model";
-import type { FleetEvent, NodeStatus, Placed, PlacedVolume, QuotaStatus, SortKey } from "@fleetstat/core/protocol";
+import type {
+  FleetEvent,
+  NodeStatus,
+  Placed,
+  PlacedVolume,
+  QuotaStatus,
+  Silence,
+  SortKey,
+} from "@fleetstat/core/protocol";
 import { Age, Amount, Badge, ClusterName, Fullness, None, Share, type Tone, Unknown } from "./marks.tsx";
 import type { Column } from "./table.tsx";
 
@@ -44,12 +52,14 @@ export function requestedColumns<Row>(
   }));
 }
 
-export function clusterColumn<Row extends { cluster: string; stale?: boolean }>(tab?: string): Column<Row, "cluster"> {
+export function clusterColumn<Row extends { cluster: string; stale?: boolean; silence?: Silence }>(
+  tab?: string,
+): Column<Row, "cluster"> {
   return {
     title: "Cluster",
     kind: "name",
     sortBy: "cluster",
-    cell: ({ cluster, stale }) => <ClusterName name={cluster} stale={stale} tab={tab} />,
+    cell: ({ cluster, stale, silence }) => <ClusterName name={cluster} stale={stale} silence={silence} tab={tab} />,
   };
 }
 

@@ -1,7 +1,8 @@
 /** Small things that stand for a value. Colour is never the only sign. */
 
-import { showAmount, showPercent } from "@fleetstat/core/format";
+import { showAmount, showPercent, showSilence } from "@fleetstat/core/format";
 import { fullnessLevel, type Health, type Labels, type Problem, percentOf } from "@fleetstat/core/model";
+import type { Silence } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
 import { useAge } from "../data/clock.ts";
 import { linkTo, useParam } from "../data/location.ts";
@@ -102,12 +103,24 @@ export function LabelList({ labels }: { labels: Labels }): ReactNode {
   );
 }
 
-export function ClusterName({ name, stale, tab }: { name: string; stale?: boolean; tab?: string }): ReactNode {
+interface ClusterNameProps {
+  name: string;
+  stale?: boolean;
+  silence?: Silence;
+  tab?: string;
+}
+
+export function ClusterName({ name, stale, silence, tab }: ClusterNameProps): ReactNode {
   const [selector] = useParam("l");
   return (
     <>
       <a href={linkTo(`/clusters/${name}`, { tab, l: selector })}>{name}</a>
       {stale && <span className="tag">stale</span>}
+      {silence && (
+        <span className="tag" title={`Silenced ${showSilence(silence, Date.now())}`}>
+          silenced
+        </span>
+      )}
     </>
   );
 }

@@ -1,0 +1,27 @@
+/** What a company has around its hub: a provider to sign in at, and a chat, which here is the terminal. */
+
+import { startIdentityProvider } from "../local/identity-provider.ts";
+import { startReceiver } from "../local/receiver.ts";
+import type { Sandbox } from "../local/sandbox.ts";
+
+const ACCOUNTS = {
+  "platform-admin": { groups: ["platform"] },
+  "production-viewer": { groups: ["on-call"] },
+  "no-grant": { groups: ["sales"] },
+};
+
+/** Resolves to the hub's configuration file. */
+export async function startCompany(sandbox: Sandbox): Promise<string> {
+  const { settings } = await startIdentityProvider(sandbox, ACCOUNTS);
+  const url = await startReceiver(sandbox, ({ body }) => {
+    const lines = String(JSON.parse(body).text).split("\n");
+    console.error(lines.map((line) => `[chat] ${line.replace(/<[^|]*\|([^>]*)>/g, "$1")}`).join("\n"));
+    return 200;
+  });
+  const grants = [
+    { group: "platform", role: "admin" },
+    { group: "on-call", role: "viewer", selector: "env=prod" },
+  ];
+  const config = { notify: [{ name: "chat", selector: "env=prod", slack: { url } }], signIn: { ...settings, grants } };
+  return sandbox.file("config.yaml", JSON.stringify(config, null, 2));
+}

@@ -1,0 +1,198 @@
+import { DAY, HOUR, MINUTE, parseSelector, SECOND } from "@fleetstat/core/model";
+import { node, statusOf } from "@fleetstat/demo/local";
+import { expect } from "vitest";
+import { forgetDeparted } from "../src/housekeeping.ts";
+import { restate } from "../src/notify/outbox.ts";
+import { dequeue, dropExpired, oldestQueued } from "../src/notify/queue.ts";
+import { route } from "../src/notify/router.ts";
+import { chatText } from "../src/notify/slack.ts";
+import { test } from "./clocked-hub.ts";
+
+const PAGER = { name: "pager", selector: [], severity: "Warning", afterMs: MINUTE };
+const WELL = statusOf([node("a")], "edge");
+
+/** A document with these problems, each `SEVERITY SUBJECT`. */
+function having(...problems) {
+  const entries = problems.map((text) => {
+    const [severity, subject] = text.split(" ");
+    return [`PodsFailing ${subject}`, { severity, kind: "PodsFailing", subject, message: "it fails" }];
+  });
+  return { ...WELL, problems: Object.fromEntries(entries) };
+}
+
+async function queued(hub, receiver = PAGER) {
+  while (await route(hub.backend.engine, [receiver], hub.now));
+  return oldestQueued(hub.backend.engine.db, receiver.name, 5000);
+}
+
+/** What the receiver gets now, which it then has. */
+async function sent(hub, receiver = PAGER) {
+  const all = await queued(hub, receiver);
+  await dequeue(hub.backend.engine.db, receiver.name, all.at(-1)?.number ?? 0);
+  return all.map(({ type, problem }) => `${type.slice("problem.".length)} ${problem.severity} ${problem.subject}`);
+}
+
+test("only what lasts is announced, however late the outbox is read", async ({ hub }) => {
+  const lease = await hub.join("edge", having("Warning brief", "Warning long", "Notice minor"));
+  await hub.pass(MINUTE - 1);
+  await hub.report(lease, having("Warning long"));
+  await hub.pass(1);
+  await hub.report(lease, WELL);
+  await hub.pass(DAY);
+  expect(await sent(hub)).toEqual(["opened Warning long", "resolved Warning long"]);
+});
+
+test("a long outbox does not make a brief problem look due", async ({ hub }) => {
+  const lease = await hub.join("edge", having("Warning brief"));
+  for (let count = 0; count < 60; count++) await hub.report(lease, having("Warning brief", `Notice ${count}`));
+  await hub.report(lease, WELL);
+  await hub.pass(HOUR);
+  expect(await sent(hub)).toEqual([]);
+});
+
+test("a change of severity is announced once it has lasted, and ends a problem for those who want only worse", async ({
+  hub,
+}) => {
+  const critical = { ...PAGER, name: "critical", severity: "Critical" };
+  const lease = await hub.join("edge", WELL);
+  for (const severity of ["Warning", "Critical", "Warning"]) {
+    await hub.report(lease, having(`${severity} web`));
+    await hub.pass(MINUTE);
+  }
+  while (await route(hub.backend.engine, [PAGER, critical], hub.now));
+  expect((await queued(hub)).map(({ was }) => was?.severity)).toEqual([undefined, "Warning", "Critical"]);
+  expect(await sent(hub, critical)).toEqual(["opened Critical web", "resolved Critical web"]);
+});
+
+test("a silence holds new problems back until it ends, and what was announced is still resolved", async ({ hub }) => {
+  const lease = await hub.join("edge", having("Warning old"));
+  await hub.pass(MINUTE);
+  await hub.events();
+  await hub.backend.operatorWrites.silence("edge", { forMs: HOUR, reason: "upgrade" }, "an admin");
+  expect(await hub.events()).toEqual(["Silenced: until 2030-01-01 01:01 UTC: upgrade; by an admin"]);
+  await hub.report(lease, having("Warning during", "Warning lasting"));
+  await hub.pass(30 * MINUTE);
+  await hub.report(lease, having("Warning lasting"));
+  expect(await sent(hub)).toEqual(["opened Warning old", "resolved Warning old"]);
+  await hub.events();
+  await hub.pass(30 * MINUTE);
+  expect(await sent(hub)).toEqual(["opened Warning lasting"]);
+  expect(await hub.events()).toEqual(["SilenceEnded: its problems are announced again"]);
+  expect(hub.backend.view.require("edge").silence).toBeUndefined();
+});
+
+test("a cluster that goes silent resolves nothing, and its deletion resolves all", async ({ hub }) => {
+  const lease = await hub.join("edge", having("Warning old"));
+  await hub.pass(MINUTE);
+  await hub.report(lease, having("Warning old", "Warning unproven"));
+  await hub.disconnect(lease);
+  await hub.pass(30 * SECOND);
+  await hub.pass(HOUR);
+  expect(await sent(hub)).toEqual(["opened Warning old", "opened Critical agent"]);
+  await hub.backend.operatorWrites.delete("edge");
+  expect((await sent(hub)).sort()).toEqual(["resolved Critical agent", "resolved Warning old"]);
+});
+
+test("a problem that flaps is announced once, and resolved once it has settled", async ({ hub }) => {
+  const eager = { ...PAGER, afterMs: 0 };
+  const lease = await hub.join("edge", WELL);
+  for (let round = 0; round < 20; round++) {
+    for (const [status, ms] of [
+      [having("Warning web"), 20 * SECOND],
+      [WELL, 10 * SECOND],
+    ]) {
+      await hub.report(lease, status);
+      await hub.pass(ms);
+    }
+  }
+  await hub.pass(HOUR);
+  const round = ["opened Warning web", "resolved Warning web"];
+  expect(await sent(hub, eager)).toEqual([...round, ...round]);
+});
+
+test("a selector follows the labels, and a new receiver hears of what is open already", async ({ hub }) => {
+  const production = { ...PAGER, selector: parseSelector("env=prod"), afterMs: 0 };
+  const label = (env) => hub.backend.operatorWrites.label("edge", { env }, "an admin");
+  const lease = await hub.join("edge", having("Warning web"));
+  expect(await sent(hub, production)).toEqual([]);
+  await label("prod");
+  expect(await sent(hub, production)).toEqual(["opened Warning web"]);
+  await label("test");
+  await hub.report(lease, having("Warning other"));
+  expect(await sent(hub, production)).toEqual(["resolved Warning web"]);
+  await restate(hub.backend.engine, ["edge"], hub.now);
+  expect(await sent(hub, { ...PAGER, name: "new", afterMs: 0 })).toEqual(["opened Warning other"]);
+});
+
+test("a receiver that is down for a day loses nothing, and after three only what it never heard of", async ({
+  hub,
+}) => {
+  const { db } = hub.backend.engine;
+  const lease = await hub.join("edge", having("Warning heard"));
+  await hub.pass(MINUTE);
+  await sent(hub);
+  for (const status of [having("Warning unheard", "Warning open"), having("Warning open")]) {
+    await hub.report(lease, status);
+    await hub.pass(MINUTE);
+  }
+  const ids = (await queued(hub)).map(({ id }) => id);
+  await hub.pass(DAY);
+  expect([await dropExpired(db, "pager", hub.now), (await queued(hub)).map(({ id }) => id)]).toEqual([0, ids]);
+  await hub.pass(2 * DAY);
+  expect(await dropExpired(db, "pager", hub.now)).toBe(2);
+  expect(await sent(hub)).toEqual(["resolved Warning heard", "opened Warning open"]);
+});
+
+test("a cluster that comes and goes pages nobody, and is forgotten once it has been Offline long enough", async ({
+  hub,
+}) => {
+  const startedAt = hub.now;
+  for (const name of ["ci", "revoked", "back"]) await hub.enrol(name, name, { forgetAfterMs: HOUR });
+  await hub.enrol("lasting");
+  await hub.backend.operatorWrites.revoke("revoked", "an admin");
+  const namesAfter = async (ms, since = startedAt) => {
+    await hub.pass(ms);
+    await forgetDeparted(hub.backend, since, hub.now);
+    return hub.backend.view.names();
+  };
+  expect(await namesAfter(HOUR)).toHaveLength(4);
+  await hub.connect("back");
+  expect(await namesAfter(MINUTE, hub.now)).toHaveLength(4);
+  expect(await namesAfter(0)).toEqual(["back", "lasting", "revoked"]);
+  expect((await queued(hub)).map(({ problem }) => problem.cluster).sort()).toEqual(["lasting", "revoked"]);
+});
+
+const opened = (cluster, fields = {}) => ({
+  type: "problem.opened",
+  openingId: cluster,
+  at: 0,
+  problem: {
+    cluster,
+    severity: "Warning",
+    kind: "PodsFailing",
+    subject: "pod/a/b",
+    message: "it fails",
+    since: "2030-01-01T00:00:00Z",
+    ...fields,
+  },
+});
+const link = (cluster) => `https://hub/${cluster ?? "all"}`;
+
+test("a chat message says what, where and since when, and a tenant's text stays text", () => {
+  expect(chatText([opened("edge", { message: "<!channel> `x` *y*\n<https://evil|a&b>" })], link)).toBe(
+    "*Warning* <https://hub/edge|edge> Pods failing `pod/a/b`, since 2030-01-01 00:00 UTC: `&lt;!channel&gt; 'x' *y*\\u000a&lt;https://evil|a&amp;b&gt;`",
+  );
+});
+
+test("a storm is one message, with the worst first and a count of the rest", () => {
+  const storm = Array.from({ length: 1000 }, (_, index) =>
+    opened(`c${index}`, index === 999 ? { severity: "Critical" } : {}),
+  );
+  const lines = chatText([...storm, { ...storm[0], type: "problem.resolved" }], link).split("\n");
+  expect(lines).toHaveLength(12);
+  expect(lines[0]).toBe("*999 problems opened and 1 resolved, in 1000 clusters*");
+  expect(lines[1]).toMatch(/^\*Critical\* .*c999/);
+  expect(lines[11]).toBe(
+    "And 990 more: Pods failing (989), Pods failing resolved (1). <https://hub/all|See all problems>",
+  );
+});
