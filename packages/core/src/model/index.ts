@@ -18,3 +18,4 @@ export * from "./selector.ts";
 export * from "./storage.ts";
 export * from "./thresholds.ts";
 export * from "./version.ts";
+export * from "./whatif.ts";

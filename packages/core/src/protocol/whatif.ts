@@ -1,11 +1,10 @@
 /** What would happen if nodes were lost or drained, and each cluster's answer. */
 
 import * as z from "zod";
+import { WHAT_IF_ACTIONS, WHAT_IF_KINDS } from "../model/whatif.ts";
 import { MAX_REMARK_LENGTH, RemarksSchema, ScaledSchema, splitAnswers, VERDICTS, VerdictSchema } from "./fit.ts";
 import { CountSchema, rule } from "./validate.ts";
 
-export const WHAT_IF_ACTIONS = ["lose", "drain"] as const;
-export const WHAT_IF_KINDS = ["node", "zone", "pool"] as const;
 export const MAX_AFFECTED = 100;
 export const MAX_DESTINATIONS = 200;
 /** How long a hub waits for an agent's answer. */

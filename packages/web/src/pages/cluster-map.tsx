@@ -1,7 +1,7 @@
 /** The node map, on which a node, a zone or a pool can be lost or drained. */
 
-import { namedEntries } from "@fleetstat/core/model";
-import { type ClusterStatus, WHAT_IF_ACTIONS, WHAT_IF_KINDS, type WhatIf } from "@fleetstat/core/protocol";
+import { namedEntries, WHAT_IF_ACTIONS, WHAT_IF_KINDS } from "@fleetstat/core/model";
+import type { ClusterStatus, WhatIf } from "@fleetstat/core/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useRef } from "react";
 import { setParams, useParam } from "../data/location.ts";

@@ -1,4 +1,4 @@
-import { WHAT_IF_ACTIONS, WHAT_IF_KINDS } from "@fleetstat/core/protocol";
+import { WHAT_IF_ACTIONS, WHAT_IF_KINDS } from "@fleetstat/core/model";
 import { Argument, type Command } from "commander";
 import { examples } from "../../flags/examples.ts";
 import { parser } from "../../flags/parsers.ts";
