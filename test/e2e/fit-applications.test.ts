@@ -1,5 +1,6 @@
+import { finish } from "@fleetstat/core/model";
 import { pathOf } from "@fleetstat/demo/local";
-import { finish, planFit, readManifests } from "@fleetstat/planner";
+import { planFit, readManifests } from "@fleetstat/planner";
 import { expect } from "vitest";
 import { Playground } from "../harness/placement/playground.ts";
 import { randomApplication } from "../harness/placement/random-applications.ts";

@@ -1,5 +1,5 @@
-import { inBatches } from "@fleetstat/core/model";
-import { finish, planWhatIf } from "@fleetstat/planner";
+import { finish, inBatches } from "@fleetstat/core/model";
+import { planWhatIf } from "@fleetstat/planner";
 import { expect } from "vitest";
 import { Playground } from "../harness/placement/playground.ts";
 import { CASE, randomLoss } from "../harness/placement/random-losses.ts";

@@ -43,7 +43,12 @@ export class SimulatedAgent {
   ) {
     this.status = status;
     this.store = store;
-    const source = { synced: async (): Promise<void> => {}, readStatus: () => this.status, readAlarms: () => "" };
+    const source = {
+      synced: async (): Promise<void> => {},
+      readStatus: async () => this.status,
+      readAlarms: async () => "",
+      alarmsOf: () => "",
+    };
     const reporter = new Reporter({ source, initialDelayMs: 0, checkInIntervalMs: 24 * HOUR, log: QUIET });
     this.#reporter = reporter;
     this.ended = stayConnected(

@@ -10,7 +10,7 @@ import {
 } from "@fleetstat/core/protocol";
 import type { KubeClient } from "@fleetstat/kube";
 import type { HubEndpoint } from "@fleetstat/runtime";
-import { type ListenAddress, retryForever, runTogether } from "@fleetstat/runtime";
+import { type ListenAddress, paced, retryForever, runTogether } from "@fleetstat/runtime";
 import type { Logger } from "pino";
 import { explainFailure, fetchClusterId, isAccessDenied } from "./observe/identity.ts";
 import type { KubeletSettings } from "./observe/kubelet-poller.ts";
@@ -23,9 +23,10 @@ import { ResilienceKeeper } from "./questions/resilience-keeper.ts";
 import type { CredentialStore } from "./report/credentials.ts";
 import { type HubLink, Reporter } from "./report/reporter.ts";
 import { stayConnected } from "./report/stay-connected.ts";
-import { computeAlarms, computeTimedAlarms } from "./status/alarms.ts";
+import { alarmsOf, computeAlarms, computeTimedAlarms } from "./status/alarms.ts";
 import { reachableCondition } from "./status/assessment.ts";
 import type { Judgement, ResilienceHistory, Thresholds } from "./status/judgement.ts";
+import { PodTally } from "./status/load.ts";
 import { withResilience } from "./status/resilience.ts";
 import { computeStatus } from "./status/status.ts";
 
@@ -97,7 +98,7 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
     },
     log,
   });
-  let lastRead = observer.cachedObservation();
+  const tally = new PodTally();
   const reporter: Reporter = new Reporter({
     ...options,
     source: {
@@ -108,13 +109,12 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
         const { cutOff } = observer.caches.read();
         return cutOff === undefined ? undefined : reachableCondition(cutOff);
       },
-      readStatus: (before) => {
-        lastRead = observer.observe();
+      readStatus: async (before) => {
         lookout.forget();
-        return computeStatus(lastRead, judging(before));
+        return paced(computeStatus(await observer.observe(), judging(before), tally));
       },
-      readAlarmsOf: (status) => computeAlarms(lastRead, judging(status)),
-      readAlarms: (before) => computeAlarms(observer.cachedObservation(), judging(before)),
+      readAlarms: (before) => paced(computeAlarms(observer.cachedObservation(), judging(before))),
+      alarmsOf,
     },
   });
   const plans = new Plans(observer);

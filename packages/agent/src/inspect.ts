@@ -1,3 +1,4 @@
+import { finish } from "@fleetstat/core/model";
 import type { ClusterStatus, InputFile } from "@fleetstat/core/protocol";
 import type { KubeClient } from "@fleetstat/kube";
 import type { KnownCluster } from "@fleetstat/planner";
@@ -35,7 +36,8 @@ export async function inspectCluster(
   options: ReadingOptions & { kubelets: KubeletSettings; thresholds: Thresholds },
   signal: AbortSignal,
 ): Promise<ClusterStatus> {
-  return computeStatus(await observeOnce(options, STATUS_RESOURCE_NAMES, options.kubelets, signal), options.thresholds);
+  const observation = await observeOnce(options, STATUS_RESOURCE_NAMES, options.kubelets, signal);
+  return finish(computeStatus(observation, options.thresholds));
 }
 
 /** All that the planner reads of a live cluster. */
@@ -68,7 +70,7 @@ async function observeOnce(
     );
     await observer.readOnce(signal);
     signal.throwIfAborted();
-    return observer.observe();
+    return await observer.observe();
   } catch (error) {
     throw explainFailure(client, error);
   } finally {
@@ -90,7 +92,7 @@ export interface InspectedDump {
 export function inspectSaved(observation: Observation, thresholds: Thresholds): InspectedDump {
   const { records } = observation;
   const saved = withEmptyKindsUnknown(observation);
-  const status = computeStatus(saved, thresholds);
+  const status = finish(computeStatus(saved, thresholds));
   const gaps = gapsOf(saved);
   const failingFor = (problemAfterMs: number): number =>
     workloadProblems(saved, { ...thresholds, problemAfterMs }).length;
@@ -104,7 +106,7 @@ export function inspectSaved(observation: Observation, thresholds: Thresholds): 
 
 /** The same, of files in memory that are known to hold the whole cluster: what they lack, it has none of. */
 export function inspectWhole(files: readonly InputFile[], version: string, thresholds: Thresholds): ClusterStatus {
-  return computeStatus(observeDump(files, version, Date.now()), thresholds);
+  return finish(computeStatus(observeDump(files, version, Date.now()), thresholds));
 }
 
 /** A dump as the planner takes it: a kind that it has no object of is planned as having none. */

@@ -1,4 +1,4 @@
-import { HOUR } from "@fleetstat/core/model";
+import { finish, HOUR } from "@fleetstat/core/model";
 import { expect, onTestFinished, test } from "vitest";
 import { digestOf, Reporter } from "../src/index.ts";
 
@@ -15,7 +15,12 @@ function setUp(options = {}) {
     revision: 0,
     synced: Promise.resolve(),
   };
-  const source = { synced: () => world.synced, readStatus: () => world.status, readAlarms: () => world.alarms };
+  const source = {
+    synced: () => world.synced,
+    readStatus: () => world.status,
+    readAlarms: () => world.alarms,
+    alarmsOf: () => world.alarms,
+  };
   const reporter = new Reporter({ source, initialDelayMs: 0, checkInIntervalMs: 500 * HOUR, log, ...options });
   let life = new AbortController();
   onTestFinished(() => life.abort());
@@ -28,7 +33,10 @@ function setUp(options = {}) {
     life.abort();
     life = new AbortController();
     reporter
-      .serve({ welcome: { revision: world.revision, digest: holds && digestOf(holds) }, submit, note }, life.signal)
+      .serve(
+        { welcome: { revision: world.revision, digest: holds && finish(digestOf(holds)) }, submit, note },
+        life.signal,
+      )
       .catch(() => {});
   };
   const checkIn = async (status = world.status) => {
@@ -63,7 +71,7 @@ test("a problem that opens while a status is being computed does not wait for th
     synced: async () => {},
     readStatus: () => ({ problems: problemsAt(seconds++) }),
     readAlarms: () => problemsAt(seconds),
-    readAlarmsOf: ({ problems }) => problems,
+    alarmsOf: ({ problems }) => problems,
   };
   const { world, reporter, connect } = setUp({ source });
   connect();

@@ -1,6 +1,6 @@
 /** A cluster as an agent follows it, with no API server, and on a clock that the test moves. */
 
-import { FULL_PERCENT, listedProblems, PROBLEM_AFTER_MS, reportedHealth } from "@fleetstat/core/model";
+import { FULL_PERCENT, finish, listedProblems, PROBLEM_AFTER_MS, reportedHealth } from "@fleetstat/core/model";
 import { type KubeObject, ownedBy, type PodOptions, pod } from "@fleetstat/demo/local";
 import { keyOf } from "@fleetstat/kube";
 import { afterEach, beforeEach, vi } from "vitest";
@@ -10,6 +10,7 @@ import { Measurements } from "../src/observe/measurements.ts";
 import { auditQuotas } from "../src/observe/quota-audit.ts";
 import { RESOURCE_NAMES, RESOURCES } from "../src/observe/resources.ts";
 import { computeAlarms, computeTimedAlarms } from "../src/status/alarms.ts";
+import { PodTally } from "../src/status/load.ts";
 import { computeStatus } from "../src/status/status.ts";
 
 /** The builders date their objects by `Date`, so that stands still until `pass` moves it. */
@@ -40,6 +41,7 @@ class WatchedCluster {
   measurements?: Measurements;
   autoscaler;
   reported;
+  #tally = new PodTally();
 
   apply(...objects: (KubeObject | KubeObject[])[]) {
     for (const object of objects.flat()) {
@@ -68,7 +70,7 @@ class WatchedCluster {
 
   /** The document of a check-in, which later ones hold on to. */
   report() {
-    this.reported = JSON.parse(JSON.stringify(computeStatus(this.#observe(), this.#judgement())));
+    this.reported = JSON.parse(JSON.stringify(finish(computeStatus(this.#observe(), this.#judgement(), this.#tally))));
     return this.reported;
   }
 
@@ -87,7 +89,7 @@ class WatchedCluster {
 
   alarms() {
     const [observation, judgement] = [this.#observe(), this.#judgement()];
-    return { all: computeAlarms(observation, judgement), timed: computeTimedAlarms(observation, judgement) };
+    return { all: finish(computeAlarms(observation, judgement)), timed: computeTimedAlarms(observation, judgement) };
   }
 
   #judgement() {
@@ -98,6 +100,6 @@ class WatchedCluster {
     const { records, measurements, version, autoscaler } = this;
     const now = Date.now();
     const known = { cluster: { id: "test", version }, agent: { version: "test" }, unreadable: [], unavailable: {} };
-    return { ...known, now, records, measurements, autoscaler, quotaAudits: auditQuotas(records, now) };
+    return { ...known, now, records, measurements, autoscaler, quotaAudits: finish(auditQuotas(records, now)) };
   }
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, messageOf, SECOND } from "@fleetstat/core/model";
 import { validate } from "@fleetstat/core/protocol";
-import { contentOf, hasStatus, readLines, retryForever, TimeoutError } from "@fleetstat/runtime";
+import { contentOf, giveWay, hasStatus, readLines, retryForever, TimeoutError } from "@fleetstat/runtime";
 import pRetry from "p-retry";
 import * as z from "zod";
 import type { KubeClient } from "./client.ts";
@@ -186,6 +186,7 @@ export class Mirror<Item> {
       reader.write(chunk);
       bytes += chunk.length;
       this.progress = { listed: listed + items, total };
+      await giveWay();
     }
     const page = validate(PageSchema, reader.end(), `the list of ${path}`);
     this.#limit = limitAfterPage(this.#limit, { items, bytes, ms: performance.now() - started });
@@ -217,6 +218,7 @@ export class Mirror<Item> {
       this.#apply(snapshot, validate(EventSchema, JSON.parse(line), "a watch event"));
       heard = true;
       onAlive();
+      await giveWay();
     }
     if (!heard && performance.now() - started < SECOND) throw new Error("the server ended the watch at once");
     onAlive();

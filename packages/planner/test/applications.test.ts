@@ -1,6 +1,7 @@
+import { finish } from "@fleetstat/core/model";
 import { container, node, object, pod } from "@fleetstat/demo/local";
 import { describe, expect, test } from "vitest";
-import { finish, planFit } from "../src/index.ts";
+import { planFit } from "../src/index.ts";
 import { fitIn, HOST, known, manifestsIn, planIn } from "./fitting.ts";
 import {
   apart,

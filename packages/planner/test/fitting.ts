@@ -1,10 +1,11 @@
 /** Plans on a cluster that is given as Kubernetes objects. */
 
 import { savedForPlanning } from "@fleetstat/agent";
+import { finish } from "@fleetstat/core/model";
 import { applicationOf } from "@fleetstat/core/protocol";
 import { container } from "@fleetstat/demo/local";
 import { observeDump } from "../../agent/src/observe/dump.ts";
-import { finish, planFit, readManifests } from "../src/index.ts";
+import { planFit, readManifests } from "../src/index.ts";
 
 export const HOST = "kubernetes.io/hostname";
 

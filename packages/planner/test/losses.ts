@@ -1,5 +1,6 @@
+import { finish } from "@fleetstat/core/model";
 import { object, ownedBy, pod, running } from "@fleetstat/demo/local";
-import { finish, planResilience, planWhatIf } from "../src/index.ts";
+import { planResilience, planWhatIf } from "../src/index.ts";
 import { known } from "./fitting.ts";
 
 /** The running pods of `KIND NAME` in the default namespace, one on each node named. */

@@ -1,9 +1,10 @@
+import { finish } from "@fleetstat/core/model";
 import { ClusterFitSchema } from "@fleetstat/core/protocol";
 import { object, quota } from "@fleetstat/demo/local";
 import { expect, test } from "vitest";
 import { INPUTS, mangleText, OPTIONS } from "../../../test/harness/fuzzing.ts";
 import { Dice } from "../../../test/harness/seeded.ts";
-import { finish, type Manifests, planFit, readManifests } from "../src/index.ts";
+import { type Manifests, planFit, readManifests } from "../src/index.ts";
 import { HOST, known } from "./fitting.ts";
 import {
   apart,

@@ -14,6 +14,7 @@ export {
 } from "./http.ts";
 export { type DialOptions, HubEndpoint, hubAddress, type Transport } from "./hub-endpoint.ts";
 export { Outbound } from "./outbound.ts";
+export { giveWay, paced } from "./pacing.ts";
 export { pinOf } from "./pin.ts";
 export { proxyAddressFor, tunnelThrough } from "./proxy.ts";
 export { RateLimit } from "./rate-limit.ts";

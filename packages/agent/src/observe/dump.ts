@@ -1,4 +1,4 @@
-import { getOrCreate, messageOf } from "@fleetstat/core/model";
+import { finish, getOrCreate, messageOf } from "@fleetstat/core/model";
 import {
   type FoundObject,
   type InputFile,
@@ -88,7 +88,7 @@ export class DumpRecords {
       records: { resourcequotas: new Map(), persistentvolumeclaims: new Map(), ...records },
       unavailable: {},
       autoscaler: this.#autoscaler,
-      quotaAudits: auditQuotas(records, now),
+      quotaAudits: finish(auditQuotas(records, now)),
     };
   }
 }

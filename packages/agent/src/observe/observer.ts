@@ -1,6 +1,6 @@
 import { MINUTE, SECOND } from "@fleetstat/core/model";
 import type { KubeClient } from "@fleetstat/kube";
-import { every, runTogether } from "@fleetstat/runtime";
+import { every, paced, runTogether } from "@fleetstat/runtime";
 import type { Logger } from "pino";
 import { AutoscalerPoller } from "./autoscaler-poller.ts";
 import { Caches } from "./caches.ts";
@@ -10,7 +10,7 @@ import { KubeletPoller, type KubeletSettings } from "./kubelet-poller.ts";
 import type { Observation } from "./observation.ts";
 import { bearsOnPlacement } from "./placement-changes.ts";
 import { auditQuotas, LASTING_MS, type QuotaAudits } from "./quota-audit.ts";
-import { MAIN_RESOURCE_NAMES, type Resource } from "./resources.ts";
+import { MAIN_RESOURCE_NAMES, type Records, type Resource, STATUS_RESOURCE_NAMES } from "./resources.ts";
 
 const VERSION_PERIOD_MS = 5 * MINUTE;
 /** An audit looks at every pod, so after each one there is a rest of this many times its length. */
@@ -112,10 +112,16 @@ export class Observer {
     await runTogether(signal, [async (scope) => this.poller?.poll(scope)]);
   }
 
-  /** With the quotas counted now. */
-  observe(): Observation {
-    this.#audit();
-    return this.cachedObservation();
+  /** Of one moment, so it can be worked on in steps, and with the quotas counted as of that moment. */
+  async observe(): Promise<Observation> {
+    const live = this.cachedObservation();
+    const copies = STATUS_RESOURCE_NAMES.flatMap((name) => {
+      const records: ReadonlyMap<string, unknown> | undefined = live.records[name];
+      return records ? [[name, new Map(records)]] : [];
+    });
+    const records: Records = { ...live.records, ...Object.fromEntries(copies) };
+    const measurements = live.measurements?.copy();
+    return { ...live, records, measurements, quotaAudits: await this.#audit(records) };
   }
 
   /** With the quotas as they were last counted, which costs nothing for each pod. */
@@ -132,12 +138,14 @@ export class Observer {
     };
   }
 
-  #audit(): void {
+  async #audit(records: Records): Promise<QuotaAudits> {
     const started = performance.now();
-    this.#audits = auditQuotas(this.caches.read().records, this.#options.client.now(), this.#audits);
+    this.#auditDue = false;
+    const audits = await paced(auditQuotas(records, this.#options.client.now(), this.#audits));
+    this.#audits = audits;
     this.#auditedAt = performance.now();
     this.#auditMs = this.#auditedAt - started;
-    this.#auditDue = false;
+    return audits;
   }
 
   /** An upgrade restarts the API server, so the end of a failure is a reason to ask again. */
@@ -167,7 +175,7 @@ export class Observer {
   #followClock(signal: AbortSignal): Promise<never> {
     const { onChange, onTick } = this.#options;
     let before = "";
-    return every(SECOND, signal, () => {
+    return every(SECOND, signal, async () => {
       const { records, cutOff, unavailable, unreadable } = this.caches.read();
       const state = `${cutOff !== undefined} ${Object.keys(unavailable)} ${unreadable.length}`;
       if (state !== before) onChange();
@@ -176,7 +184,7 @@ export class Observer {
       const restedMs = performance.now() - this.#auditedAt;
       const due = (this.#auditDue || restedMs > LASTING_MS) && restedMs > this.#auditMs * AUDIT_REST;
       if (due && this.caches.synced && records.resourcequotas?.size) {
-        this.#audit();
+        await this.#audit(records);
         onChange();
       }
       onTick?.();

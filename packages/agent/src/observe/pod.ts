@@ -5,11 +5,10 @@ import {
   ActualResourcesSchema,
   claimNamesOf,
   type PodFacts,
-  type PodShape,
   PodSpecSchema,
   packLabels,
-  shapeKey,
   shapeOf,
+  sharedShape,
 } from "@fleetstat/planner";
 import * as z from "zod";
 import { ContainerStateSchema, faultOf, type PodFault } from "./pod-fault.ts";
@@ -45,8 +44,8 @@ export interface PodRecord extends PodFacts {
   fault?: PodFault;
 }
 
-const shapes = new Interner<PodShape>();
 const texts = new Interner<string>();
+const shared = (text: string): string => texts.get(text, () => text);
 
 export function toPodRecord(object: unknown, previous: PodRecord | undefined, now: number): PodRecord {
   const { metadata, spec, status } = validate(PodSchema, object, "pod");
@@ -55,14 +54,13 @@ export function toPodRecord(object: unknown, previous: PodRecord | undefined, no
   // A DaemonSet pins each of its pods to a node by affinity, which would give each a shape of its own.
   if (owner?.kind === "daemonset" && spec.nodeName && spec.affinity) spec.affinity.nodeAffinity = undefined;
   const shape = shapeOf(metadata.namespace, spec, status ?? undefined);
-  const shared = (text: string): string => texts.get(text, () => text);
   const finished = status?.phase === "Succeeded" || status?.phase === "Failed";
   const placeholder = (spec.priority ?? 0) < 0 && status?.phase !== "Running";
   const expected = !finished && !deletionTimestamp && !placeholder;
   const earlier = previous && (previous.fault ?? null);
   const fault = expected ? faultOf({ metadata, spec, status: status ?? {} }, earlier, now) : undefined;
   const record: PodRecord = {
-    shape: shapes.get(shapeKey(shape), () => shape),
+    shape: sharedShape(shape, previous?.shape),
     labels: shared(packLabels(metadata.labels)),
     node: spec.nodeName ? shared(spec.nodeName) : undefined,
     nominatedNode: spec.nodeName ? undefined : (status?.nominatedNodeName ?? undefined),
@@ -71,7 +69,7 @@ export function toPodRecord(object: unknown, previous: PodRecord | undefined, no
       ? Date.parse(deletionTimestamp) + (grace ?? Number.POSITIVE_INFINITY) * SECOND
       : undefined,
     unready: unreadinessOf(status ?? {}),
-    owner,
+    owner: owner && owner.subject === previous?.owner?.subject ? (previous?.owner ?? owner) : owner,
     claims: claimNamesOf(metadata.name, spec).join() || undefined,
     fault: isDeepStrictEqual(fault, previous?.fault) ? previous?.fault : fault,
   };

@@ -1,4 +1,4 @@
-import { type Amounts, isEnforced, MINUTE } from "@fleetstat/core/model";
+import { type Amounts, areEqual, eachInSteps, isEnforced, MINUTE, type Work } from "@fleetstat/core/model";
 import type { QuotaRecord } from "@fleetstat/planner";
 import { countQuotas } from "./quota-count.ts";
 import type { Records } from "./resources.ts";
@@ -17,15 +17,16 @@ export interface QuotaAudit {
 export type QuotaAudits = ReadonlyMap<string, QuotaAudit>;
 
 /** Checks each quota's status against its spec and our own count. With no earlier audit, every difference is reported. */
-export function auditQuotas(records: Records, now: number, earlier?: QuotaAudits): QuotaAudits {
+export function* auditQuotas(records: Records, now: number, earlier?: QuotaAudits): Work<QuotaAudits> {
   const audits = new Map<string, QuotaAudit>();
-  for (const [name, observed] of countQuotas(records, now)) {
-    const quota = records.resourcequotas?.get(name);
+  yield* eachInSteps(yield* countQuotas(records, now), ([name, counted]) => {
+    const [quota, before] = [records.resourcequotas?.get(name), earlier?.get(name)];
+    const observed = before && areEqual(before.observed, counted) ? before.observed : counted;
     const keys = quota ? differingKeys(quota, observed) : [];
-    const differences = new Map(keys.map((key) => [key, earlier?.get(name)?.differences.get(key) ?? now]));
+    const differences = new Map(keys.map((key) => [key, before?.differences.get(key) ?? now]));
     const outOfSync = keys.filter((key) => !earlier || now - (differences.get(key) ?? now) >= LASTING_MS);
     audits.set(name, { observed, differences, outOfSync });
-  }
+  });
   return audits;
 }
 

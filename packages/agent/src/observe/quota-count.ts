@@ -1,15 +1,7 @@
 /** Counts a quota's use as the quota controller would. Pure. */
 
-import { type Amounts, getOrCreate, NANO, type Requirement } from "@fleetstat/core/model";
-import {
-  claimCharge,
-  countsClaims,
-  countsPods,
-  type PodShape,
-  podCharge,
-  podIsInScope,
-  type QuotaRecord,
-} from "@fleetstat/planner";
+import { type Amounts, eachInSteps, getOrCreate, NANO, type Requirement, type Work } from "@fleetstat/core/model";
+import { claimCharge, countsClaims, countsPods, podCharge, podIsInScope } from "@fleetstat/planner";
 import type { RecordOf, Records, Resource } from "./resources.ts";
 
 const COUNTED = ["services", "replicationcontrollers", "resourcequotas", "persistentvolumeclaims"] as const;
@@ -22,55 +14,60 @@ export function sourceOf(key: string): Resource | undefined {
   return COUNTED.find((name) => key === name || key === `count/${name}`);
 }
 
-/** What one namespace holds. */
-class Contents {
-  readonly pods = new Map<PodShape, { all: number; live: number }>();
-  readonly others = new Map<Resource, RecordOf<(typeof COUNTED)[number]>[]>();
-
-  use(key: string, source: Resource, scopes: readonly Requirement[]): bigint {
-    let total = 0n;
-    if (source === "pods") {
-      for (const [shape, { all, live }] of this.pods) {
-        if (podIsInScope(scopes, shape)) total += podCharge(key, shape) * BigInt(key === "count/pods" ? all : live);
-      }
-    }
-    for (const record of this.others.get(source) ?? []) {
-      if ("chargedNanos" in record) total += claimCharge(key, scopes, record);
-      else if (scopes.length > 0) break;
-      else if ("nodePorts" in record && key === "services.nodeports") total += BigInt(record.nodePorts) * NANO;
-      else if (!("loadBalancer" in record && key === "services.loadbalancers") || record.loadBalancer) total += NANO;
-    }
-    return total;
-  }
+/** One quota's use of the keys that are counted from one collection. */
+interface Count {
+  scopes: readonly Requirement[];
+  keys: string[];
+  observed: Map<string, bigint>;
 }
 
 /** For each quota, the use of each of its keys whose collection is known. */
-export function countQuotas(records: Records, now: number): Map<string, Amounts> {
-  const quotas = [...(records.resourcequotas ?? [])];
-  if (quotas.length === 0) return new Map();
-  const contents = new Map(quotas.map(([, { namespace }]) => [namespace, new Contents()]));
-
-  for (const { shape, finished, releasedAt = now } of records.pods.values()) {
-    const pods = contents.get(shape.namespace)?.pods;
-    if (!pods) continue;
-    const count = pods.get(shape) ?? { all: 0, live: 0 };
-    if (count.all++ === 0) pods.set(shape, count);
-    if (!finished && releasedAt >= now) count.live++;
-  }
-  for (const source of COUNTED) {
-    for (const record of records[source]?.values() ?? []) {
-      const others = contents.get(record.namespace)?.others;
-      if (others) getOrCreate(others, source, () => []).push(record);
-    }
-  }
-
-  const count = ({ namespace, hard, scopes }: QuotaRecord): Amounts => {
+export function* countQuotas(records: Records, now: number): Work<Map<string, Amounts>> {
+  const uses = new Map<string, Amounts>();
+  /** By collection, and then by namespace. */
+  const counts = new Map<Resource, Map<string, Count[]>>();
+  yield* eachInSteps(records.resourcequotas ?? [], ([name, { namespace, hard, scopes }]) => {
     const observed = new Map<string, bigint>();
+    const keysOf = new Map<Resource, string[]>();
     for (const key of hard.keys()) {
       const source = sourceOf(key);
-      if (source && records[source]) observed.set(key, contents.get(namespace)?.use(key, source, scopes) ?? 0n);
+      if (!source || !records[source]) continue;
+      observed.set(key, 0n);
+      getOrCreate(keysOf, source, () => []).push(key);
     }
-    return observed;
-  };
-  return new Map(quotas.map(([name, quota]) => [name, count(quota)]));
+    for (const [source, keys] of keysOf) {
+      const byNamespace = getOrCreate(counts, source, () => new Map<string, Count[]>());
+      getOrCreate(byNamespace, namespace, () => []).push({ scopes, keys, observed });
+    }
+    uses.set(name, observed);
+  });
+
+  const ofPods = counts.get("pods");
+  yield* eachInSteps(ofPods ? records.pods.values() : [], ({ shape, finished, releasedAt = now }) => {
+    const isLive = !finished && releasedAt >= now;
+    for (const count of ofPods?.get(shape.namespace) ?? [])
+      if (podIsInScope(count.scopes, shape))
+        charge(count, (key) => (isLive || key === "count/pods" ? podCharge(key, shape) : 0n));
+  });
+  for (const source of COUNTED) {
+    const byNamespace = counts.get(source);
+    yield* eachInSteps<Counted>((byNamespace && records[source]?.values()) ?? [], (record) => {
+      for (const count of byNamespace?.get(record.namespace) ?? [])
+        charge(count, (key) => chargeOf(key, count.scopes, record));
+    });
+  }
+  return uses;
+}
+
+function charge({ keys, observed }: Count, amountOf: (key: string) => bigint): void {
+  for (const key of keys) observed.set(key, (observed.get(key) ?? 0n) + amountOf(key));
+}
+
+type Counted = RecordOf<(typeof COUNTED)[number]>;
+
+function chargeOf(key: string, scopes: readonly Requirement[], record: Counted): bigint {
+  if ("chargedNanos" in record) return claimCharge(key, scopes, record);
+  if (scopes.length > 0) return 0n;
+  if ("nodePorts" in record && key === "services.nodeports") return BigInt(record.nodePorts) * NANO;
+  return "loadBalancer" in record && key === "services.loadbalancers" && !record.loadBalancer ? 0n : NANO;
 }

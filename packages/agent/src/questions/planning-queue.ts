@@ -1,5 +1,5 @@
+import type { Work } from "@fleetstat/core/model";
 import { SECOND } from "@fleetstat/core/model";
-import type { Work } from "@fleetstat/planner";
 import { inSlices } from "./slices.ts";
 
 const MOST_WAITING = 8;

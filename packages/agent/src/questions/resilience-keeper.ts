@@ -30,6 +30,8 @@ export class ResilienceKeeper {
   /** Changes are numbered, to tell whether the last answer has them all. */
   readonly #changes = { seen: 1, answered: 0 };
   #isAwaited = false;
+  /** How much CPU the last answer took, or the present one so far. */
+  #tookMs = 0;
   #savedMs = MOST_SAVED_MS;
   #savedAt = performance.now();
 
@@ -42,8 +44,9 @@ export class ResilienceKeeper {
     if (this.#changes.seen++ === this.#changes.answered) this.#bell.ring();
   }
 
-  /** Resolves when the answer has every change so far, or soon anyway. */
+  /** Resolves when the answer has every change so far, or soon anyway; at once, where that is hopeless. */
   async caughtUp(signal: AbortSignal): Promise<void> {
+    if (this.#tookMs > CHECK_IN_WAITS_MS) return;
     const { seen } = this.#changes;
     const endsAt = performance.now() + CHECK_IN_WAITS_MS;
     this.#isAwaited = this.#changes.answered < seen;
@@ -69,8 +72,13 @@ export class ResilienceKeeper {
     const observation = observe();
     if (!observation) return;
     const { seen } = this.#changes;
+    this.#tookMs = 0;
+    const beforeSlice = (lastMs: number): Promise<void> => {
+      this.#tookMs += lastMs;
+      return this.#rest(lastMs, signal);
+    };
     try {
-      onResult(await inSlices(planResilience(observation), (lastMs) => this.#rest(lastMs, signal)));
+      onResult(await inSlices(planResilience(observation), beforeSlice));
     } catch (err) {
       signal.throwIfAborted();
       log.warn({ err }, "cannot work out the cluster's resilience");

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { Work } from "@fleetstat/planner";
+import type { Work } from "@fleetstat/core/model";
 
 export const SLICE_MS = 15;
 

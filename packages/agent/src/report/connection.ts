@@ -1,4 +1,5 @@
-import { deflateRawSync } from "node:zlib";
+import { promisify } from "node:util";
+import { deflateRaw, deflateRawSync } from "node:zlib";
 import { messageOf, SECOND } from "@fleetstat/core/model";
 import {
   type AgentMessage,
@@ -20,7 +21,11 @@ import type { HubLink } from "./reporter.ts";
 const HANDSHAKE_MS = 10 * SECOND;
 /** Below this, compression saves less than it costs the hub. */
 const DEFLATE_FROM_BYTES = 900;
+/** From this size it takes long enough to be done on another thread. */
+const DEFLATE_ASIDE_FROM_BYTES = 256 * 1024;
 const MAX_HUB_MESSAGE_BYTES = 1024 * 1024;
+
+const frameOf = (text: string): string | Buffer => (text.length < DEFLATE_FROM_BYTES ? text : deflateRawSync(text));
 
 export interface ConnectionOptions {
   hub: HubEndpoint;
@@ -126,28 +131,29 @@ class Connection {
     await this.#options.serve(link, this.#life.signal).catch((error: unknown) => this.#end(error));
   }
 
-  #submit(report: Report, link: HubLink): Promise<Receipt> {
+  async #submit(report: Report, link: HubLink): Promise<Receipt> {
+    const text = JSON.stringify(report);
+    const bytes = Buffer.byteLength(text);
+    if (bytes > MAX_MESSAGE_BYTES) {
+      // The hub must hear of it, or it would go on showing the last report as current.
+      link.note({ type: "tooLarge" });
+      throw new Refusal("TooLarge", "the report is over the limit of 32 MiB");
+    }
+    const frame = bytes < DEFLATE_ASIDE_FROM_BYTES ? frameOf(text) : await promisify(deflateRaw)(text);
     return new Promise((resolve, reject) => {
       this.#life.signal.throwIfAborted();
-      const text = JSON.stringify(report);
-      if (Buffer.byteLength(text) > MAX_MESSAGE_BYTES) {
-        // The hub must hear of it, or it would go on showing the last report as current.
-        link.note({ type: "tooLarge" });
-        throw new Refusal("TooLarge", "the report is over the limit of 32 MiB");
-      }
       this.#onReceipt = resolve;
       this.#onEnd = reject;
-      this.#sendText(text);
+      this.#sendFrame(frame);
     });
   }
 
   #send(message: AgentMessage): void {
-    this.#sendText(JSON.stringify(message));
+    this.#sendFrame(frameOf(JSON.stringify(message)));
   }
 
-  #sendText(text: string): void {
-    if (this.#socket.readyState !== WebSocket.OPEN) return;
-    this.#socket.send(text.length < DEFLATE_FROM_BYTES ? text : deflateRawSync(text));
+  #sendFrame(frame: string | Buffer): void {
+    if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(frame);
   }
 
   #endAfter(ms: number): NodeJS.Timeout {

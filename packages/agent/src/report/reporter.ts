@@ -1,6 +1,5 @@
-import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Condition, canonicalJson, diff, SECOND } from "@fleetstat/core/model";
+import { type Condition, SECOND } from "@fleetstat/core/model";
 import {
   type CheckInNote,
   type ClusterStatus,
@@ -10,8 +9,9 @@ import {
   type Report,
   type Welcome,
 } from "@fleetstat/core/protocol";
-import { Bell, retryForever } from "@fleetstat/runtime";
+import { Bell, paced, retryForever } from "@fleetstat/runtime";
 import type { Logger } from "pino";
+import { digestOf, patchBetween } from "./comparing.ts";
 
 /** A burst of changes within this time makes one report. */
 const COALESCE_MS = 500;
@@ -31,11 +31,11 @@ export interface StatusSource {
   /** Why there is still none, in words for an operator. */
   readDelay?(): string;
   /** `before` is the last status that the hub acknowledged. */
-  readStatus(before: ClusterStatus | undefined): ClusterStatus;
+  readStatus(before: ClusterStatus | undefined): Promise<ClusterStatus>;
   /** Cheap text that changes when a report should not wait for the check-in. */
-  readAlarms(before: ClusterStatus | undefined): string;
-  /** The same, as of the moment when the last status was read, for alarms that change with time alone. */
-  readAlarmsOf?(status: ClusterStatus): string;
+  readAlarms(before: ClusterStatus | undefined): Promise<string>;
+  /** The same, of a status that was read. */
+  alarmsOf(status: ClusterStatus): string;
 }
 
 export interface HubLink {
@@ -101,8 +101,8 @@ export class Reporter {
       const checkIn = async (): Promise<void> => {
         await source.settled?.(signal);
         const number = ++this.#checkIns.begun;
-        const status = source.readStatus(this.acknowledged);
-        alarms = source.readAlarmsOf?.(status) ?? source.readAlarms(status);
+        const status = await source.readStatus(this.acknowledged);
+        alarms = source.alarmsOf(status);
         stored = await this.#bringUpToDate(link, stored, status);
         this.#checkIns.done = number;
         this.#bell.ring();
@@ -153,7 +153,7 @@ export class Reporter {
       if (this.#changed) {
         await sleep(COALESCE_MS, undefined, { signal });
         this.#changed = false;
-        if (source.readAlarms(this.acknowledged) !== reportedAlarms) return;
+        if ((await source.readAlarms(this.acknowledged)) !== reportedAlarms) return;
       } else {
         await this.#bell.next(signal, waitMs);
       }
@@ -162,7 +162,7 @@ export class Reporter {
 
   async #bringUpToDate(link: HubLink, stored: Stored, status: ClusterStatus): Promise<Stored> {
     const { log } = this.#options;
-    const digest = digestOf(status);
+    const digest = await paced(digestOf(status));
     if (digest === stored.digest) {
       this.#acknowledged = { status, digest };
       link.note({ type: "unchanged", revision: stored.revision });
@@ -170,7 +170,7 @@ export class Reporter {
       return stored;
     }
     const base = this.#acknowledged?.digest === stored.digest ? this.#acknowledged?.status : undefined;
-    const patch = base && diff(base, status);
+    const patch = base && (await paced(patchBetween(base, status)));
     let receipt = patch && (await link.submit({ type: "patch", base: stored.revision, digest, patch }));
     const whole = !receipt || receipt.type === "outOfStep";
     if (!receipt || whole) receipt = await link.submit({ type: "status", digest, status });
@@ -180,9 +180,4 @@ export class Reporter {
     log.info({ revision: receipt.revision, whole }, "report stored");
     return { revision: receipt.revision, digest };
   }
-}
-
-/** Equal documents have equal digests, so an agent can tell what the hub holds without being sent it. */
-export function digestOf(status: object): string {
-  return createHash("sha256").update(canonicalJson(status)).digest("base64url").slice(0, 22);
 }

@@ -6,12 +6,14 @@ import {
   muchChangedResource,
   type Problem,
   problemKey,
+  type Work,
   writeAmounts,
 } from "@fleetstat/core/model";
-import type { ClusterStatus } from "@fleetstat/core/protocol";
+import type { ClusterStatus, NodeDescription } from "@fleetstat/core/protocol";
 import type { Observation } from "../observe/observation.ts";
 import { assess } from "./assessment.ts";
 import type { Judgement } from "./judgement.ts";
+import { describeNode } from "./nodes.ts";
 import { claimProblems } from "./problems.ts";
 import { resilienceProblems } from "./resilience.ts";
 import { phasesOf, stuckTaintOf } from "./standing.ts";
@@ -19,18 +21,33 @@ import { workloadProblems } from "./workloads.ts";
 
 const identify = (problem: Problem): string => `${problem.severity} ${problemKey(problem)} ${problem.system}`;
 
-/** A problem's counts and words are left out, so a cluster that is steadily broken stays quiet. */
-export function computeAlarms(observation: Observation, judgement: Judgement): string {
-  const { conditions, phases, problems } = assess(observation, judgement);
-  const unwell = [...observation.records.nodes.values()]
-    .filter(({ faults }) => Object.keys(faults).length > 0)
-    .map(({ name, faults }) => `${name} ${Object.keys(faults)} ${phases.get(name)}`);
+export function* computeAlarms(observation: Observation, judgement: Judgement): Work<string> {
+  const { records, now } = observation;
+  const { conditions, phases, problems } = yield* assess(observation, judgement);
+  const unwell = [...records.nodes.values()].filter(({ faults }) => Object.keys(faults).length > 0);
+  const alarms = alarmsOf({
+    conditions,
+    nodes: Object.fromEntries(unwell.map((node) => [node.name, describeNode(node, phases, now)])),
+    problems: Object.fromEntries(problems.items.map((problem) => [problemKey(problem), problem])),
+    resilience: judgement.resilience?.current,
+  });
+  return hasChangedMuchInSize(observation, judgement.before) ? `${alarms} resized` : alarms;
+}
+
+type Alarming = Pick<ClusterStatus, "conditions" | "problems" | "resilience"> & {
+  nodes: Record<string, NodeDescription>;
+};
+
+/** Those of a document. A problem's counts and words are left out, so a cluster that is steadily broken stays quiet. */
+export function alarmsOf({ conditions, nodes, problems = {}, resilience }: Alarming): string {
+  const unwell = Object.entries(nodes).flatMap(([name, { problems: faults, failed, phase }]) =>
+    faults ? `${name} ${Object.keys(faults)} ${failed} ${phase}` : [],
+  );
   return JSON.stringify([
     mapValues(conditions, ({ status, reason }) => `${status} ${reason}`),
     unwell.sort(),
-    problems.items.map(identify),
-    [judgement.resilience?.current.node?.verdict, judgement.resilience?.current.zone?.verdict],
-    hasChangedMuchInSize(observation, judgement.before),
+    Object.values(problems).map(identify),
+    [resilience?.node?.verdict, resilience?.zone?.verdict],
   ]);
 }
 

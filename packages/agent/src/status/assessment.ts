@@ -5,6 +5,7 @@ import {
   keepWorst,
   MOST_NODES_NOT_READY,
   type ProblemList,
+  type Work,
 } from "@fleetstat/core/model";
 import type { ClusterStatus } from "@fleetstat/core/protocol";
 import type { Observation } from "../observe/observation.ts";
@@ -35,16 +36,18 @@ export function reachableCondition(cutOff: string | undefined): Condition {
   };
 }
 
-export function assess(observation: Observation, judgement: Judgement): Assessment {
+export function* assess(observation: Observation, judgement: Judgement): Work<Assessment> {
   const { cutOff, unreadable, records, now } = observation;
   const { fullAtPercent, before } = judgement;
   const phases = phasesOf(records, now);
   const workloads = workloadProblems(observation, judgement);
+  yield;
   const maps = {
-    quotas: describeQuotas(observation, fullAtPercent, before?.quotas),
-    volumes: describeVolumes(observation, fullAtPercent, before?.volumes),
+    quotas: yield* describeQuotas(observation, fullAtPercent, before?.quotas),
+    volumes: yield* describeVolumes(observation, fullAtPercent, before?.volumes),
     ephemeralVolumes: describeEphemeralVolumes(observation, fullAtPercent, before?.ephemeralVolumes),
   };
+  yield;
   const conditions: Conditions = {
     ApiServerReachable: reachableCondition(cutOff),
     ...nodeConditions([...records.nodes.values()], phases),
@@ -58,6 +61,7 @@ export function assess(observation: Observation, judgement: Judgement): Assessme
     const message = `${plural(unreadable.length, "object")} in no figure: ${showSome(names)}`;
     conditions.ObjectsReadable = { status: "False", reason: "UnreadableObjects", message };
   }
+  yield;
   const problems = keepWorst([
     ...nodeProblems(observation, phases, conditions.NodesReady?.reason === MOST_NODES_NOT_READY),
     ...workloads,

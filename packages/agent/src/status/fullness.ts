@@ -1,7 +1,8 @@
 /** When something counts as full, and when a measured figure is worth reporting again. */
 
 import { plural, showPercent, showSome } from "@fleetstat/core/format";
-import { type Condition, fullestFirst } from "@fleetstat/core/model";
+import { type Condition, compareText, eachInSteps, fullestFirst, type Work } from "@fleetstat/core/model";
+import type { ClusterStatus } from "@fleetstat/core/protocol";
 
 /** Once full, a thing stays so until it is this many points below the line, so that hovering at it raises one alarm. */
 const RELEASE_POINTS = 2;
@@ -34,22 +35,31 @@ export function relativeBand(widest: number, floor: number, reported: number | u
   return Math.min(widest, Math.max(floor, RELATIVE_BAND * (reported ?? 0)));
 }
 
-export function summarizeFullness(entries: Record<string, Fullness>): {
-  total: number;
-  full: number;
-  fullest: Record<string, number>;
-} {
-  const ranked = fullestFirst(entries).filter(({ percent, readOnly }) => percent !== undefined && !readOnly);
-  return {
-    total: Object.keys(entries).length,
-    full: ranked.filter(({ full }) => full).length,
-    fullest: Object.fromEntries(ranked.slice(0, FULLEST_LISTED).map(({ name, percent = 0 }) => [name, percent])),
-  };
+/** Of entries that are equally full, the first by name comes first. */
+export function* summarizeFullness(
+  ...maps: Record<string, Fullness>[]
+): Work<NonNullable<ClusterStatus["volumeSummary"]>> {
+  const counts = { total: 0, full: 0 };
+  const fullest: [name: string, percent: number][] = [];
+  for (const map of maps) {
+    yield* eachInSteps(Object.keys(map), (name) => {
+      const { percent, full, readOnly } = map[name] ?? {};
+      counts.total++;
+      if (percent === undefined || readOnly) return;
+      if (full) counts.full++;
+      if (percent < (fullest[FULLEST_LISTED - 1]?.[1] ?? 0)) return;
+      fullest.push([name, percent]);
+      fullest.sort(([a, percentA], [b, percentB]) => percentB - percentA || compareText(a, b)).splice(FULLEST_LISTED);
+    });
+  }
+  return { ...counts, fullest: Object.fromEntries(fullest) };
 }
 
 /** Absent when nothing is full. */
-export function fullCondition(noun: string, entries: Record<string, Fullness>): Condition | undefined {
-  const full = fullestFirst(Object.fromEntries(Object.entries(entries).filter(([, entry]) => entry.full)));
+export function fullCondition(noun: string, ...maps: Record<string, Fullness>[]): Condition | undefined {
+  const full = fullestFirst(
+    Object.fromEntries(maps.flatMap((map) => Object.entries(map).filter(([, entry]) => entry.full))),
+  );
   if (full.length === 0) return undefined;
   const names = full.map(({ name, percent }) => `${name} (${showPercent(percent)})`);
   return {

@@ -1,13 +1,16 @@
-import { isDeepStrictEqual } from "node:util";
 import { clipped } from "@fleetstat/core/format";
 import {
+  areEqual,
   type Condition,
+  NO_AMOUNTS,
   own,
   quotaKeys,
   type Requirement,
   type ResourceList,
+  recordInSteps,
   tightestKey,
-  writeAmounts,
+  type Work,
+  writeAmountsOnce,
 } from "@fleetstat/core/model";
 import type { ClusterStatus, QuotaStatus } from "@fleetstat/core/protocol";
 import type { Observation } from "../observe/observation.ts";
@@ -19,28 +22,27 @@ type Figures = Pick<QuotaStatus, "hard" | "enforced" | "used" | "observed" | "om
 
 const MAX_KEYS = 64;
 
-export function describeQuotas({ records, quotaAudits }: Observation, fullAtPercent: number, before?: Quotas): Quotas {
-  const entries = [...(records.resourcequotas ?? [])].map(([name, { hard, status, scopes }]): [string, QuotaStatus] => {
-    const { observed = new Map(), outOfSync = [] } = quotaAudits.get(name) ?? {};
-    const hasLagged = status.hard.size > 0 && !isDeepStrictEqual(status.hard, hard);
+export function describeQuotas(
+  { records, quotaAudits }: Observation,
+  fullAtPercent: number,
+  before?: Quotas,
+): Work<Quotas> {
+  return recordInSteps(records.resourcequotas ?? [], ({ hard, status, scopes }, name): QuotaStatus => {
+    const { observed = NO_AMOUNTS, outOfSync = [] } = quotaAudits.get(name) ?? {};
+    const hasLagged = status.hard.size > 0 && !areEqual(status.hard, hard);
     const figures = fewKeysOf({
-      hard: writeAmounts(hard),
-      enforced: hasLagged ? writeAmounts(status.hard) : undefined,
-      used: status.used.size > 0 ? writeAmounts(status.used) : undefined,
-      observed: writeAmounts(observed),
+      hard: writeAmountsOnce(hard),
+      enforced: hasLagged ? writeAmountsOnce(status.hard) : undefined,
+      used: status.used.size > 0 ? writeAmountsOnce(status.used) : undefined,
+      observed: writeAmountsOnce(observed),
     });
-    return [
-      name,
-      {
-        ...figures,
-        scopes:
-          scopes.length > 0 ? scopes.slice(0, MAX_KEYS).map((scope) => clipped(showScope(scope), 300)) : undefined,
-        outOfSync: outOfSync.length > 0 ? outOfSync.slice(0, MAX_KEYS) : undefined,
-        ...judgeFullness(tightestKey(figures)?.percent, fullAtPercent, own(before, name)),
-      },
-    ];
+    return {
+      ...figures,
+      scopes: scopes.length > 0 ? scopes.slice(0, MAX_KEYS).map((scope) => clipped(showScope(scope), 300)) : undefined,
+      outOfSync: outOfSync.length > 0 ? outOfSync.slice(0, MAX_KEYS) : undefined,
+      ...judgeFullness(tightestKey(figures)?.percent, fullAtPercent, own(before, name)),
+    };
   });
-  return Object.fromEntries(entries);
 }
 
 /** Keeps the tightest keys of a quota that has very many. */

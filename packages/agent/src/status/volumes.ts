@@ -5,8 +5,10 @@ import {
   NANO,
   NOT_YET_POLLED,
   own,
+  recordInSteps,
   toUnits,
   volumePercents,
+  type Work,
   writeAmount,
   writeBytes,
 } from "@fleetstat/core/model";
@@ -36,25 +38,21 @@ export function describeVolumes(
   { records, measurements }: Observation,
   fullAtPercent: number,
   before?: Volumes,
-): Volumes {
-  const entries = [...(records.persistentvolumeclaims ?? [])].map(([name, claim]): [string, VolumeStatus] => {
+): Work<Volumes> {
+  return recordInSteps(records.persistentvolumeclaims ?? [], (claim, name): VolumeStatus => {
     const reading = measurements?.claims.get(name);
     const reported = own(before, name);
     const measured = reading && reading.uid === claim.uid ? measure(claim, reading, fullAtPercent, reported) : {};
     const { phase, storageClass, requestedNanos } = claim;
     const figures = reported && hasHardlyMoved(measured, reported) ? reported : measured;
-    return [
-      name,
-      {
-        ...figures,
-        requested: writeAmount("storage", requestedNanos),
-        phase,
-        storageClass,
-        readOnly: isReadOnly(claim) || undefined,
-      },
-    ];
+    return {
+      ...figures,
+      requested: writeAmount("storage", requestedNanos),
+      phase,
+      storageClass,
+      readOnly: isReadOnly(claim) || undefined,
+    };
   });
-  return Object.fromEntries(entries);
 }
 
 /** A kubelet sends 0 for what it did not measure: all but the capacity of a block device, and inodes where there are none. */
@@ -142,7 +140,7 @@ export function volumeCondition(
   volumes: Volumes,
   ephemeral: EphemeralVolumes,
 ): Condition {
-  const full = fullCondition("volume", { ...volumes, ...ephemeral });
+  const full = fullCondition("volume", volumes, ephemeral);
   if (full) return full;
   if (notSaved?.includes("persistentvolumeclaims")) return notSavedCondition("claims");
   if (!records.persistentvolumeclaims) {

@@ -3,8 +3,8 @@
 import { basename, resolve } from "node:path";
 import { RESOURCE_NAMES, type Resource, readForPlanning, savedForPlanning } from "@fleetstat/agent";
 import { showSome } from "@fleetstat/core/format";
-import { messageOf } from "@fleetstat/core/model";
-import { finish, type KnownCluster, type Work } from "@fleetstat/planner";
+import { finish, messageOf, type Work } from "@fleetstat/core/model";
+import type { KnownCluster } from "@fleetstat/planner";
 import type { PlanningFlags } from "../flags/planning.ts";
 import { notice } from "../output/print.ts";
 import { observeSaved, readLive } from "../sources/cluster.ts";

@@ -11,8 +11,14 @@ export const NO_AMOUNTS: Amounts = new Map();
 const LARGEST_WRITTEN = 10n ** 50n * NANO;
 
 export function addAmounts(total: Map<string, bigint>, amounts: Amounts, times = 1n): Map<string, bigint> {
-  for (const [name, value] of amounts) total.set(name, (total.get(name) ?? 0n) + value * times);
+  amounts.forEach(
+    (value, name) => void total.set(name, (total.get(name) ?? 0n) + (times === 1n ? value : value * times)),
+  );
   return total;
+}
+
+export function areEqual(a: Amounts, b: Amounts): boolean {
+  return a.size === b.size && [...a].every(([name, value]) => b.get(name) === value);
 }
 
 /** Raises each resource of `peak` to its value in `amounts`. */
@@ -47,6 +53,15 @@ export function writeBytes(bytes: number): string {
 export function writeAmounts(amounts: Amounts): ResourceList {
   const names = [...amounts.keys()].sort();
   return Object.fromEntries(names.map((name) => [name, writeAmount(name, amounts.get(name) ?? 0n)]));
+}
+
+const written = new WeakMap<Amounts, ResourceList>();
+
+/** The same, for amounts that never change. One report after another then shares the list. */
+export function writeAmountsOnce(amounts: Amounts): ResourceList {
+  const list = written.get(amounts) ?? writeAmounts(amounts);
+  written.set(amounts, list);
+  return list;
 }
 
 export function readAmounts(list: ResourceList | undefined): Map<string, bigint> {

@@ -1,4 +1,4 @@
-const MAX_VALUES = 20_000;
+const MAX_VALUES = 5000;
 
 /** Hands out one shared value for each key, so that a thousand replicas of a pod cost little more than one. */
 export class Interner<Value> {

@@ -23,9 +23,12 @@ export function compareText(a: string, b: string): number {
 
 /** JSON with sorted keys: equal values give equal text. */
 export function canonicalJson(value: unknown): string {
-  return JSON.stringify(value, (_key, item: unknown) =>
-    isObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => compareText(a, b))) : item,
-  );
+  if (Array.isArray(value)) return `[${value.map(canonicalJson)}]`;
+  if (!isObject(value)) return JSON.stringify(value) ?? "null";
+  let members = "";
+  for (const key of Object.keys(value).sort())
+    if (value[key] !== undefined) members += `,${JSON.stringify(key)}:${canonicalJson(value[key])}`;
+  return `{${members.slice(1)}}`;
 }
 
 export function lowerCase<Text extends string>(text: Text): Lowercase<Text> {

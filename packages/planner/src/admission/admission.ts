@@ -1,5 +1,6 @@
 /** What controllers and the API server do to an application before the scheduler sees it. */
 
+import type { Work } from "@fleetstat/core/model";
 import {
   type Application,
   hardSpreadOf,
@@ -11,7 +12,6 @@ import { judgeNodes } from "../filters/node-rules.ts";
 import { type Cap, type NewPods, tightest } from "../model/arrival.ts";
 import type { Cluster } from "../model/cluster.ts";
 import type { Findings } from "../model/findings.ts";
-import type { Work } from "../model/work.ts";
 import { packLabels } from "../objects/pod-labels.ts";
 import { shapeOf } from "../objects/pod-shape.ts";
 import type { KnownCluster } from "../objects/records.ts";

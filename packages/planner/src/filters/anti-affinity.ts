@@ -1,10 +1,10 @@
 /** Required anti-affinity: a new pod's to the others, and theirs to it. Terminating pods count. */
 
+import type { Work } from "@fleetstat/core/model";
 import { getOrCreate } from "@fleetstat/core/model";
 import type { Filter, Kin } from "../model/arrival.ts";
 import type { Resident } from "../model/cluster.ts";
 import { Tally } from "../model/tally.ts";
-import type { Work } from "../model/work.ts";
 import { type Neighbours, queryOf } from "./neighbours.ts";
 
 export const KEPT_APART = "limited by anti-affinity";

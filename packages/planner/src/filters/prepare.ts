@@ -1,9 +1,9 @@
+import type { Work } from "@fleetstat/core/model";
 import { getOrCreate } from "@fleetstat/core/model";
 import { Arrival, Kin, type NewPods, type NodeVerdicts } from "../model/arrival.ts";
 import { priorityOf } from "../model/cluster.ts";
 import type { Findings } from "../model/findings.ts";
 import type { Layout } from "../model/layout.ts";
-import type { Work } from "../model/work.ts";
 import type { NodeRules } from "../objects/pod-placement.ts";
 import { addAffinity } from "./affinity.ts";
 import { addAntiAffinity, addResidentsAntiAffinity } from "./anti-affinity.ts";

@@ -1,11 +1,11 @@
 /** Topology spread with `DoNotSchedule`. It counts the pods of its own namespace that are not terminating. */
 
+import type { Work } from "@fleetstat/core/model";
 import { getOrCreate } from "@fleetstat/core/model";
 import type { SpreadConstraint } from "@fleetstat/core/protocol";
 import type { Kin } from "../model/arrival.ts";
 import { NO_DOMAIN } from "../model/nodes.ts";
 import { Tally } from "../model/tally.ts";
-import type { Work } from "../model/work.ts";
 import type { NodeRules, Placement } from "../objects/pod-placement.ts";
 import { type Neighbours, queryOf } from "./neighbours.ts";
 import { isSelected, untoleratedTaint } from "./node-rules.ts";

@@ -1,5 +1,6 @@
 /** A cluster's pods, sorted and summed once for all the questions about one moment. */
 
+import type { Work } from "@fleetstat/core/model";
 import { getOrCreate } from "@fleetstat/core/model";
 import type { Placement } from "../objects/pod-placement.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
@@ -7,7 +8,6 @@ import type { ClusterRecords, NodeFacts, PodFacts } from "../objects/records.ts"
 import { LabelIndex, type Labelled } from "./label-index.ts";
 import { inSchedulerUnits, Nodes } from "./nodes.ts";
 import { copyOf } from "./pools.ts";
-import type { Work } from "./work.ts";
 
 const PODS_PER_STEP = 2000;
 

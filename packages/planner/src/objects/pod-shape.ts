@@ -69,13 +69,6 @@ export function shapeOf(namespace: string, spec: PodSpec, status?: ResourceStatu
   };
 }
 
-/** Equal shapes have equal keys. */
-export function shapeKey(shape: PodShape): string {
-  return JSON.stringify({ ...shape, placement: shape.placement.id }, (_key, value: unknown) =>
-    value instanceof Map ? [...value].join() : value,
-  );
-}
-
 function scopesOf(spec: PodSpec): PodScopes {
   const asksForCompute = (amounts: Amounts | undefined): boolean =>
     Boolean(amounts?.get("cpu") || amounts?.get("memory"));

@@ -1,6 +1,6 @@
 /** What a pod or a claim adds to a key of a quota. */
 
-import { meets, NANO, type Requirement } from "@fleetstat/core/model";
+import { Interner, meets, NANO, type Requirement } from "@fleetstat/core/model";
 import type { ClaimRecord } from "./claim.ts";
 import type { PodShape } from "./pod-shape.ts";
 
@@ -20,7 +20,11 @@ export function countsClaims(key: string): boolean {
   );
 }
 
-function podFigure(key: string): [side: "requests" | "limits", resource: string] | undefined {
+type PodFigure = [side: "requests" | "limits", resource: string];
+
+const figures = new Interner<PodFigure>();
+
+function podFigure(key: string): PodFigure | undefined {
   const [, side, resource = ""] = /^(?:(requests|limits)\.)?(.*)$/s.exec(key) ?? [];
   if (!COMPUTE.test(resource) && !(side && EXTENDED.test(resource))) return undefined;
   return [side === "limits" ? side : "requests", resource];
@@ -28,7 +32,7 @@ function podFigure(key: string): [side: "requests" | "limits", resource: string]
 
 /** What one live pod adds to a key that is counted from pods. */
 export function podCharge(key: string, shape: Pick<PodShape, "requests" | "limits">): bigint {
-  const [side, resource] = podFigure(key) ?? ["requests", "pods"];
+  const [side, resource] = figures.get(key, () => podFigure(key) ?? ["requests", "pods"]);
   return shape[side].get(resource) ?? 0n;
 }
 

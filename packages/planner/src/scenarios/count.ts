@@ -1,11 +1,11 @@
 /** How many more of one pod the nodes take, by arithmetic. */
 
+import type { Work } from "@fleetstat/core/model";
 import { getOrCreate } from "@fleetstat/core/model";
 import { KEPT_TOGETHER } from "../filters/affinity.ts";
 import { KEPT_APART } from "../filters/anti-affinity.ts";
 import { type Arrival, type Kin, type OwnSpread, objectionOf, tightest } from "../model/arrival.ts";
 import { NO_DOMAIN, type Nodes, type Topology } from "../model/nodes.ts";
-import type { Work } from "../model/work.ts";
 import { showReasons } from "./reasons.ts";
 
 const NODES_PER_STEP = 200;

@@ -1,9 +1,9 @@
 /** Pods that a cluster already has, as pods to place. */
 
+import type { Work } from "@fleetstat/core/model";
 import { getOrCreate } from "@fleetstat/core/model";
 import type { NewPods } from "../model/arrival.ts";
 import { type Cluster, claimKeysOf, type KeyedPod, workloadOf } from "../model/cluster.ts";
-import type { Work } from "../model/work.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
 
 const PODS_PER_STEP = 1000;

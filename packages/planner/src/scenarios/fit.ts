@@ -1,6 +1,7 @@
 /** Does this application fit this cluster? */
 
 import { plural, showSome } from "@fleetstat/core/format";
+import type { Work } from "@fleetstat/core/model";
 import { own } from "@fleetstat/core/model";
 import type { Application, ClusterFit } from "@fleetstat/core/protocol";
 import { type AdmittedWorkload, admit } from "../admission/admission.ts";
@@ -9,7 +10,6 @@ import { tightest } from "../model/arrival.ts";
 import { Cluster, priorityOf, workloadOf } from "../model/cluster.ts";
 import { Findings, remarks } from "../model/findings.ts";
 import { Layout } from "../model/layout.ts";
-import type { Work } from "../model/work.ts";
 import type { KnownCluster } from "../objects/records.ts";
 import { BY_ORDER, type Placed, Placing } from "./placing.ts";
 import { MOST_REASONS } from "./reasons.ts";

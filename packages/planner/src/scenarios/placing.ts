@@ -1,5 +1,6 @@
 /** Places an admitted application on one layout. */
 
+import type { Work } from "@fleetstat/core/model";
 import { type ClusterFit, MAX_PODS } from "@fleetstat/core/protocol";
 import type { AdmittedWorkload } from "../admission/admission.ts";
 import { prepare } from "../filters/prepare.ts";
@@ -8,7 +9,6 @@ import { type Arrival, tightest } from "../model/arrival.ts";
 import { workloadOf } from "../model/cluster.ts";
 import { type Findings, remarks } from "../model/findings.ts";
 import type { Layout } from "../model/layout.ts";
-import type { Work } from "../model/work.ts";
 import { countRoom, sum } from "./count.ts";
 import type { Batch } from "./existing-pods.ts";
 import { MOST_REASONS, showReasons } from "./reasons.ts";

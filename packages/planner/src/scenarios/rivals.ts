@@ -1,12 +1,12 @@
 /** Pending pods that the scheduler would place before any new ones. */
 
 import { plural, showSome } from "@fleetstat/core/format";
+import type { Work } from "@fleetstat/core/model";
 import { prepare } from "../filters/prepare.ts";
 import { type Arrival, tightest } from "../model/arrival.ts";
 import { isPlaceholder, type KeyedPod } from "../model/cluster.ts";
 import { Findings } from "../model/findings.ts";
 import type { Layout } from "../model/layout.ts";
-import type { Work } from "../model/work.ts";
 import { sum } from "./count.ts";
 import { type Batch, inBatches } from "./existing-pods.ts";
 import type { Ticket } from "./trial.ts";

@@ -1,13 +1,13 @@
 /** The verdict when autoscalers may grow their pools to the limit. */
 
 import { plural } from "@fleetstat/core/format";
+import type { Work } from "@fleetstat/core/model";
 import { addAmounts, getOrCreate, NANO } from "@fleetstat/core/model";
 import type { Scaled, Verdict } from "@fleetstat/core/protocol";
 import { roomInLimits, suitsNodePool, suitsTemplate } from "../filters/new-nodes.ts";
 import type { Cluster } from "../model/cluster.ts";
 import { remarks } from "../model/findings.ts";
 import { headroomOf, type JoinedGroup, type Pool, poolsOf, templateOf } from "../model/pools.ts";
-import type { Work } from "../model/work.ts";
 import type { NodePoolRecord } from "../objects/autoscalers.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
 import type { KnownCluster, NodeFacts } from "../objects/records.ts";

@@ -1,7 +1,7 @@
 /** Places pods once, in one order. */
 
+import type { Work } from "@fleetstat/core/model";
 import type { Arrival } from "../model/arrival.ts";
-import type { Work } from "../model/work.ts";
 import type { Chooser } from "./chooser.ts";
 
 /** What placing a pod costs, beside the nodes that are looked at for it. */

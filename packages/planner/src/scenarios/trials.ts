@@ -1,11 +1,11 @@
 /** With several kinds of pod, what is placed depends on the order in which they come. So many orders are tried. */
 
+import type { Work } from "@fleetstat/core/model";
 import { getOrCreate } from "@fleetstat/core/model";
 import type { Verdict } from "@fleetstat/core/protocol";
 import { demandsOf } from "../filters/resources.ts";
 import type { Arrival } from "../model/arrival.ts";
 import type { Layout } from "../model/layout.ts";
-import type { Work } from "../model/work.ts";
 import { Chooser, type Manner } from "./chooser.ts";
 import { sum } from "./count.ts";
 import { Random } from "./random.ts";

@@ -1,8 +1,8 @@
 import { clipped } from "@fleetstat/core/format";
+import type { Work } from "@fleetstat/core/model";
 import { compareText, getOrCreate } from "@fleetstat/core/model";
 import { type Affected, MAX_AFFECTED, MAX_REMARK_LENGTH } from "@fleetstat/core/protocol";
 import { type Cluster, type Resident, workloadOf } from "../model/cluster.ts";
-import type { Work } from "../model/work.ts";
 
 /** Pods that share a fate, by workload. */
 export class AffectedList {

@@ -1,10 +1,10 @@
 /** Disruption budgets, as the Eviction API applies them. */
 
 import { plural } from "@fleetstat/core/format";
+import type { Work } from "@fleetstat/core/model";
 import { getOrCreate } from "@fleetstat/core/model";
 import { type Cluster, isPlaceholder, type Resident } from "../model/cluster.ts";
 import type { Findings } from "../model/findings.ts";
-import type { Work } from "../model/work.ts";
 import type { BudgetRecord } from "../objects/budget.ts";
 import { matchesPacked } from "../objects/pod-labels.ts";
 import { AffectedList } from "./affected.ts";

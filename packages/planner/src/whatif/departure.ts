@@ -1,10 +1,10 @@
 /** What becomes of nodes that are lost or drained, and of the pods on them. */
 
+import type { Work } from "@fleetstat/core/model";
 import { NO_AMOUNTS } from "@fleetstat/core/model";
 import { CORDON } from "../filters/node-rules.ts";
 import { type Cluster, isPlaceholder, type Resident, staysWithItsNode } from "../model/cluster.ts";
 import { Layout } from "../model/layout.ts";
-import type { Work } from "../model/work.ts";
 import type { NodeFacts } from "../objects/records.ts";
 
 const PODS_PER_STEP = 2000;

@@ -1,9 +1,9 @@
 /** Plays out one loss or one drain. */
 
+import type { Work } from "@fleetstat/core/model";
 import type { Scaled, Verdict, WhatIf } from "@fleetstat/core/protocol";
 import type { Cluster, Resident } from "../model/cluster.ts";
 import { Findings } from "../model/findings.ts";
-import type { Work } from "../model/work.ts";
 import type { KnownCluster } from "../objects/records.ts";
 import { BY_ORDER } from "../scenarios/placing.ts";
 import { type Attempt, judgeWithScaling } from "../scenarios/scaling.ts";

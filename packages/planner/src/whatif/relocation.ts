@@ -1,5 +1,6 @@
 /** Places the replacements of some pods, each with its own constraints and volumes. */
 
+import type { Work } from "@fleetstat/core/model";
 import type { Verdict } from "@fleetstat/core/protocol";
 import { prepare } from "../filters/prepare.ts";
 import { demandsOf } from "../filters/resources.ts";
@@ -7,7 +8,6 @@ import { type Arrival, tightest } from "../model/arrival.ts";
 import { priorityOf, type Resident } from "../model/cluster.ts";
 import { Findings } from "../model/findings.ts";
 import type { Layout } from "../model/layout.ts";
-import type { Work } from "../model/work.ts";
 import { sum } from "../scenarios/count.ts";
 import { inBatches } from "../scenarios/existing-pods.ts";
 import { findRivals, rivalTickets } from "../scenarios/rivals.ts";

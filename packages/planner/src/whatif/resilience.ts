@@ -1,11 +1,11 @@
 /** The worst node and the worst zone for a cluster to lose. */
 
 import { clipped, plural } from "@fleetstat/core/format";
+import type { Work } from "@fleetstat/core/model";
 import { compareText, getOrCreate } from "@fleetstat/core/model";
 import { type Resilience, type Survival, VERDICTS, type Verdict } from "@fleetstat/core/protocol";
 import type { Arrival } from "../model/arrival.ts";
 import { Cluster } from "../model/cluster.ts";
-import type { Work } from "../model/work.ts";
 import type { KnownCluster } from "../objects/records.ts";
 import { type Play, playOut, withPlaced } from "../scenarios/trial.ts";
 import { type Outcome, playScenario, type Scenario, scaleFor } from "./outcome.ts";

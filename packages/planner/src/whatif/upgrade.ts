@@ -1,9 +1,9 @@
 /** Drains a pool as an upgrade does: one node at a time, each replaced by a copy before the next. */
 
+import type { Work } from "@fleetstat/core/model";
 import { getOrCreate } from "@fleetstat/core/model";
 import { GONE } from "../filters/node-rules.ts";
 import type { Arrival } from "../model/arrival.ts";
-import type { Work } from "../model/work.ts";
 import type { Chooser } from "../scenarios/chooser.ts";
 import { placeAll, placeEach, type Ticket, type Trial } from "../scenarios/trial.ts";
 import type { Relocation } from "./relocation.ts";

@@ -1,10 +1,10 @@
 /** What stays down between the loss of nodes and their deletion, though there is room for it. */
 
+import type { Work } from "@fleetstat/core/model";
 import { tolerates } from "../filters/node-rules.ts";
 import type { Cluster, Resident } from "../model/cluster.ts";
 import { Findings } from "../model/findings.ts";
 import { Layout } from "../model/layout.ts";
-import type { Work } from "../model/work.ts";
 import { Chooser } from "../scenarios/chooser.ts";
 import { Random } from "../scenarios/random.ts";
 import { playOut } from "../scenarios/trial.ts";

@@ -1,8 +1,8 @@
 /** What a person would want to know of a loss or a drain, though it does not change the verdict. */
 
 import { plural, showSome } from "@fleetstat/core/format";
+import type { Work } from "@fleetstat/core/model";
 import { isPlaceholder, priorityOf, workloadOf } from "../model/cluster.ts";
-import type { Work } from "../model/work.ts";
 import type { Outcome } from "./outcome.ts";
 
 const PODS_PER_STEP = 5000;

@@ -1,10 +1,10 @@
 /** What would happen to a cluster's pods if some of its nodes were lost or drained. */
 
+import type { Work } from "@fleetstat/core/model";
 import { getOrCreate } from "@fleetstat/core/model";
 import { type ClusterWhatIf, MAX_AFFECTED, MAX_DESTINATIONS, type WhatIf } from "@fleetstat/core/protocol";
 import { Cluster, type Resident } from "../model/cluster.ts";
 import { remarks } from "../model/findings.ts";
-import type { Work } from "../model/work.ts";
 import type { KnownCluster } from "../objects/records.ts";
 import { withPlaced } from "../scenarios/trial.ts";
 import { AffectedList } from "./affected.ts";

@@ -1,0 +1,30 @@
+/** A computation that can be paused at each `yield`, so that it never holds up a ping or a report. */
+export type Work<Result = void> = Generator<void, Result>;
+
+/** For items that each take microseconds. */
+const ITEMS_PER_STEP = 200;
+
+export function finish<Result>(work: Work<Result>): Result {
+  for (;;) {
+    const step = work.next();
+    if (step.done) return step.value;
+  }
+}
+
+export function* eachInSteps<Item>(items: Iterable<Item>, visit: (item: Item) => void): Work {
+  let count = 0;
+  for (const item of items) {
+    visit(item);
+    if (++count % ITEMS_PER_STEP === 0) yield;
+  }
+}
+
+/** A record with a value for each entry. */
+export function* recordInSteps<From, To>(
+  entries: Iterable<readonly [string, From]>,
+  describe: (value: From, key: string) => To,
+): Work<Record<string, To>> {
+  const described: [string, To][] = [];
+  yield* eachInSteps(entries, ([key, value]) => described.push([key, describe(value, key)]));
+  return Object.fromEntries(described);
+}

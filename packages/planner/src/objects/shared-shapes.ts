@@ -1,0 +1,46 @@
+/** Makes shapes cheap to keep: replicas share one, and pods that differ share what they can. */
+
+import { type Amounts, Interner, PackedAmounts } from "@fleetstat/core/model";
+import type { PodShape } from "./pod-shape.ts";
+
+type Traits = Omit<PodShape, "namespace" | "requests" | "limits" | "placement">;
+
+const shapes = new Interner<PodShape>();
+const amounts = new Interner<Amounts>();
+const traits = new Interner<Traits>();
+const namespaces = new Interner<string>();
+
+function keysOf({
+  namespace,
+  requests,
+  limits,
+  placement,
+  ...rest
+}: PodShape): Record<"requests" | "limits" | "traits" | "whole", string> {
+  const keys = { requests: [...requests].join(), limits: [...limits].join(), traits: JSON.stringify(rest) };
+  return { ...keys, whole: JSON.stringify([namespace, placement.id, keys.requests, keys.limits]) + keys.traits };
+}
+
+/** An equal shape to keep in its place. `previous` is the one that the same pod had, which may be its alone. */
+export function sharedShape(shape: PodShape, previous: PodShape | undefined): PodShape {
+  const keys = keysOf(shape);
+  return shapes.get(keys.whole, () => {
+    if (previous && keysOf(previous).whole === keys.whole) return previous;
+    const { namespace, requests, limits, placement, ...rest } = shape;
+    const { unlimitedCpu, unlimitedMemory, scopes, hasEmptyDir, ephemeralVolumes } = traits.get(
+      keys.traits,
+      () => rest,
+    );
+    return {
+      namespace: namespaces.get(namespace, () => namespace),
+      requests: amounts.get(keys.requests, () => new PackedAmounts(requests)),
+      limits: amounts.get(keys.limits, () => new PackedAmounts(limits)),
+      unlimitedCpu,
+      unlimitedMemory,
+      scopes,
+      placement,
+      hasEmptyDir,
+      ephemeralVolumes,
+    };
+  });
+}

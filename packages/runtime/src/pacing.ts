@@ -1,0 +1,32 @@
+/** Keeps long work from holding up the event loop, and with it pings, probes and other callers. */
+
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { Work } from "@fleetstat/core/model";
+
+const SLICE_MS = 10;
+
+/** When work first asked in this turn of the event loop. All tasks share it, since they share the loop. */
+let turnBeganAt: number | undefined;
+
+function isTurnOver(): boolean {
+  if (turnBeganAt !== undefined) return performance.now() - turnBeganAt > SLICE_MS;
+  turnBeganAt = performance.now();
+  setImmediate(() => {
+    turnBeganAt = undefined;
+  });
+  return false;
+}
+
+/** Lets the event loop turn if this turn has lasted long. Otherwise it costs next to nothing. */
+export async function giveWay(): Promise<void> {
+  if (isTurnOver()) await nextTurn();
+}
+
+/** Runs work to its end, giving way between its steps. Short work is done within the call. */
+export async function paced<Result>(work: Work<Result>): Promise<Result> {
+  for (;;) {
+    const step = work.next();
+    if (step.done) return step.value;
+    if (isTurnOver()) await nextTurn();
+  }
+}
