@@ -1,30 +1,30 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE, SECOND } from "@fleetstat/core/model";
-import {
-  ControlPlane,
-  inParallel,
-  node,
-  type Program,
-  pod,
-  ReplayServer,
-  type Sandbox,
-  until,
-} from "@fleetstat/demo/local";
+import { ControlPlane, inParallel, node, type Program, pod, ReplayServer, Sandbox, until } from "@fleetstat/demo/local";
 import { ROOT, TestHub } from "../harness/fleetstat.ts";
 import { benchApplication } from "./application.ts";
-import { benchCluster, benchNode, benchPod, range } from "./clusters.ts";
-import { cpuMs, peakMib, show, untilQuiet } from "./measure.ts";
+import { benchCluster, benchNamespaces, benchNode, benchPod, range, type Variety } from "./clusters.ts";
+import {
+  cpuMs,
+  longestStallMs,
+  peakMib,
+  show,
+  startWatchedHub,
+  timed,
+  untilQuiet,
+  WATCHING_STALLS,
+} from "./measure.ts";
 
 export const PATIENCE_MS = 10 * MINUTE;
 
-async function syncedAgent(
+export async function syncedAgent(
   hub: TestHub,
   name: string,
   cluster: { kubeconfig: string },
   ...flags: string[]
 ): Promise<Program> {
-  const agent = await hub.startAgent(name, cluster, flags);
+  const agent = await hub.startAgent(name, cluster, flags, { env: WATCHING_STALLS });
   await agent.until(() => agent.stderr.includes("report stored"), PATIENCE_MS);
   return agent;
 }
@@ -75,20 +75,44 @@ export async function agentOnRealCluster(sandbox: Sandbox): Promise<void> {
       await plane.kubectl(["get", "--raw", "/metrics"]),
     );
     if (Number(lists?.[1] ?? 0) < pods / 500) throw new Error("the agent did not list again");
-    show(`${size}: agent, peak RSS through first sync and a relist`, peakMib(agent.pid), "MiB");
+    await hub.api(`fit/application?cluster=real-${nodes}`, "POST", benchApplication());
+    show(`${size}: agent, peak RSS through first sync, a relist and a plan`, peakMib(agent.pid), "MiB");
+    show(`${size}: agent, longest stall`, await longestStallMs(agent), "ms");
     await agent.stop();
   }
 }
 
-export async function agentOnLargestCluster(sandbox: Sandbox): Promise<void> {
-  const hub = await TestHub.start(sandbox);
-  for (const nodes of [500, 5000]) {
-    const [name, pods] = [`replayed-${nodes}`, nodes * 30];
-    const size = `${nodes} nodes, ${pods} pods`;
-    const podAt = (index: number) => benchPod(index, nodes, 52);
-    const server = await ReplayServer.start(sandbox, benchCluster(nodes, podAt));
+const LARGE: [nodes: number, Variety][] = [
+  [500, "in tens"],
+  [5000, "in tens"],
+  [5000, "own labels"],
+  [500, "own labels and requests"],
+  [1000, "own labels and requests"],
+  [5000, "own labels and requests"],
+];
+
+/** As many namespaces as nodes, each with a quota. */
+export async function agentOnLargestCluster(outer: Sandbox): Promise<void> {
+  const hub = await startWatchedHub(outer);
+  for (const [place, [nodes, variety]] of LARGE.entries()) {
+    const sandbox = new Sandbox();
+    const [name, pods] = [`replayed-${place}`, nodes * 30];
+    const size = `${pods} pods, ${variety}`;
+    const podAt = (index: number) => benchPod(index, nodes, 52, { namespaces: nodes, variety });
+    const server = await ReplayServer.start(sandbox, chain(benchNamespaces(nodes), benchCluster(nodes, podAt)));
     const agent = await syncedAgent(hub, name, server);
     show(`${size}: CPU to the first report`, cpuMs(agent.pid) / 1000, "s");
+    await untilQuiet(agent.pid, 200);
+
+    const stored = (): number => agent.stderr.split("report stored").length;
+    const failNode = async (index: number): Promise<void> => {
+      const before = stored();
+      server.put({ ...benchNode(index), status: { ...benchNode(index).status, conditions: [] } });
+      await agent.until(() => stored() > before);
+    };
+    const failures = [];
+    for (const index of [1, 2, 3]) failures.push(await sleep(SECOND).then(() => timed(() => failNode(index))));
+    show(`${size}: a failed node until it is stored, worst of 3`, Math.max(...failures), "ms");
 
     await hub.api(`fit/application?cluster=${name}`, "POST", benchApplication());
     server.endWatches({ type: "ERROR", object: { code: 410, message: "too old" } });
@@ -97,11 +121,18 @@ export async function agentOnLargestCluster(sandbox: Sandbox): Promise<void> {
 
     const [events, before] = [20_000, cpuMs(agent.pid)];
     for (const item of range(0, events, (index) => podAt(index % pods))) server.put(item);
-    await untilQuiet(agent.pid);
+    await untilQuiet(agent.pid, 200);
     show(`${size}: CPU of a pod event`, ((cpuMs(agent.pid) - before) * 1000) / events, "µs");
     show(`${size}: peak RSS through all that, a plan and a relist`, peakMib(agent.pid), "MiB");
+    show(`${size}: longest stall of the agent`, await longestStallMs(agent), "ms");
+    show(`${size}: longest stall of the hub`, await longestStallMs(hub.program), "ms");
     await agent.stop();
+    await sandbox.close();
   }
+}
+
+function* chain<Item>(...lists: Iterable<Item>[]): Generator<Item> {
+  for (const list of lists) yield* list;
 }
 
 export async function idleAgent(sandbox: Sandbox): Promise<void> {
@@ -111,7 +142,9 @@ export async function idleAgent(sandbox: Sandbox): Promise<void> {
     ...range(0, 30, (index) => benchPod(index, 3, 9)),
   );
   const bare = sandbox.start(process.execPath, ["-e", "setInterval(() => {}, 1e6)"]);
-  const agent = await syncedAgent(await TestHub.start(sandbox), "small", plane);
+  // Watching for stalls would cost more than all that it does.
+  const agent = await (await TestHub.start(sandbox)).startAgent("small", plane);
+  await agent.until(() => agent.stderr.includes("report stored"));
   await sleep(15 * SECOND);
   const before = cpuMs(agent.pid);
   await sleep(MINUTE);

@@ -1,6 +1,6 @@
 /** Objects of the size and variety that real clusters have. */
 
-import { container, type KubeObject, node, ownedBy, pod } from "@fleetstat/demo/local";
+import { container, type KubeObject, node, object, ownedBy, pod, quota } from "@fleetstat/demo/local";
 
 const REPLICAS = 10;
 
@@ -26,17 +26,31 @@ export function benchNode(index: number): KubeObject {
   });
 }
 
+/** What each pod has that no other has, beside its name. */
+export type Variety = "in tens" | "own labels" | "own labels and requests";
+
+export interface PodTraits {
+  namespaces?: number;
+  variety?: Variety;
+}
+
 /** One of a Deployment's ten replicas. `variables` sets its size. */
-export function benchPod(index: number, nodes: number, variables: number): KubeObject {
+export function benchPod(index: number, nodes: number, variables: number, traits: PodTraits = {}): KubeObject {
+  const { namespaces = 200, variety = "in tens" } = traits;
   const app = Math.floor(index / REPLICAS);
   const env = Array.from({ length: variables }, (_, number) => ({
     name: `SETTING_NUMBER_${number}`,
     value: `value-${app}-${number}-`.padEnd(48, "x"),
   }));
-  const resources = { cpu: `${50 + (app % 20) * 25}m`, memory: `${128 * (1 + (app % 7))}Mi` };
-  return pod(`team-${app % 200}/app-${app}-5d4f8c7b9-${index.toString(36).padStart(5, "x")}`, {
+  const resources =
+    variety === "own labels and requests"
+      ? { cpu: `${50 + (index % 487)}m`, memory: `${131_072 + index}Ki` }
+      : { cpu: `${50 + (app % 20) * 25}m`, memory: `${128 * (1 + (app % 7))}Mi` };
+  const owned = ownedBy("Deployment", `app-${app}`);
+  const labels = { ...(owned.labels as object), "example.invalid/run": `run-${index}` };
+  return pod(`team-${app % namespaces}/app-${app}-5d4f8c7b9-${index.toString(36).padStart(5, "x")}`, {
     node: `node-${index % nodes}.region-1.compute.internal`,
-    metadata: ownedBy("Deployment", `app-${app}`),
+    metadata: variety === "in tens" ? owned : { ...owned, labels },
     spec: {
       containers: [
         container("app", resources, { memory: resources.memory }, { env, ports: [{ containerPort: 8080 }] }),
@@ -55,4 +69,18 @@ export function* range<Item>(from: number, to: number, make: (index: number) => 
 export function* benchCluster(nodes: number, podAt: (index: number) => KubeObject): Generator<KubeObject> {
   yield* range(0, nodes, benchNode);
   yield* range(0, nodes * 30, podAt);
+}
+
+/** Each with a team, and a quota on what its pods ask for. */
+export function* benchNamespaces(count: number): Generator<KubeObject> {
+  const hard = { "requests.cpu": "100", "requests.memory": "400Gi", "limits.memory": "400Gi", pods: "500" };
+  for (let index = 0; index < count; index++) {
+    yield object("Namespace", `team-${index}`, { metadata: { labels: { team: `team-${index % 40}` } } });
+    yield quota(`team-${index}/compute`, hard, {
+      "requests.cpu": "9",
+      "requests.memory": "15Gi",
+      "limits.memory": "15Gi",
+      pods: "30",
+    });
+  }
 }

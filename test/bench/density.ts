@@ -7,15 +7,17 @@ import type { Fleet } from "@fleetstat/core/protocol";
 import { freePort, inParallel, type Sandbox, until } from "@fleetstat/demo/local";
 import WebSocket from "ws";
 import { launchChromium } from "../harness/browser.ts";
-import { ROOT, TestHub } from "../harness/fleetstat.ts";
-import type { SimulatedAgent } from "../harness/simulated-agent.ts";
+import { ROOT, type TestHub } from "../harness/fleetstat.ts";
+import { benchApplication } from "./application.ts";
 import { range } from "./clusters.ts";
-import { changed, startFleet } from "./fleet.ts";
-import { cpuMs, peakMib, percentile, show, timed } from "./measure.ts";
+import { startFleet, underLoad } from "./fleet.ts";
+import { cpuMs, longestStallMs, peakMib, percentile, show, startWatched, startWatchedHub, timed } from "./measure.ts";
 
 const QUERIES = {
   "get fleet": "fleet",
   "get fleet -l": "fleet?labelSelector=env=prod",
+  "get problems": "problems",
+  "a page of pools": "pools",
   "a page of clusters": "clusters",
   "a page of nodes": "nodes",
   "a page of volumes": "volumes",
@@ -30,19 +32,6 @@ async function latencies(hub: TestHub, path: string, seconds: number, gapMs: num
     String(gapMs),
   ];
   return JSON.parse(await hub.sandbox.run(process.execPath, args, { env: { TOKEN: hub.adminToken } }));
-}
-
-/** Each agent patches once a minute, which is 15 times as often as one checks in. */
-async function underLoad(agents: SimulatedAgent[], work: () => Promise<void>): Promise<void> {
-  const started = performance.now();
-  let sent = 0;
-  const timer = setInterval(() => {
-    for (const due = ((performance.now() - started) * agents.length) / MINUTE; sent < due; sent++) {
-      const agent = agents[sent % agents.length];
-      agent?.report(changed(agent.status)).catch(() => {});
-    }
-  }, 20);
-  await work().finally(() => clearInterval(timer));
 }
 
 async function dashboard(hub: TestHub, count: number): Promise<void> {
@@ -94,9 +83,10 @@ async function bareSockets(sandbox: Sandbox, count: number): Promise<void> {
 export async function density(sandbox: Sandbox): Promise<void> {
   await bareSockets(sandbox, 10_000);
   for (const count of [1000, 10_000]) {
-    const hub = await TestHub.start(sandbox);
+    const hub = await startWatchedHub(sandbox);
     const size = `${count} clusters`;
     const agents = await startFleet(hub, count);
+    show(`${size}: longest stall while they enrol`, await longestStallMs(hub.program), "ms");
     await underLoad(agents, async () => {
       const before = cpuMs(hub.program.pid);
       await sleep(10 * SECOND);
@@ -112,7 +102,9 @@ export async function density(sandbox: Sandbox): Promise<void> {
         "ms",
       );
       await Promise.all(heavy);
+      show(`${size}: a fit on all`, await timed(() => hub.api("fit/application", "POST", benchApplication())), "ms");
     });
+    show(`${size}: longest stall under all that`, await longestStallMs(hub.program), "ms");
     show(`${size}: peak RSS`, peakMib(hub.program.pid), "MiB");
 
     let offline = 0;
@@ -123,13 +115,46 @@ export async function density(sandbox: Sandbox): Promise<void> {
     };
     show(
       `${size}: from SIGKILL until all are back`,
-      (await timed(() => hub.restart("SIGKILL").then(() => until(allBack, 5 * MINUTE)))) / SECOND,
+      (await timed(() =>
+        hub.program
+          .stop("SIGKILL")
+          .then(() => startWatched(hub))
+          .then(() => until(allBack, 5 * MINUTE)),
+      )) / SECOND,
       "s",
     );
     show(`${size}: most that were Offline meanwhile`, offline, "");
+    show(`${size}: longest stall of the restarted hub, its start included`, await longestStallMs(hub.program), "ms");
     show(`${size}: peak RSS of the restarted hub`, peakMib(hub.program.pid), "MiB");
     show(`${size}: database`, statSync(join(hub.dataDir, "fleetstat.db")).size / 2 ** 20, "MiB");
     await dashboard(hub, count);
+    await hub.program.stop("SIGKILL");
+    await Promise.all(agents.map((agent) => agent.stop()));
+  }
+}
+
+export async function watching(sandbox: Sandbox): Promise<void> {
+  for (const count of [200, 2000]) {
+    const hub = await startWatchedHub(sandbox);
+    const agents = await startFleet(hub, count);
+    const millicores = async (pid: number): Promise<number> => {
+      const before = cpuMs(pid);
+      await sleep(10 * SECOND);
+      return (cpuMs(pid) - before) / 10;
+    };
+    await underLoad(agents, async () => {
+      await sleep(6 * SECOND);
+      show(`${count} clusters: the hub's CPU with no watch`, await millicores(hub.program.pid), "millicores");
+      const cli = hub.startCli(["get", "nodes", "-w"]);
+      await cli.until(() => cli.stdout.split("\n").length > count * 20);
+      await longestStallMs(hub.program);
+      const [ofHub, ofCli] = await Promise.all([millicores(hub.program.pid), millicores(cli.pid)]);
+      show(`${count} clusters: the hub's CPU with one get nodes -w`, ofHub, "millicores");
+      show(`${count} clusters: the CLI's CPU`, ofCli, "millicores");
+      show(`${count} clusters: the CLI's peak RSS`, peakMib(cli.pid), "MiB");
+      show(`${count} clusters: the hub's longest stall`, await longestStallMs(hub.program), "ms");
+      await cli.stop();
+    });
     await hub.program.stop("SIGKILL");
     await Promise.all(agents.map((agent) => agent.stop()));
   }

@@ -1,9 +1,31 @@
-import { writeAmount } from "@fleetstat/core/model";
+import { MINUTE, writeAmount } from "@fleetstat/core/model";
 import type { ClusterStatus } from "@fleetstat/core/protocol";
-import { claim, inParallel, statusOf } from "@fleetstat/demo/local";
+import { claim, inParallel, type Sandbox, statusOf } from "@fleetstat/demo/local";
+import { HubEndpoint } from "@fleetstat/runtime";
 import type { TestHub } from "../harness/fleetstat.ts";
 import { SimulatedAgent } from "../harness/simulated-agent.ts";
+import { benchApplication } from "./application.ts";
 import { benchNode, benchPod, range } from "./clusters.ts";
+
+const SURVIVES = { verdict: "yes", worst: "node-1.region-1.compute.internal", total: 20, tried: 20 } as const;
+const RESILIENCE = { node: SURVIVES, zone: { ...SURVIVES, worst: "zone-1", total: 3, tried: 3 } };
+const FIT = {
+  verdict: "yes",
+  replicas: 500,
+  room: 2,
+  warnings: [],
+  running: [],
+  displaces: [],
+  exact: true,
+  limitedBy: [],
+  notModelled: [],
+  workloads: benchApplication().workloads.map(({ kind, name, replicas }) => ({
+    name: `${kind}/shop/${name}`,
+    wanted: replicas,
+    placed: replicas,
+    limitedBy: [],
+  })),
+};
 
 export function benchStatus(nodes: number): ClusterStatus {
   const pods = range(0, nodes * 10, (index) => benchPod(index % 50, nodes, 0));
@@ -48,16 +70,55 @@ export function changed(status: ClusterStatus): ClusterStatus {
   };
 }
 
+export interface FleetOptions {
+  /** Each agent starts at one of these, and goes on to the next when it cannot connect. */
+  urls: string[];
+  joinToken: string;
+  /** The numbers in their names. */
+  from: number;
+  to: number;
+  nodes?: number;
+}
+
 /** Agents of 20 nodes, each of which has enrolled and reported. */
 export async function startFleet(hub: TestHub, count: number): Promise<SimulatedAgent[]> {
   const joinToken = await hub.token({ role: "join", uses: count });
-  const status = benchStatus(20);
+  return startAgents(hub.sandbox, { urls: [hub.url], joinToken, from: 0, to: count });
+}
+
+/** Stands in for a load balancer, which would take a core of its own. */
+class RotatingEndpoint extends HubEndpoint {
+  readonly #urls: string[];
+  #turn: number;
+
+  constructor(urls: string[], turn: number) {
+    super(urls[0] ?? "");
+    this.#urls = urls;
+    this.#turn = turn;
+  }
+
+  override url(path: string): URL {
+    return #urls in this ? new URL(path, this.#urls[this.#turn % this.#urls.length]) : super.url(path);
+  }
+
+  override unreachable(error: unknown): Error {
+    this.#turn += 1 + Math.floor(Math.random() * (this.#urls.length - 1));
+    return super.unreachable(error);
+  }
+}
+
+export async function startAgents(
+  sandbox: Sandbox,
+  { urls, joinToken, from, to, nodes = 20 }: FleetOptions,
+): Promise<SimulatedAgent[]> {
+  const status = { ...benchStatus(nodes), resilience: RESILIENCE };
   const agents: SimulatedAgent[] = [];
   const start = (index: number): Promise<void> => {
     const name = `cluster-${index}`;
     const labels = { env: index % 4 ? "prod" : "staging", region: `region-${index % 12}` };
-    const agent = new SimulatedAgent(hub.sandbox, {
-      url: hub.url,
+    const agent = new SimulatedAgent(sandbox, {
+      url: new RotatingEndpoint(urls, index),
+      answers: { fitApplication: FIT },
       name,
       labels,
       joinToken,
@@ -66,6 +127,19 @@ export async function startFleet(hub: TestHub, count: number): Promise<Simulated
     agents.push(agent);
     return agent.report();
   };
-  await inParallel(range(0, count, Number), start, 64);
+  await inParallel(range(from, to, Number), start, 64);
   return agents;
+}
+
+/** Each agent patches once a minute, which is 15 times as often as one checks in. */
+export async function underLoad(agents: SimulatedAgent[], work: () => Promise<void>): Promise<void> {
+  const started = performance.now();
+  let sent = 0;
+  const timer = setInterval(() => {
+    for (const due = ((performance.now() - started) * agents.length) / MINUTE; sent < due; sent++) {
+      const agent = agents[sent % agents.length];
+      agent?.report(changed(agent.status)).catch(() => {});
+    }
+  }, 20);
+  await work().finally(() => clearInterval(timer));
 }

@@ -3,10 +3,13 @@
 import { cpus } from "node:os";
 import { Sandbox } from "@fleetstat/demo/local";
 import { agentOnLargestCluster, agentOnRealCluster, idleAgent } from "./agent.ts";
-import { density } from "./density.ts";
+import { density, watching } from "./density.ts";
 import { dump } from "./dump.ts";
+import { kubelets } from "./kubelets.ts";
+import { crowdOfLargeClusters, oneLargeCluster } from "./large-clusters.ts";
 import { patches } from "./patches.ts";
 import { planning } from "./planning.ts";
+import { replicas } from "./replicas.ts";
 import { commandStart, wire } from "./small-things.ts";
 
 const PARTS = new Map(
@@ -16,10 +19,15 @@ const PARTS = new Map(
     idle: idleAgent,
     real: agentOnRealCluster,
     largest: agentOnLargestCluster,
+    kubelets,
     planning,
     dump,
     patches,
     density,
+    watching,
+    large: oneLargeCluster,
+    crowd: crowdOfLargeClusters,
+    replicas,
   }),
 );
 

@@ -2,7 +2,8 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Program } from "@fleetstat/demo/local";
+import { freePort, type Program, type Sandbox, startReceiver } from "@fleetstat/demo/local";
+import { startFleetstat, TestHub } from "../harness/fleetstat.ts";
 
 function statusMib(pid: number, field: string): number {
   return Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024;
@@ -47,6 +48,30 @@ export async function untilQuiet(pid: number, lessThanMs = 20): Promise<void> {
 /** The environment in which a program can tell its longest stall. */
 export const WATCHING_STALLS = { NODE_OPTIONS: `--import=${new URL("stalls.mjs", import.meta.url)}` };
 
+/** A hub that can tell its longest stall. */
+export async function startWatchedHub(
+  sandbox: Sandbox,
+  args: string[] = [],
+  dataDir = sandbox.path("hub"),
+): Promise<TestHub> {
+  const hub = new TestHub(sandbox, dataDir, await freePort(), [...args, `--config=${await notifyingConfig(sandbox)}`]);
+  await startWatched(hub);
+  return hub;
+}
+
+export function startWatched(hub: TestHub): Promise<void> {
+  return hub.start(startFleetstat(hub.sandbox, hub.command, { env: WATCHING_STALLS }));
+}
+
+async function notifyingConfig(sandbox: Sandbox): Promise<string> {
+  const url = await startReceiver(sandbox, () => 200);
+  const notify = [
+    { name: "chat", after: "0", slack: { url } },
+    { name: "pager", after: "0", alertmanager: { urls: [url] } },
+  ];
+  return sandbox.file("config.yaml", JSON.stringify({ notify }));
+}
+
 /** Since it was last asked. */
 export async function longestStallMs(program: Program): Promise<number> {
   const from = program.stderr.length;
@@ -61,5 +86,5 @@ export function percentile(values: readonly number[], percent: number): number {
 }
 
 export function show(what: string, value: number, unit: string): void {
-  console.log(`  ${what.padEnd(66)} ${String(Number(value.toPrecision(value >= 1000 ? 5 : 3))).padStart(8)} ${unit}`);
+  console.log(`  ${what.padEnd(86)} ${String(Number(value.toPrecision(value >= 1000 ? 5 : 3))).padStart(8)} ${unit}`);
 }

@@ -191,7 +191,11 @@ test("when -l selects no cluster, it says that it selects clusters", async () =>
 });
 
 test.for([
-  ["get clusters", "problems_notice,cpu_untainted,memory_untainted,cpu_placeholders,memory_placeholders", "3,8,5,"],
+  [
+    "get clusters",
+    "problems_notice,cpu_untainted,memory_untainted,cpu_placeholders,memory_placeholders,silenced_until,silenced_by,silence_reason",
+    "3,8,5,",
+  ],
   ["get nodes", "as_of", "3,8,5"],
   ["get fleet --by env", "stale_nodes,cpu_untainted,memory_untainted,cpu_placeholders,memory_placeholders", "3,8,5,"],
   ["get nodes --by pool", "stale_nodes", "3,8,5,"],

@@ -4,8 +4,9 @@ import { claim, node, pod, recordPast, statusOf } from "@fleetstat/demo/local";
 import { openBackend } from "@fleetstat/hub";
 import { sparkline } from "../../packages/cli/src/views/history.ts";
 import { pruneEvents, recordEvents } from "../../packages/hub/src/events/log.ts";
+import { pruneHistory } from "../../packages/hub/src/history/deletion.ts";
 import { readHistory } from "../../packages/hub/src/history/reading.ts";
-import { pruneHistory, Recorder } from "../../packages/hub/src/history/recorder.ts";
+import { Recorder } from "../../packages/hub/src/history/recorder.ts";
 import { TestHub } from "../harness/fleetstat.ts";
 import { startReplicas } from "../harness/postgres.ts";
 import { Relay } from "../harness/relay.ts";
@@ -83,7 +84,7 @@ test.concurrent.for(["SQLite", "PostgreSQL"])(
     await backend.engine.exclusively(async (db) => {
       const recorder = new Recorder(db);
       const { resources } = statusOf([node("a")]);
-      const subjects = [{ name: "edge", resources, readVolumes: async () => ({}) }];
+      const subjects = [{ name: "edge", resources, readVolumes: () => [] }];
       const rows = async (table) =>
         (
           await db

@@ -140,7 +140,7 @@ describe.concurrent("notifications", () => {
     ]);
     expect([wrong.status, wrong.stderr]).toEqual([
       1,
-      expect.stringMatching(/wrong.yaml, line 3: notify\[0\].slak: is not a known key\n$/),
+      expect.stringMatching(/wrong.yaml, line 3: notify\[0\].slak: is not a known key; .*slack.*\n$/),
     ]);
 
     const hook = await WebhookReceiver.start(sandbox);
@@ -201,7 +201,7 @@ describe.concurrent("notifications", () => {
     expect(silenced).toMatch(/^cluster\/edge silenced until .* UTC\n$/);
     await agent.report(statusOf(nodes("a"), "edge"));
     for (const args of ["get clusters", "get problems", "describe cluster edge"])
-      expect(await printed(hub, ...args.split(" "))).toMatch(
+      expect(Object.values(await hub.cli(...args.split(" "))).join()).toMatch(
         /for 1\d\dm more, by the night shift \(token \w+\): =kernel upgrade/,
       );
     expect(await printed(hub, "get", "clusters", "-o", "csv")).toContain(",'=kernel upgrade");

@@ -138,7 +138,7 @@ test.concurrent("get problems lists the fleet's worst first, filters them, and w
   expect((await hub.cli("get", "problems", "--cluster=misspelt")).status).toBe(1);
   expect((await hub.cli("get", "problems", "--severity=bad")).stderr).toMatch(/critical.*warning.*notice/i);
   expect(await printed(hub, "get", "problems", "-o", "csv")).toMatch(
-    /^cluster,stale,severity,kind,subject,since,message\r?\nus,false,Critical,NodeNotReady,node\/a,/,
+    /^cluster,stale,severity,kind,subject,since,message,silenced_until,silenced_by,silence_reason\r?\nus,false,Critical,NodeNotReady,node\/a,/,
   );
 
   const watcher = hub.startCli(["get", "problems", "-w"]);

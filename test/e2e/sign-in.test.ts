@@ -70,7 +70,9 @@ test("an admin arrives where the link pointed, is named in what they do, and sig
   expect((await eventsOf(hub, { type: "Silenced" }))[0].by).toBe("admin@example.com");
   expect(hub.program.stderr).toMatch(/"person":"admin@example.com","cluster":"search-1"/);
   await page.getByRole("link", { name: "Fleet", exact: true }).click();
-  await expect.poll(() => column(page, "Cluster")).toEqual(["payments-1", "search-1silenced"]);
+  await expect
+    .poll(() => column(page, "Cluster"))
+    .toEqual(["payments-1", expect.stringMatching(/^search-1\s+Silenced for .* by admin@example.com/)]);
 
   const sessions = async () => (await listed(hub, "tokens")).filter(({ person }) => person);
   const [{ created, expires }] = await sessions();
@@ -93,7 +95,7 @@ test("a viewer sees their own clusters, until the grant or the group is gone", a
   provider.accounts.payments.groups = [];
   const other = await browser.newPage();
   await signInAs(other, hub.url, "payments");
-  expect(await alertOn(other)).toMatch(/none of your groups has a grant \(you are in none\)/);
+  expect(await alertOn(other)).toMatch(/none of your groups has a grant. You are in no group/);
   await other.close();
   await page.reload();
   await page.getByLabel("Token").waitFor();
@@ -111,7 +113,7 @@ test("no grant, groups left out, a wrong state and a reused code each say why, a
   const hub = await TestHub.start(sandbox, (await company(sandbox)).args);
   await signInAs(page, hub.url, "outsider");
   expect(await alertOn(page)).toBe(
-    "You are signed in at the provider as <b>Sales</b>, but none of your groups has a grant (sales).",
+    "You are signed in at the provider as <b>Sales</b>, but none of your groups has a grant. You are in sales; an admin of the hub can add a grant.",
   );
   await expectAccessible(page);
   await signInAs(page, hub.url, "crowded");
@@ -157,7 +159,7 @@ test("the CLI signs in through a browser, and its session works on every replica
   };
   expect(await login("outsider", `--hub=${first.url}`)).toMatchObject({
     status: 1,
-    stderr: expect.stringContaining("has a grant (sales)"),
+    stderr: expect.stringContaining("You are in sales"),
   });
   expect((await login("admin", `--hub=${first.url}`)).stderr).toMatch(/as admin@example.com, admin, until/);
   const { stderr, code } = await login("payments");

@@ -3,7 +3,8 @@
 import { deepStrictEqual, ok } from "node:assert";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { addAmounts, MINUTE, readAmounts, writeAmounts } from "@fleetstat/core/model";
+import { savedForPlanning } from "@fleetstat/agent";
+import { addAmounts, finish, MINUTE, readAmounts, writeAmounts } from "@fleetstat/core/model";
 import type { ClusterStatus, Fleet } from "@fleetstat/core/protocol";
 import {
   claim,
@@ -16,7 +17,8 @@ import {
   statusOf,
   until,
 } from "@fleetstat/demo/local";
-import { resilienceOf } from "../../packages/planner/test/losses.ts";
+import { planResilience } from "@fleetstat/planner";
+import { observeDump } from "../../packages/agent/src/observe/dump.ts";
 import { startFleetstat, type TestHub } from "./fleetstat.ts";
 import { Relay } from "./relay.ts";
 import type { Dice } from "./seeded.ts";
@@ -106,7 +108,8 @@ class ChangingCluster {
   }
 
   async converge(hub: TestHub): Promise<void> {
-    const resilience = resilienceOf([...this.#objects.values()]);
+    const dump = { name: "objects", bytes: Buffer.from(JSON.stringify([...this.#objects.values()])) };
+    const resilience = finish(planResilience(savedForPlanning(observeDump([dump], "test", 0)).known));
     const expected = { ...this.expected, resilience: JSON.parse(JSON.stringify(resilience)) };
     await this.#agent.until(async () => {
       const cluster = await hub.cluster(this.name).catch(() => undefined);

@@ -20,12 +20,14 @@ export function memoryStore(saved?: string): CredentialStore {
 }
 
 export interface SimulatedAgentOptions {
-  url: string;
+  url: string | HubEndpoint;
   name: string;
   status: ClusterStatus;
   joinToken?: string;
   labels?: Labels;
   store?: CredentialStore;
+  /** What it says to each further question that it understands. */
+  answers?: Record<string, unknown>;
 }
 
 /** The agent's real reporting code and protocol, over a status that the caller sets. */
@@ -39,7 +41,7 @@ export class SimulatedAgent {
 
   constructor(
     sandbox: Sandbox,
-    { url, name, status, joinToken, labels = {}, store = memoryStore() }: SimulatedAgentOptions,
+    { url, name, status, joinToken, labels = {}, store = memoryStore(), answers = {} }: SimulatedAgentOptions,
   ) {
     this.status = status;
     this.store = store;
@@ -53,7 +55,8 @@ export class SimulatedAgent {
     this.#reporter = reporter;
     this.ended = stayConnected(
       {
-        hub: new HubEndpoint(url),
+        hub: typeof url === "string" ? new HubEndpoint(url) : url,
+        answers: Object.keys(answers),
         name,
         clusterId: status.cluster.id ?? name,
         labels,
@@ -61,7 +64,8 @@ export class SimulatedAgent {
         store,
         log: QUIET,
         serve: (link, signal) => reporter.serve(link, signal),
-        answer: async (question, _details, signal) => (question === "checkIn" ? reporter.checkInNow(signal) : true),
+        answer: async (question, _details, signal) =>
+          question === "checkIn" ? reporter.checkInNow(signal) : (answers[question] ?? true),
       },
       this.#life.signal,
     ).catch((error: unknown) => {

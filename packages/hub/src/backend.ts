@@ -15,6 +15,7 @@ import { copyStore } from "./db/move.ts";
 import { databaseFile, openSqlite } from "./db/sqlite.ts";
 import { Roster } from "./fleet/roster.ts";
 import { FleetView } from "./fleet/view.ts";
+import { type Watched, watchedIn } from "./fleet/watched.ts";
 import { Heartbeats } from "./liveness/heartbeats.ts";
 import type { Coordination, LocalHub } from "./replicas/coordination.ts";
 import { standalone } from "./replicas/standalone.ts";
@@ -31,6 +32,7 @@ export interface Backend {
   writer: ClusterWriter;
   roster: Roster;
   view: FleetView;
+  watched: Watched;
   agentWrites: AgentWrites;
   operatorWrites: OperatorWrites;
   heartbeats: Heartbeats;
@@ -56,6 +58,7 @@ export async function openBackend(options: BackendOptions, clock: () => number =
     engine,
     writer,
     roster,
+    watched: watchedIn(roster),
     view: new FleetView(roster, engine, clock),
     agentWrites: new AgentWrites(engine, writer, hubId),
     operatorWrites: new OperatorWrites(writer),

@@ -1,5 +1,4 @@
 import { HOUR, MINUTE, messageOf, SECOND } from "@fleetstat/core/model";
-import type { VolumeStatus } from "@fleetstat/core/protocol";
 import { every, runTogether, type Task } from "@fleetstat/runtime";
 import type { Logger } from "pino";
 import { pruneTokens } from "./auth/tokens.ts";
@@ -10,7 +9,8 @@ import type { StoredCluster } from "./db/tables.ts";
 import { pruneEvents } from "./events/log.ts";
 import { Forecaster } from "./fleet/forecaster.ts";
 import type { Member } from "./fleet/member.ts";
-import { pruneHistory, Recorder, type Subject } from "./history/recorder.ts";
+import { finishDeletions, pruneHistory } from "./history/deletion.ts";
+import { Recorder, type Subject } from "./history/recorder.ts";
 import { forgetAt } from "./liveness/freshness.ts";
 import { RETURN_GRACE_MS } from "./liveness/grace.ts";
 
@@ -27,39 +27,50 @@ export async function keepHouse(backend: Backend, log: Logger, signal: AbortSign
         await work(Date.now());
         lastFault = undefined;
       } catch (err) {
-        if (messageOf(err) !== lastFault) log.warn({ err }, "housekeeping failed");
+        if (!signal.aborted && messageOf(err) !== lastFault) log.warn({ err }, "housekeeping failed");
         lastFault = messageOf(err);
       }
     };
     return (scope) => every(periodMs, scope, attempt);
   };
-  const unsubscribe = roster.onChange((name) => forecaster.mark([name]));
+  // Within one period of history, only a cluster that has changed can be due a sample.
+  const changed = new Set<string>();
+  const sample = async (now: number): Promise<void> => {
+    const names = recorder.isNewPeriod(now) ? view.names() : [...changed];
+    changed.clear();
+    await recorder.record(currentSubjects(backend, names), now, signal).catch((error: unknown) => {
+      for (const name of names) changed.add(name);
+      throw error;
+    });
+  };
+  const unsubscribe = roster.onChange((name) => {
+    changed.add(name);
+    forecaster.mark([name]);
+  });
   await runTogether(signal, [
     chore(SECOND, (now) => recordVerdicts(backend, now)),
     chore(SECOND, (now) => forgetDeparted(backend, startedAt, now)),
-    chore(5 * SECOND, (now) => recorder.record(currentSubjects(backend), now, signal)),
-    chore(SECOND / 5, (now) => forecaster.update(now)),
+    chore(5 * SECOND, sample),
+    chore(5 * SECOND, () => finishDeletions(engine.db, signal)),
+    chore(SECOND / 2, (now) => forecaster.update(now)),
     chore(15 * MINUTE, () => forecaster.mark(view.names())),
     chore(HOUR, (now) => prune(backend, now)),
   ]).finally(unsubscribe);
 }
 
 /** Writes down what has changed with time rather than with an edit. */
-export function recordVerdicts({ writer, roster }: Backend, now: number): Promise<void> {
+export function recordVerdicts({ writer, watched }: Backend, now: number): Promise<void> {
   const isDue = ({ health, stored }: Member): boolean =>
     health !== stored.health || !stored.ledger || (stored.ledger.dueAt ?? Number.POSITIVE_INFINITY) <= now;
-  const names = roster
-    .select()
-    .filter(isDue)
-    .map(({ name }) => name);
+  const names = [...watched.unsettled].filter(isDue).map(({ name }) => name);
   return writer.updateAll(names, (cluster) => cluster);
 }
 
 /** Deletes the clusters whose `--forget-after` is over. After an outage of the hub, their agents get time to return. */
-export async function forgetDeparted({ writer, roster }: Backend, startedAt: number, now: number): Promise<void> {
+export async function forgetDeparted({ writer, watched }: Backend, startedAt: number, now: number): Promise<void> {
   const isDue = (cluster: StoredCluster, at: number): boolean =>
     forgetAt(cluster) <= at && at - startedAt >= Math.min(cluster.forgetAfterMs ?? 0, RETURN_GRACE_MS);
-  for (const cluster of roster.stored()) if (isDue(cluster, now)) await writer.deleteIf(cluster.name, isDue);
+  for (const { name, stored } of [...watched.departing]) if (isDue(stored, now)) await writer.deleteIf(name, isDue);
 }
 
 export async function prune({ engine: { db } }: Backend, now: number): Promise<void> {
@@ -69,16 +80,14 @@ export async function prune({ engine: { db } }: Backend, now: number): Promise<v
   await pruneTokens(db, upTo);
 }
 
-export function currentSubjects({ engine, roster }: Backend): Subject[] {
-  return roster.select().flatMap(({ name, stale, summary, stored }) => {
+export function currentSubjects({ engine, view }: Backend, names: string[]): Subject[] {
+  return view.members({ clusters: names }).flatMap(({ name, stale, summary, stored }) => {
     if (stale || !summary) return [];
-    const volumes = async (): Promise<Record<string, VolumeStatus>> =>
-      summary.storage?.claims ? readVolumes(engine.db, name) : {};
     return {
       name,
       identity: `${stored.clusterId} ${stored.enrolledAt}`,
       resources: summary.resources,
-      readVolumes: volumes,
+      readVolumes: () => (summary.storage?.claims ? readVolumes(engine.db, name) : []),
     };
   });
 }

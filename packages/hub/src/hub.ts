@@ -157,8 +157,8 @@ async function serve(backend: Backend, config: LiveConfig, options: HubOptions, 
 }
 
 /** Once, however many clusters it touches. A small write can succeed on a disk that has no room for a report. */
-function storingProblems({ writer, roster }: Backend): string[] {
-  const waiting = roster.select().find(({ stored }) => stored.holder && stored.reportError?.kind === "unstored");
+function storingProblems({ writer, watched }: Backend): string[] {
+  const [waiting] = watched.unstored;
   const cause = writer.fault ?? waiting?.stored.reportError?.message;
   return cause ? [`cannot store reports: ${cause}`] : [];
 }

@@ -22,7 +22,7 @@ test("after a month offline a cluster has its figures apart, no history, and its
   for (let day = 0; day < 32; day++) {
     await hub.pass(DAY);
     await pruneEvents(engine.db, hub.now);
-    expect(currentSubjects(hub.backend)).toEqual([]);
+    expect(currentSubjects(hub.backend, hub.backend.view.names())).toEqual([]);
   }
   expect(await view.cluster("edge")).toMatchObject({ health: "Offline", lastSeen, status: { nodes: { a: {} } } });
   expect(view.total()).toMatchObject({ nodeSummary: { total: 0 }, stale: { nodeSummary: { total: 1 } } });

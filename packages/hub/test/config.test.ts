@@ -17,7 +17,7 @@ const WHOLE = `notify:
     severity: critical
     after: 0
     alertmanager: { urls: [http://alertmanager:9093] }
-  - { name: tickets, webhook: { url: ${HOOK}, secret: ${SECRET} } }
+  - { name: tickets, selector: null, webhook: { url: ${HOOK}, secret: ${SECRET} } }
 ${SIGN_IN}    - { group: 1234, role: viewer, selector: team=payments }
 `;
 
@@ -81,6 +81,10 @@ test.for([
     `${SIGN_IN}    - { group: a, role: admin, selector: a=b }`,
     "line 5: signIn.grants[0].selector: is only for viewers",
   ],
+  [`${SIGN_IN}    - { group: a, role: viewer, selector: a=b,c=d }`, "a value with a comma needs quotes"],
+  [`${SIGN_IN}    - { group: a, role: viewer, selector: null }`, "selector: is empty"],
+  [chat("    alertmanager: { url: http://a }"), "url: is not a known key; those here are urls, urlsFile"],
+  [chat("    selector: { env: prod }"), "selector: must be text, such as env=prod"],
   [`${SIGN_IN}    - { group: a, role: root }`, "line 5: signIn.grants[0].role: must be viewer or admin"],
   [`${SIGN_IN.replace("https", "http")}    - { group: a, role: admin }`, "line 2: signIn.issuer: must be an https"],
   ["notify: []\n---\nnotify: []\n", "line 2: a second YAML document"],

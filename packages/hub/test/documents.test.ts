@@ -1,14 +1,14 @@
-import { diff } from "@fleetstat/core/model";
+import { diff, finish } from "@fleetstat/core/model";
 import { claim, node, statusOf } from "@fleetstat/demo/local";
 import { expect, test } from "vitest";
-import { applyReport, assembleDocument, splitReport } from "../src/clusters/documents.ts";
+import { applyReport, splitReport } from "../src/clusters/documents.ts";
 
 const EMPTY = { cluster: { clusterId: "edge", summary: null, entryBytes: 0 }, bodies: new Map() };
 const down = (name, options) => node(name, { conditions: { Ready: "False" }, ...options });
 const whole = (...objects) => ({ type: "status", status: statusOf(objects, "edge") });
 
 function apply(stored, report) {
-  const applied = applyReport(stored.cluster, stored.bodies, splitReport("edge", report));
+  const applied = finish(applyReport(stored.cluster, stored.bodies, finish(splitReport("edge", report))));
   const { summary, entryBytes, entries } = applied;
   const bodies = new Map(stored.bodies);
   for (const id of entries.remove) bodies.delete(id);
@@ -26,7 +26,13 @@ test("a patch writes only the rows that it changes, and leaves the document that
     restate: [{ id: "edge nodes grows" }],
     remove: ["edge nodes goes"],
   });
-  expect(assembleDocument(summary, bodies)).toEqual(after.status);
+  const { nodes, namespaces, quotas, volumes, ephemeralVolumes, ...rest } = after.status;
+  expect(summary).toEqual(rest);
+  expect([...bodies].map(([id, body]) => [id, JSON.parse(body)]).sort()).toEqual(
+    Object.entries(nodes)
+      .map(([name, entry]) => [`edge nodes ${name}`, entry])
+      .sort(),
+  );
   expect(entryBytes).toBe(apply(EMPTY, after).entryBytes);
 });
 

@@ -1,7 +1,11 @@
 import { DAY, HOUR, MINUTE, parseSelector, SECOND } from "@fleetstat/core/model";
 import { node, statusOf } from "@fleetstat/demo/local";
+import { HttpError } from "@fleetstat/runtime";
 import { expect } from "vitest";
 import { forgetDeparted } from "../src/housekeeping.ts";
+import { absenceAfterOutage } from "../src/liveness/grace.ts";
+import { release } from "../src/liveness/leases.ts";
+import { Courier } from "../src/notify/courier.ts";
 import { restate } from "../src/notify/outbox.ts";
 import { dequeue, dropExpired, oldestQueued } from "../src/notify/queue.ts";
 import { route } from "../src/notify/router.ts";
@@ -14,8 +18,8 @@ const WELL = statusOf([node("a")], "edge");
 /** A document with these problems, each `SEVERITY SUBJECT`. */
 function having(...problems) {
   const entries = problems.map((text) => {
-    const [severity, subject] = text.split(" ");
-    return [`PodsFailing ${subject}`, { severity, kind: "PodsFailing", subject, message: "it fails" }];
+    const [severity, subject, kind = "PodsFailing"] = text.split(" ");
+    return [`${kind} ${subject}`, { severity, kind, subject, message: "it fails" }];
   });
   return { ...WELL, problems: Object.fromEntries(entries) };
 }
@@ -91,6 +95,48 @@ test("a cluster that goes silent resolves nothing, and its deletion resolves all
   expect(await sent(hub)).toEqual(["opened Warning old", "opened Critical agent"]);
   await hub.backend.operatorWrites.delete("edge");
   expect((await sent(hub)).sort()).toEqual(["resolved Critical agent", "resolved Warning old"]);
+});
+
+test("a problem that turns into another stays open until that one is announced", async ({ hub }) => {
+  const lease = await hub.join("edge", having("Warning data VolumeFilling"));
+  await hub.pass(MINUTE);
+  await hub.report(lease, having("Critical data VolumeFull"));
+  expect(await sent(hub)).toEqual(["opened Warning data"]);
+  await hub.pass(MINUTE);
+  expect(await sent(hub)).toEqual(["opened Critical data", "resolved Warning data"]);
+});
+
+test("a problem that was waiting while the hub was down is announced only if its agent still has it", async ({
+  hub,
+}) => {
+  const lease = await hub.join("edge", having("Warning healed", "Warning lasting"));
+  const stoppedAt = hub.now + SECOND;
+  hub.now += HOUR;
+  await hub.backend.agentWrites.update(lease, (cluster, now) => release(cluster, absenceAfterOutage(stoppedAt, now)));
+  const again = await hub.connect("edge");
+  expect(await sent(hub)).toEqual([]);
+  await hub.report(again, having("Warning lasting"));
+  expect(await sent(hub)).toEqual(["opened Warning lasting"]);
+});
+
+test("a notification that is refused as a bad request holds up the rest for three days, and no longer", async ({
+  hub,
+}) => {
+  hub.now = Date.now() - 3 * DAY - HOUR;
+  const lease = await hub.join("edge", having("Warning old"));
+  await hub.pass(DAY);
+  await hub.report(lease, having("Warning old", "Warning young"));
+  await hub.pass(MINUTE);
+  await queued(hub);
+  const sender = { batchSize: 1, send: () => Promise.reject(new HttpError(422, "it answered HTTP 422")) };
+  const { db } = hub.backend.engine;
+  const courier = new Courier({ db, receiver: "pager", sender, count() {}, log: { warn() {}, info() {} } });
+  const life = new AbortController();
+  const running = courier.run(life.signal).catch(() => {});
+  await expect.poll(() => courier.problem).toBe("cannot notify pager: it answered HTTP 422");
+  life.abort();
+  await running;
+  expect(await sent(hub)).toEqual(["opened Warning young"]);
 });
 
 test("a problem that flaps is announced once, and resolved once it has settled", async ({ hub }) => {

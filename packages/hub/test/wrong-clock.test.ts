@@ -11,7 +11,7 @@ async function withPast(hub) {
   const recorder = new Recorder(hub.backend.engine.db);
   const after = async (ms) => {
     await hub.pass(ms);
-    await recorder.record(currentSubjects(hub.backend), hub.now);
+    await recorder.record(currentSubjects(hub.backend, hub.backend.view.names()), hub.now);
     await prune(hub.backend, hub.now);
   };
   for (let hour = 0; hour < 48; hour++) await after(HOUR);

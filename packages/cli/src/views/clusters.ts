@@ -59,7 +59,7 @@ export const clusterColumns: Column<Cluster>[] = [
     },
   },
   ...widePartColumns<Cluster>(({ status }) => status?.resources),
-  silenceColumn(),
+  { ...silenceColumn(), mattersFor: ({ silence }) => silence !== undefined },
 ];
 
 /** `6s (figures 12m)` */

@@ -3,13 +3,11 @@ import type { Silence } from "@fleetstat/core/protocol";
 import type { Column } from "../output/column.ts";
 import { NONE } from "./cells.ts";
 
-/** It shows by itself when any row's cluster is silenced. */
 export function silenceColumn<Row extends { silence?: Silence }>(): Column<Row> {
   return {
     header: "SILENCED",
     text: ({ silence }) => (silence ? showSilence(silence, Date.now()) : NONE),
     wide: true,
-    mattersFor: ({ silence }) => silence !== undefined,
     fields: {
       silenced_until: ({ silence }) => silence?.until,
       silenced_by: ({ silence }) => silence?.by,

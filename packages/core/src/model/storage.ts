@@ -52,19 +52,20 @@ export function volumePercents(volume: VolumeFigures): { bytes?: number; inodes?
   };
 }
 
-const COUNTS = ["claims", "measured", "shared"] as const;
-const SIZES = ["requested", "capacity", "used", "available", "ephemeral"] as const;
+export const VOLUME_COUNTS = ["claims", "measured", "shared"] as const;
+export const VOLUME_SIZES = ["requested", "capacity", "used", "available", "ephemeral"] as const;
 
 /** Some claims and ephemeral volumes, added up. */
-export type VolumeTotals = Record<(typeof COUNTS)[number], number> & Partial<Record<(typeof SIZES)[number], string>>;
+export type VolumeTotals = Record<(typeof VOLUME_COUNTS)[number], number> &
+  Partial<Record<(typeof VOLUME_SIZES)[number], string>>;
 
 /** An exact running sum of volumes. A size that nothing has added to is absent. */
 export class VolumeTally {
   readonly #counts = { claims: 0, measured: 0, shared: 0 };
-  readonly #sizes = SIZES.map((name) => ({ name, nanos: 0n, terms: 0 }));
+  readonly #sizes = VOLUME_SIZES.map((name) => ({ name, nanos: 0n, terms: 0 }));
 
   add(storage: Partial<VolumeTotals>, sign: 1 | -1 = 1): void {
-    for (const name of COUNTS) this.#counts[name] += sign * (storage[name] ?? 0);
+    for (const name of VOLUME_COUNTS) this.#counts[name] += sign * (storage[name] ?? 0);
     for (const size of this.#sizes) {
       const quantity = storage[size.name];
       if (quantity === undefined) continue;

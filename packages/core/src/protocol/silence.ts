@@ -2,6 +2,8 @@ import * as z from "zod";
 import { DAY } from "../model/duration.ts";
 import { CountSchema, NoteSchema, TimeSchema } from "./validate.ts";
 
+export const LONGEST_SILENCE_MS = 90 * DAY;
+
 export const SilenceSchema = z.object({
   since: TimeSchema.describe("When it began."),
   until: TimeSchema.describe("When it ends."),
@@ -10,7 +12,7 @@ export const SilenceSchema = z.object({
 });
 
 export const SilenceRequestSchema = z.strictObject({
-  forMs: CountSchema.max(90 * DAY, "a silence lasts at most 90 days").describe("0 ends the silence."),
+  forMs: CountSchema.max(LONGEST_SILENCE_MS, "a silence lasts at most 90 days").describe("0 ends the silence."),
   reason: NoteSchema.optional(),
 });
 

@@ -20,7 +20,7 @@ export async function recordPast(
         name,
         identity: name,
         resources,
-        readVolumes: async () => volumes,
+        readVolumes: () => [volumes],
       }));
       await recorder.record(subjects, now - agoMs);
     }

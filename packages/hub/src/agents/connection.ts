@@ -16,6 +16,7 @@ import { asRefusalForAgent } from "../db/failure.ts";
 import type { StoredCluster } from "../db/tables.ts";
 import type { Lease } from "../liveness/leases.ts";
 import { superseded } from "../liveness/leases.ts";
+import type { LargeMessages } from "./large-messages.ts";
 import { fitOnOlderAgent } from "./older-agents.ts";
 import { type Answer, OpenQuestions } from "./questions.ts";
 import { ANSWER_WITHIN_MS, Reminders } from "./reminders.ts";
@@ -35,6 +36,7 @@ export interface ConnectionHost {
   deadlineMs: number;
   rotateAfterMs: number;
   reports: Reports;
+  largeMessages: LargeMessages;
   log: Logger;
   admit(connection: AgentConnection, hello: Hello): Promise<StoredCluster>;
   onHeard(connection: AgentConnection): void;
@@ -64,7 +66,7 @@ export class AgentConnection implements SocketListener {
   constructor(webSocket: WebSocket, tcp: Socket, caller: Caller, host: ConnectionHost) {
     this.caller = caller;
     this.#host = host;
-    this.socket = new AgentSocket(webSocket, tcp, this);
+    this.socket = new AgentSocket(webSocket, tcp, this, host.largeMessages);
   }
 
   get lease(): Lease | undefined {
@@ -107,7 +109,7 @@ export class AgentConnection implements SocketListener {
     }
   }
 
-  onMessage(message: AgentMessage): void {
+  onMessage(message: AgentMessage): Promise<void> | undefined {
     const state = this.#state;
     // An agent is not to blame for how many questions it is asked.
     const wasAskedFor = message.type === "answer" && this.#questions.has(message.id);
@@ -122,7 +124,7 @@ export class AgentConnection implements SocketListener {
         error === undefined ? { kind: "answered", result } : { kind: "unanswered", why: error.slice(0, 300) },
       );
     } else if ((message.type === "status" || message.type === "patch") && state.kind === "idle") {
-      void this.#store(state, message);
+      return this.#store(state, message);
     } else if (message.type === "unchanged" && state.kind === "idle") {
       void this.#confirm(state.lease, message.revision);
     } else if (message.type === "tooLarge" && state.kind === "idle") {
@@ -138,6 +140,7 @@ export class AgentConnection implements SocketListener {
         `a ${message.type} message is out of turn: send one hello, then each report after the receipt for the last`,
       );
     }
+    return undefined;
   }
 
   onRefusal({ reason, message }: Refusal): void {

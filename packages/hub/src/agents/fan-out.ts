@@ -15,13 +15,15 @@ import {
   type WhatIf,
   type WhatIfAnswer,
 } from "@fleetstat/core/protocol";
+import { giveWay } from "@fleetstat/runtime";
 import type * as z from "zod";
 import { type AskAgent, UNREADABLE } from "./questions.ts";
 
 const REFRESH_WITHIN_MS = 10 * SECOND;
 
 export async function askToCheckIn(ask: AskAgent, names: readonly string[]): Promise<Refresh> {
-  const answers = await Promise.all(names.map((name) => ask(name, { question: "checkIn" }, REFRESH_WITHIN_MS)));
+  const question = { question: "checkIn" } as const;
+  const answers = await forEach(names, (name) => ask(name, question, REFRESH_WITHIN_MS));
   return { unanswered: names.filter((_, index) => answers[index]?.kind !== "answered") };
 }
 
@@ -47,5 +49,15 @@ async function askEach<Result>(
     const answer = await ask(name, question, timeoutMs);
     return [name, answer.kind === "unanswered" ? answer.why : (schema.safeParse(answer.result).data ?? UNREADABLE.why)];
   };
-  return new Map(await Promise.all(names.map(askOne)));
+  return new Map(await forEach(names, askOne));
+}
+
+/** They all wait at once, but are started a few at a time. */
+async function forEach<Result>(names: readonly string[], start: (name: string) => Promise<Result>): Promise<Result[]> {
+  const results: Promise<Result>[] = [];
+  for (const name of names) {
+    results.push(start(name));
+    await giveWay();
+  }
+  return Promise.all(results);
 }

@@ -1,8 +1,8 @@
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { inBatches, SECOND } from "@fleetstat/core/model";
+import { eachInSteps, inBatches, SECOND } from "@fleetstat/core/model";
 import { type Hello, Refusal } from "@fleetstat/core/protocol";
-import { Bell, every } from "@fleetstat/runtime";
+import { Bell, every, paced } from "@fleetstat/runtime";
 import type { Logger } from "pino";
 import type { WebSocket } from "ws";
 import type { AgentWrites } from "../clusters/agent-writes.ts";
@@ -12,6 +12,7 @@ import { Conflict } from "../liveness/conflicts.ts";
 import { type Absence, alreadyConnected, revoked, superseded } from "../liveness/leases.ts";
 import type { WorkMetrics } from "../metrics/work.ts";
 import { AgentConnection, type Caller, type ConnectionHost } from "./connection.ts";
+import { LargeMessages } from "./large-messages.ts";
 import { type AskAgent, NOT_CONNECTED } from "./questions.ts";
 import { Releases } from "./releases.ts";
 import { Reports } from "./reports.ts";
@@ -39,6 +40,7 @@ export class Switchboard implements ConnectionHost {
   readonly rotateAfterMs: number;
   readonly log: Logger;
   readonly reports: Reports;
+  readonly largeMessages = new LargeMessages();
   readonly #metrics: WorkMetrics;
   readonly #writes: AgentWrites;
   readonly #roster: Roster;
@@ -81,9 +83,8 @@ export class Switchboard implements ConnectionHost {
   /** Pings, and drops the silent. */
   run(signal: AbortSignal): Promise<never> {
     const tickMs = Math.min(SECOND, this.deadlineMs / 15);
-    return every(tickMs, signal, () => {
-      for (const connections of this.#connections.values())
-        for (const connection of connections) connection.tick(tickMs);
+    return every(tickMs, signal, async () => {
+      await paced(eachInSteps([...this.#connections.values()].flat(), (connection) => connection.tick(tickMs)));
       this.#releases.retry();
     });
   }

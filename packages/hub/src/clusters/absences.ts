@@ -1,5 +1,6 @@
 /** What becomes of clusters whose agents are away. */
 
+import { inBatches } from "@fleetstat/core/model";
 import { awaitedClusterNames } from "../db/cluster-rows.ts";
 import type { Database, StoredCluster } from "../db/tables.ts";
 import { extendOfflineGrace } from "../liveness/grace.ts";
@@ -20,7 +21,8 @@ export async function releaseOrphans(
         whileHeld(holder, { name, epoch }, (cluster) => release(cluster, absence)),
       );
   };
-  await Promise.all(clusters.map(releaseOne));
+  // A few at a time, so that agents which are coming back do not wait behind all of these.
+  for (const some of inBatches(clusters, 100)) await Promise.all(some.map(releaseOne));
 }
 
 /** After an outage of every hub. */

@@ -1,4 +1,5 @@
 import type { Report } from "@fleetstat/core/protocol";
+import { paced } from "@fleetstat/runtime";
 import { nameOfCredential } from "../db/cluster-rows.ts";
 import type { Engine } from "../db/engine.ts";
 import type { StoredCluster, Update } from "../db/tables.ts";
@@ -59,11 +60,11 @@ export class AgentWrites {
 
   /** Resolves to the new revision, once the report is durable. */
   async report(lease: Lease, report: Report): Promise<number> {
-    const split = splitReport(lease.name, report);
-    const decide: Edit["decide"] = (cluster, now, bodies) => {
+    const split = await paced(splitReport(lease.name, report));
+    const decide: Edit["decide"] = async (cluster, now, bodies) => {
       if (!this.holds(cluster, lease)) throw superseded();
       if (report.type === "patch" && (report.base !== cluster.revision || !cluster.summary)) throw new OutOfStep();
-      const { entries, readiness, ...document } = applyReport(cluster, bodies, split);
+      const { entries, readiness, ...document } = await paced(applyReport(cluster, bodies, split));
       return {
         cluster: {
           ...confirm(cluster, now),

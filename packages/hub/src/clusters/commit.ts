@@ -1,13 +1,14 @@
 /** Turns decisions about clusters into rows, events and the outbox, inside the writer's transaction. */
 
 import { canonicalJson } from "@fleetstat/core/model";
+import { giveWay } from "@fleetstat/runtime";
 import { deleteCluster, saveClusters } from "../db/cluster-rows.ts";
 import { deleteEntries, type EntryChanges, writeEntries } from "../db/entries.ts";
 import type { Database, StoredCluster } from "../db/tables.ts";
 import type { NewEvent } from "../events/event.ts";
 import { deleteEvents, type Happened, recordEvents } from "../events/log.ts";
 import { type Readiness, tell } from "../events/transitions.ts";
-import { deleteHistory } from "../history/recorder.ts";
+import { deleteHistory } from "../history/deletion.ts";
 import { judge } from "../liveness/verdict.ts";
 import { addToOutbox } from "../notify/outbox.ts";
 import { digestOf, type Standing, standingOf, standingOfDeleted } from "../notify/standing.ts";
@@ -56,6 +57,7 @@ export async function commit(
     changed.push({ ...after, health: verdict.health, ledger });
     for (const event of [...given, ...events]) happened.push({ cluster: name, ...event });
   }
+  await giveWay();
   await saveClusters(db, changed, before);
   await recordEvents(db, happened, now);
   await addToOutbox(db, standings);
@@ -72,6 +74,7 @@ async function deriveWhereNeeded(db: Database, clusters: StoredCluster[]): Promi
 }
 
 export async function commitDeletion(db: Database, name: string, now: number): Promise<void> {
-  for (const remove of [deleteCluster, deleteEntries, deleteEvents, deleteHistory]) await remove(db, name);
+  for (const remove of [deleteCluster, deleteEntries, deleteEvents]) await remove(db, name);
+  await deleteHistory(db, name, now);
   await addToOutbox(db, [standingOfDeleted(name, now)]);
 }

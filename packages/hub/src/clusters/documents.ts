@@ -1,8 +1,7 @@
-/** Takes a report apart into a summary and rows, and puts a stored document together again. Pure. */
+/** Takes a report apart into a summary and rows. Pure. */
 
-import { applyPatch, isObject, type JsonObject } from "@fleetstat/core/model";
+import { applyPatch, eachInSteps, isObject, type JsonObject, type Work } from "@fleetstat/core/model";
 import {
-  type ClusterStatus,
   COLLECTIONS,
   type Collection,
   ENTRY_SCHEMAS,
@@ -34,7 +33,7 @@ export interface SplitReport {
   wanted: Wanted;
 }
 
-export function splitReport(cluster: string, report: Report): SplitReport {
+export function* splitReport(cluster: string, report: Report): Work<SplitReport> {
   const whole = report.type === "status";
   const summary = { ...(report.type === "status" ? report.status : report.patch) };
   const entries = new Map<string, unknown>();
@@ -43,11 +42,11 @@ export function splitReport(cluster: string, report: Report): SplitReport {
     const map = summary[kind] ?? {};
     delete summary[kind];
     if (!isObject(map)) throw new Refusal("Invalid", `the status: ${kind}: expected a map by name`);
-    for (const [name, patch] of Object.entries(map)) {
+    yield* eachInSteps(Object.keys(map), (name) => {
       if (!ENTRY_NAME.test(name))
         throw new Refusal("Invalid", `the status: ${kind}: ${JSON.stringify(name.slice(0, 80))} is not a name`);
-      entries.set(entryId(cluster, kind, name), patch);
-    }
+      entries.set(entryId(cluster, kind, name), map[name]);
+    });
   }
   return { whole, summary, entries, cleared, wanted: cleared.length > 0 ? "all" : [...entries.keys()] };
 }
@@ -60,11 +59,11 @@ export interface AppliedReport {
 }
 
 /** What is stored is the input, not the schemas' output, so that a newer agent's unknown fields are kept. */
-export function applyReport(
+export function* applyReport(
   stored: StoredCluster,
   bodies: ReadonlyMap<string, string>,
   report: SplitReport,
-): AppliedReport {
+): Work<AppliedReport> {
   const summary = applyPatch(report.whole ? undefined : stored.summary, report.summary);
   const { cluster } = validate(StatusSummarySchema, summary, "the status");
   if (cluster.id !== stored.clusterId) throw new Refusal("IdentityMismatch", "the status has another cluster's id");
@@ -80,17 +79,14 @@ export function applyReport(
     for (const id of bodies.keys())
       if (!report.entries.has(id) && report.cleared.includes(splitEntryId(id).kind)) remove(id);
   }
-  for (const [id, patch] of report.entries) {
-    if (patch === null) {
-      remove(id);
-      continue;
-    }
+  yield* eachInSteps(report.entries, ([id, patch]) => {
+    if (patch === null) return remove(id);
     const { kind, name } = splitEntryId(id);
     const before = bodies.get(id);
     const earlier = before === undefined ? undefined : JSON.parse(before);
     const entry = applyPatch(report.whole ? undefined : earlier, patch);
     const body = JSON.stringify(entry);
-    if (body === before) continue;
+    if (body === before) return;
     const valid = validate(ENTRY_SCHEMAS[kind], entry, `the status: ${kind}: ${name}`) as Entry<Collection>;
     if ("ready" in valid && isDown(valid) !== isDown(earlier)) {
       if (isDown(valid)) readiness.down.push(name);
@@ -99,7 +95,7 @@ export function applyReport(
     const rank = rankOf(kind, valid);
     (earlier && rankOf(kind, earlier) === rank ? entries.restate : entries.put).push({ id, kind, rank, body });
     entryBytes += sizeOf(id, body) - sizeOf(id, before);
-  }
+  });
 
   const summaryBytes = Buffer.byteLength(JSON.stringify(summary));
   if (summaryBytes > MAX_SUMMARY_BYTES) {
@@ -115,16 +111,4 @@ const isDown = (node: NodeStatus | undefined): boolean => node?.ready === false 
 
 function sizeOf(id: string, body: string | undefined): number {
   return body === undefined ? 0 : id.length - id.indexOf(" ") + Buffer.byteLength(body);
-}
-
-export function assembleDocument(summary: StatusSummary, bodies: ReadonlyMap<string, string>): ClusterStatus {
-  const maps = new Map(COLLECTIONS.map((kind) => [kind, [] as [string, unknown][]]));
-  for (const [id, body] of bodies) {
-    const { kind, name } = splitEntryId(id);
-    maps.get(kind)?.push([name, JSON.parse(body)]);
-  }
-  return {
-    ...summary,
-    ...Object.fromEntries([...maps].map(([kind, entries]) => [kind, Object.fromEntries(entries)])),
-  } as ClusterStatus;
 }

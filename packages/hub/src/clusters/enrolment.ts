@@ -6,7 +6,7 @@ import type { Engine } from "../db/engine.ts";
 import { deleteEntries } from "../db/entries.ts";
 import type { Database, StoredCluster } from "../db/tables.ts";
 import { type NewEvent, normal } from "../events/event.ts";
-import { deleteHistory } from "../history/recorder.ts";
+import { deleteHistory } from "../history/deletion.ts";
 import { Conflict } from "../liveness/conflicts.ts";
 import { alreadyConnected, revoked } from "../liveness/leases.ts";
 import type { Decision } from "./commit.ts";
@@ -68,7 +68,7 @@ export async function enrol(
   if (named.clusterId === clusterId) return { cluster, events: joined("enrolled again, with a new credential") };
   // Another cluster's figures must not pass for this one's.
   await deleteEntries(db, name);
-  await deleteHistory(db, name);
+  await deleteHistory(db, name, now);
   return {
     cluster: { ...cluster, ...NO_DOCUMENT, seenAt: now, offlineAt: request.offlineAt },
     events: joined("replaced by a cluster with another id"),

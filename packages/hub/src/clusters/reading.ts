@@ -1,9 +1,9 @@
+import type { JsonObject } from "@fleetstat/core/model";
 import type { ClusterStatus, VolumeStatus } from "@fleetstat/core/protocol";
-import { Refusal } from "@fleetstat/core/protocol";
+import { COLLECTIONS, Refusal } from "@fleetstat/core/protocol";
 import { readClusters } from "../db/cluster-rows.ts";
-import { readCollection, readEntries } from "../db/entries.ts";
+import { entriesIn, rangeUnder, splitEntryId } from "../db/entries.ts";
 import type { Database, StoredCluster } from "../db/tables.ts";
-import { assembleDocument } from "./documents.ts";
 
 /** A cluster and its whole document. Run it in one transaction, or they may be of different revisions. */
 export async function readDocument(
@@ -18,12 +18,21 @@ export async function readDocument(
 /** Absent until it has reported. */
 export async function readStatus(db: Database, { name, summary }: StoredCluster): Promise<ClusterStatus | undefined> {
   if (!summary) return undefined;
-  return assembleDocument(summary, (await readEntries(db, [{ name, wanted: "all" }])).get(name) ?? new Map());
+  const maps: Record<string, JsonObject> = Object.fromEntries(COLLECTIONS.map((kind) => [kind, {}]));
+  for await (const rows of entriesIn(db, rangeUnder(name))) {
+    for (const { id, body } of rows) {
+      const { kind, name: key } = splitEntryId(id);
+      const map = maps[kind];
+      if (map) map[key] = JSON.parse(body);
+    }
+  }
+  return { ...summary, ...maps } as ClusterStatus;
 }
 
-export async function readVolumes(db: Database, cluster: string): Promise<Record<string, VolumeStatus>> {
-  const bodies = await readCollection(db, cluster, "volumes");
-  return Object.fromEntries([...bodies].map(([name, body]) => [name, JSON.parse(body)]));
+/** By name, a slice at a time. */
+export async function* readVolumes(db: Database, cluster: string): AsyncGenerator<Record<string, VolumeStatus>> {
+  for await (const rows of entriesIn(db, rangeUnder(cluster, "volumes")))
+    yield Object.fromEntries(rows.map(({ id, body }) => [splitEntryId(id).name, JSON.parse(body)]));
 }
 
 export function noSuchCluster(name: string): Refusal {

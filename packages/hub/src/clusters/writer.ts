@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { inBatches, messageOf } from "@fleetstat/core/model";
 import { Refusal } from "@fleetstat/core/protocol";
+import { giveWay } from "@fleetstat/runtime";
 import { readClusters } from "../db/cluster-rows.ts";
 import type { Engine } from "../db/engine.ts";
 import { readEntries, type Wanted } from "../db/entries.ts";
@@ -8,8 +9,9 @@ import type { Database, StoredCluster, Update } from "../db/tables.ts";
 import { commit, commitDeletion, type Decision } from "./commit.ts";
 import { noSuchCluster } from "./reading.ts";
 
-const MAX_BATCH = 256;
+const MAX_BATCH = 128;
 const BATCH_GAP_MS = 25;
+const REREAD_AT_ONCE = 100;
 
 /** Hears that a cluster is now as given, or that it is gone. */
 type ChangeListener = (name: string, cluster: StoredCluster | undefined, now: number) => void;
@@ -24,8 +26,8 @@ export interface Edit {
   wanted?: Wanted;
   /** The error for a cluster that does not exist, if the usual one would mislead. */
   whenGone?(): Error;
-  /** Pure. Throwing fails this edit alone. */
-  decide(cluster: StoredCluster, now: number, bodies: ReadonlyMap<string, string>): Decision;
+  /** Pure, though it may take its time in slices. Throwing fails this edit alone. */
+  decide(cluster: StoredCluster, now: number, bodies: ReadonlyMap<string, string>): Decision | Promise<Decision>;
 }
 
 interface QueuedEdit extends Edit {
@@ -171,10 +173,11 @@ export class ClusterWriter implements ChangeFeed {
       try {
         const found = before.get(edit.name);
         if (!found) throw edit.whenGone?.() ?? noSuchCluster(edit.name);
-        decisions.set(edit, edit.decide(found, now, bodies.get(edit.name) ?? new Map()));
+        decisions.set(edit, await edit.decide(found, now, bodies.get(edit.name) ?? new Map()));
       } catch (error) {
         edit.reject(error);
       }
+      await giveWay();
     }
     const saved = await commit(db, [...decisions.values()], before, now);
     const changed = new Map(saved.map((cluster) => [cluster.name, cluster]));
@@ -187,9 +190,10 @@ export class ClusterWriter implements ChangeFeed {
   }
 
   async #reread(names: readonly string[]): Promise<void> {
-    for (const some of inBatches(names)) {
+    for (const some of inBatches(names, REREAD_AT_ONCE)) {
       const found = await readClusters(this.#engine.db, some);
       for (const name of some) this.#tell(name, found.get(name));
+      await giveWay();
     }
   }
 

@@ -51,7 +51,7 @@ export class LiveConfig {
     this.problems = [];
     if (isDeepStrictEqual(reading.config, this.current)) return;
     this.current = reading.config;
-    log.info("configuration reloaded");
+    log.info({ receivers: this.current.notify.length, signIn: Boolean(this.current.signIn) }, "configuration reloaded");
     this.changed.ring();
   }
 }

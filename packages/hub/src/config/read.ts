@@ -6,7 +6,7 @@ import { isObject, messageOf } from "@fleetstat/core/model";
 import { encodingOf } from "@fleetstat/core/protocol";
 import { whyUnreadable } from "@fleetstat/runtime";
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from "yaml";
-import type * as z from "zod";
+import * as z from "zod";
 import { toDotPath } from "zod/v4/core";
 import { type Config, ConfigSchema, SECRET_KEYS } from "./schema.ts";
 
@@ -79,10 +79,19 @@ function check(value: unknown): Config {
 const SHAPES: Record<string, string> = { string: "one value", array: "a list", object: "a map of keys" };
 
 function showIssue(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code === "unrecognized_keys") return "is not a known key";
+  if (issue.code === "unrecognized_keys") return showUnknownKey(issue);
   if (issue.input === undefined) return "is missing";
   if (issue.code === "invalid_value") return `must be ${issue.values.join(" or ")}`;
+  if (issue.path?.at(-1) === "selector")
+    return issue.code === "invalid_type" ? "must be text, such as env=prod" : undefined;
   return issue.code === "invalid_type" ? `must be ${SHAPES[issue.expected]}` : undefined;
+}
+
+function showUnknownKey({ keys, inst }: z.core.$ZodRawIssue<z.core.$ZodIssueUnrecognizedKeys>): string {
+  if (keys[0]?.includes("=")) return "is not a known key; between { }, a value with a comma needs quotes around it";
+  const known = inst instanceof z.ZodObject ? Object.keys(inst.shape) : [];
+  const all = known.flatMap((key) => (SECRET_KEYS.includes(key) ? [key, `${key}File`] : key));
+  return `is not a known key; those here are ${all.join(", ")}`;
 }
 
 /** A URL or a secret that has lost its key is taken for a key itself. */

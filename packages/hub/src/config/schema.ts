@@ -34,7 +34,7 @@ function section<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<S
 const ReceiverSchema = z
   .strictObject({
     name: NameSchema,
-    selector: parsedWith(parseSelector).prefault(""),
+    selector: section(parsedWith(parseSelector).prefault("")),
     severity: parsedWith((text) => oneOf(SEVERITIES, text)).prefault("warning"),
     after: parsedWith(parseDuration).prefault("1m"),
     alertmanager: z.strictObject({ urls: wordsOf(UrlSchema) }).optional(),
@@ -59,7 +59,14 @@ const ReceiversSchema = z.array(ReceiverSchema).superRefine((receivers, context)
 });
 
 const GrantSchema = z
-  .strictObject({ group: TextSchema, role: z.enum(["viewer", "admin"]), selector: ViewerSelectorSchema.optional() })
+  .strictObject({
+    group: TextSchema,
+    role: z.enum(["viewer", "admin"]),
+    selector: ViewerSelectorSchema.refine(
+      (text) => text !== "null",
+      "is empty; leave it out for every cluster",
+    ).optional(),
+  })
   .refine(({ role, selector }) => role === "viewer" || selector === undefined, {
     path: ["selector"],
     message: "is only for viewers; an admin sees every cluster",

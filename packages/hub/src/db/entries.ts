@@ -1,8 +1,10 @@
 /** The rows that hold the per-object maps of status documents: one for each node, namespace and so on. */
 
-import { inBatches } from "@fleetstat/core/model";
+import { getOrCreate, inBatches } from "@fleetstat/core/model";
 import type { Collection } from "@fleetstat/core/protocol";
+import { giveWay } from "@fleetstat/runtime";
 import type { ExpressionBuilder, ExpressionWrapper, SqlBool } from "kysely";
+import { deleteInSlices, type IdRange, ROWS_AT_ONCE } from "./slices.ts";
 import { type Database, type EntryRow, fromExcluded, type Tables } from "./tables.ts";
 
 /** Ids of one cluster's entries, or all of them. */
@@ -25,11 +27,36 @@ export function splitEntryId(id: string): { cluster: string; kind: Collection; n
 }
 
 /** The ids that start with these words. "!" is the character after the space. */
-export function idsUnder(
-  ...words: string[]
-): (where: ExpressionBuilder<Tables, "entries">) => ExpressionWrapper<Tables, "entries", SqlBool> {
+export function rangeUnder(...words: string[]): IdRange {
   const prefix = words.join(" ");
-  return (where) => where.and([where("id", ">", `${prefix} `), where("id", "<", `${prefix}!`)]);
+  return { from: `${prefix} `, until: `${prefix}!` };
+}
+
+export function idsIn(
+  ranges: readonly IdRange[],
+): (where: ExpressionBuilder<Tables, "entries">) => ExpressionWrapper<Tables, "entries", SqlBool> {
+  return (where) =>
+    where.or(ranges.map(({ from, until }) => where.and([where("id", ">", from), where("id", "<", until)])));
+}
+
+export type EntryBody = Pick<EntryRow, "id" | "body">;
+
+/** In the order of their ids, a slice at a time. */
+export async function* entriesIn(db: Database, { from, until }: IdRange): AsyncGenerator<EntryBody[]> {
+  const query = db.selectFrom("entries").select(["id", "body"]).orderBy("id").limit(ROWS_AT_ONCE);
+  for (let after: string | undefined = from; after !== undefined; await giveWay()) {
+    const rows: EntryBody[] = await query.where(idsIn([{ from: after, until }])).execute();
+    yield rows;
+    after = rows[ROWS_AT_ONCE - 1]?.id;
+  }
+}
+
+/** Those of them that exist, in no order, a slice at a time. */
+export async function* entriesNamed(db: Database, ids: readonly string[]): AsyncGenerator<EntryBody[]> {
+  for (const some of inBatches(ids)) {
+    yield await db.selectFrom("entries").select(["id", "body"]).where("id", "in", some).execute();
+    await giveWay();
+  }
 }
 
 /** For each cluster, the bodies of the wanted entries that exist, by id. */
@@ -37,35 +64,23 @@ export async function readEntries(
   db: Database,
   requests: readonly { name: string; wanted?: Wanted }[],
 ): Promise<Map<string, Map<string, string>>> {
-  const select = db.selectFrom("entries").select(["id", "body"]);
   const ids = requests.flatMap(({ wanted = [] }) => (wanted === "all" ? [] : wanted));
-  const queries = [
-    ...requests.filter(({ wanted }) => wanted === "all").map(({ name }) => select.where(idsUnder(name))),
-    ...[...inBatches(ids)].map((some) => select.where("id", "in", some)),
-  ];
+  const wholes = requests.filter(({ wanted }) => wanted === "all").map(({ name }) => entriesIn(db, rangeUnder(name)));
   const found = new Map<string, Map<string, string>>();
-  for (const query of queries) {
-    for (const { id, body } of await query.execute()) {
-      const { cluster } = splitEntryId(id);
-      found.set(cluster, (found.get(cluster) ?? new Map<string, string>()).set(id, body));
-    }
-  }
+  for (const slices of [...wholes, entriesNamed(db, ids)])
+    for await (const rows of slices)
+      for (const { id, body } of rows) getOrCreate(found, splitEntryId(id).cluster, () => new Map()).set(id, body);
   return found;
 }
 
-/** One cluster's entries of one kind, as the bodies by name. */
-export async function readCollection(db: Database, cluster: string, kind: Collection): Promise<Map<string, string>> {
-  const rows = await db.selectFrom("entries").select(["id", "body"]).where(idsUnder(cluster, kind)).execute();
-  return new Map(rows.map(({ id, body }) => [splitEntryId(id).name, body]));
-}
-
-export async function deleteEntries(db: Database, cluster: string): Promise<void> {
-  await db.deleteFrom("entries").where(idsUnder(cluster)).execute();
+export function deleteEntries(db: Database, cluster: string): Promise<void> {
+  return deleteInSlices(db, "entries", rangeUnder(cluster));
 }
 
 export async function writeEntries(db: Database, changes: readonly EntryChanges[]): Promise<void> {
   for (const ids of inBatches(changes.flatMap(({ remove }) => remove))) {
     await db.deleteFrom("entries").where("id", "in", ids).execute();
+    await giveWay();
   }
   await upsert(
     db,
@@ -86,5 +101,6 @@ async function upsert(db: Database, all: EntryRow[], columns: (keyof EntryRow)[]
       .values(rows)
       .onConflict((conflict) => conflict.column("id").doUpdateSet(fromExcluded(columns)))
       .execute();
+    await giveWay();
   }
 }

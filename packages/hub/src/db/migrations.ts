@@ -93,6 +93,7 @@ const migrations = (key: string): string[][] => [
     `alter table tokens add column "lastUsedAt" bigint`,
     `alter table tokens add column "personId" text`,
     "alter table tokens add column person text",
+    "create table deletions (cluster text primary key, at bigint not null)",
     "create table outbox (number bigint primary key, standing text not null)",
     `create table alerts (
       receiver ${key} not null,

@@ -1,40 +1,98 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
+/** Reads the entries of one kind across clusters. It goes a slice at a time, so a long scan holds nothing else up. */
+
+import { compareText, inBatches } from "@fleetstat/core/model";
 import type { Collection } from "@fleetstat/core/protocol";
+import { giveWay } from "@fleetstat/runtime";
 import { sql } from "kysely";
-import { idsUnder } from "./entries.ts";
+import { type EntryBody, entriesIn, entriesNamed, idsIn, rangeUnder, splitEntryId } from "./entries.ts";
+import { ROWS_AT_ONCE } from "./slices.ts";
 import type { Database, EntryRow } from "./tables.ts";
 
 const SLICE = 500;
-/** Up to this many clusters are read range by range. For more, one pass over the index is quicker. */
-const FEW_CLUSTERS = 50;
+/** Up to this many clusters, with up to this many entries, are read by their ranges. For more, the index is walked. */
+const FEW = { clusters: 50, entries: 5000 };
 
 export type Position = Pick<EntryRow, "rank" | "id">;
 
 export interface Scan {
   kind: Collection;
-  /** A hint, for speed: rows of other clusters may still come. */
   clusters: readonly string[];
-  after?: Position;
-  /** Stops at entries that give less concern than this rank. */
+  covers(cluster: string): boolean;
+  /** Leaves out entries that give less concern than this rank. */
   maxRank?: number;
 }
 
-/** The fleet's entries of one kind, worst first. It reads a slice at a time, so a long scan holds nothing else up. */
-export async function* scanEntries(db: Database, { kind, clusters, after, maxRank }: Scan): AsyncGenerator<EntryRow[]> {
-  if (clusters.length === 0) return;
-  let query = db.selectFrom("entries").selectAll().orderBy("rank").orderBy("id").limit(SLICE);
-  query =
-    clusters.length <= FEW_CLUSTERS
-      ? query.where((where) => where.or(clusters.map((name) => idsUnder(name, kind)(where))))
-      : query.where("kind", "=", kind);
-  if (maxRank !== undefined) query = query.where("rank", "<=", maxRank);
+export interface ScannedSlice {
+  /** Only those of the scan's clusters. */
+  rows: (EntryBody & Position)[];
+  /** How many were looked at, those of other clusters included. */
+  scanned: number;
+}
 
-  for (let position = after; ; ) {
+const compare = (a: Position, b: Position): number => a.rank - b.rank || compareText(a.id, b.id);
+
+/** Worst first. An entry whose rank changes meanwhile can be missed, or come twice. */
+export async function* scanByRank(db: Database, scan: Scan, after?: Position): AsyncGenerator<ScannedSlice> {
+  const few = await positionsIfFew(db, scan);
+  const slices = few
+    ? inBatches(few.filter((position) => !after || compare(position, after) > 0).sort(compare), SLICE)
+    : walkIndex(db, scan, after);
+  for await (const positions of slices) {
+    const covered = positions.filter(({ id }) => scan.covers(splitEntryId(id).cluster));
+    const bodies = new Map<string, string>();
+    for await (const rows of entriesNamed(
+      db,
+      covered.map(({ id }) => id),
+    ))
+      for (const { id, body } of rows) bodies.set(id, body);
+    const rows = covered.flatMap(({ rank, id }) => {
+      const body = bodies.get(id);
+      return body === undefined ? [] : { rank, id, body };
+    });
+    yield { rows, scanned: positions.length };
+    await giveWay();
+  }
+}
+
+async function positionsIfFew(
+  db: Database,
+  { kind, clusters, maxRank = 2 ** 30 }: Scan,
+): Promise<Position[] | undefined> {
+  if (clusters.length === 0) return [];
+  if (clusters.length > FEW.clusters) return undefined;
+  const query = db
+    .selectFrom("entries")
+    .select(["rank", "id"])
+    .where(idsIn(clusters.map((name) => rangeUnder(name, kind))));
+  const positions = await query.limit(FEW.entries + 1).execute();
+  return positions.length > FEW.entries ? undefined : positions.filter(({ rank }) => rank <= maxRank);
+}
+
+/** The index has both columns, so passing over another cluster's entry costs little. */
+async function* walkIndex(db: Database, { kind, maxRank }: Scan, after?: Position): AsyncGenerator<Position[]> {
+  let query = db.selectFrom("entries").select(["rank", "id"]).where("kind", "=", kind).orderBy("rank").orderBy("id");
+  if (maxRank !== undefined) query = query.where("rank", "<=", maxRank);
+  let position = after;
+  do {
     const rest = position ? query.where(sql<boolean>`(rank, id) > (${position.rank}, ${position.id})`) : query;
-    const rows: EntryRow[] = await rest.execute();
-    yield rows;
-    if (rows.length < SLICE) return;
-    position = rows.at(-1);
-    await nextTurn();
+    const positions: Position[] = await rest.limit(SLICE).execute();
+    yield positions;
+    position = positions[SLICE - 1];
+  } while (position);
+}
+
+/** In no order, and each entry once however it changes meanwhile, as a sum needs. */
+export async function* scanAll(db: Database, { kind, clusters }: Scan): AsyncGenerator<EntryBody[]> {
+  for (const some of inBatches(clusters, 20)) {
+    const ranges = some.map((name) => rangeUnder(name, kind));
+    const rows = await db
+      .selectFrom("entries")
+      .select(["id", "body"])
+      .where(idsIn(ranges))
+      .limit(ROWS_AT_ONCE)
+      .execute();
+    if (rows.length < ROWS_AT_ONCE) yield rows;
+    else for (const range of ranges) yield* entriesIn(db, range);
+    await giveWay();
   }
 }

@@ -211,6 +211,8 @@ export interface Tables {
   trends: { id: string; trends: string; expiresAt: number };
   settings: { name: string; value: string };
   counters: { name: "lastEvent" | "lastStanding" | "lastNotification" | "prunedUpTo"; value: number };
+  /** Clusters whose volumes' samples up to that time are still being deleted. */
+  deletions: { cluster: string; at: number };
   outbox: { number: number; standing: string };
   alerts: AlertsRow;
   notifications: NotificationRow;
@@ -227,6 +229,7 @@ export const TABLE_NAMES = Object.keys({
   events: 0,
   samples: 0,
   trends: 0,
+  deletions: 0,
   outbox: 0,
   alerts: 0,
   notifications: 0,

@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { MINUTE, NOT_YET_POLLED } from "@fleetstat/core/model";
 import type { StatusSummary } from "@fleetstat/core/protocol";
+import { giveWay } from "@fleetstat/runtime";
 import { readVolumes } from "../clusters/reading.ts";
 import type { ClusterWriter } from "../clusters/writer.ts";
 import type { Database, StoredCluster } from "../db/tables.ts";
@@ -17,7 +17,8 @@ export class Forecaster {
   readonly #writer: ClusterWriter;
   readonly #roster: Roster;
   readonly #marked = new Set<string>();
-  readonly #lookedAt = new Map<string, number>();
+  /** When each was last looked at, the longest ago first, and whether it has been marked since. */
+  readonly #resting = new Map<string, { lookedAt: number; isMarked: boolean }>();
 
   constructor(db: Database, writer: ClusterWriter, roster: Roster) {
     this.#db = db;
@@ -27,21 +28,29 @@ export class Forecaster {
 
   /** Notes that some clusters' figures or trends may have changed. */
   mark(names: readonly string[]): void {
-    for (const name of names) this.#marked.add(name);
+    for (const name of names) {
+      const rest = this.#resting.get(name);
+      if (rest && this.#roster.get(name)?.summary) rest.isMarked = true;
+      else this.#marked.add(name);
+    }
   }
 
   async update(now: number): Promise<void> {
+    for (const [name, { lookedAt, isMarked }] of this.#resting) {
+      if (Math.abs(now - lookedAt) < REST_MS) break;
+      this.#resting.delete(name);
+      if (isMarked) this.#marked.add(name);
+    }
     for (const name of [...this.#marked]) {
       const member = this.#roster.get(name);
-      if (!member) this.#lookedAt.delete(name);
-      if (Math.abs(now - (this.#lookedAt.get(name) ?? 0)) < REST_MS) continue;
       this.#marked.delete(name);
+      this.#resting.delete(name);
       if (!member?.summary || member.stale) continue;
       // Its next report will bring the volumes' figures, and mark it again.
       if (member.summary.conditions.KubeletStatsAvailable?.reason === NOT_YET_POLLED) continue;
-      this.#lookedAt.set(name, now);
+      this.#resting.set(name, { lookedAt: now, isMarked: false });
       await this.#look(member.stored, member.summary, now);
-      await nextTurn();
+      await giveWay();
     }
   }
 
@@ -50,11 +59,8 @@ export class Forecaster {
     summary: StatusSummary,
     now: number,
   ): Promise<void> {
-    const volumes = summary.storage?.claims ? await readVolumes(this.#db, name) : {};
-    const forecasts = forecastProblems(
-      await forecastOf(this.#db, name, { ...summary, volumes }, now),
-      summary.resources,
-    );
+    const volumes = summary.storage?.claims ? readVolumes(this.#db, name) : [];
+    const forecasts = forecastProblems(await forecastOf(this.#db, name, summary, volumes, now), summary.resources);
     if (isDeepStrictEqual(forecasts, stored ?? [])) return;
     await this.#writer.updateAll([name], (cluster) =>
       cluster.clusterId === clusterId ? { ...cluster, forecasts } : cluster,

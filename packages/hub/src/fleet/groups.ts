@@ -4,13 +4,13 @@ import { compareText, getOrCreate, hasFailed, mapValues, own } from "@fleetstat/
 import type { FleetGroup, LabelKeyUse, NodeGroup, NodeGrouping, NodeStatus } from "@fleetstat/core/protocol";
 import type { Database } from "../db/tables.ts";
 import type { EntrySource } from "./listing.ts";
-import { walk } from "./listing.ts";
+import { everyEntry } from "./listing.ts";
 import type { Member } from "./member.ts";
 import { FleetTally, type Summable, Tally } from "./tally.ts";
 
 export async function groupNodes(db: Database, source: EntrySource<"nodes">, by: NodeGrouping): Promise<NodeGroup[]> {
   const groups = new Map<string | undefined, { live: Tally; stale: Tally }>();
-  for await (const { entries } of walk(db, source)) {
+  for await (const entries of everyEntry(db, source)) {
     for (const node of entries) {
       const tallies = getOrCreate(groups, node[by], () => ({ live: new Tally(), stale: new Tally() }));
       tallies[node.stale ? "stale" : "live"].add(summableOf(node));

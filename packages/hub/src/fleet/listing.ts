@@ -3,8 +3,8 @@
 import type { Cluster, Collection, Entry, Page, Placed, SortKey } from "@fleetstat/core/protocol";
 import * as z from "zod";
 import { rankFor } from "../clusters/rank.ts";
-import { entryId, splitEntryId } from "../db/entries.ts";
-import { type Position, scanEntries } from "../db/scan.ts";
+import { type EntryBody, entryId, splitEntryId } from "../db/entries.ts";
+import { type Position, type Scan, scanAll, scanByRank } from "../db/scan.ts";
 import type { Database } from "../db/tables.ts";
 import type { EntryList } from "./entry-lists.ts";
 import type { BrowseQuery } from "./window.ts";
@@ -16,8 +16,9 @@ const MAX_ROWS_PER_PAGE = 20_000;
 /** The clusters that a list covers. */
 export interface Places {
   clusters: readonly string[];
-  /** How fresh a cluster's entries are. Absent for one that is not covered. */
-  find(cluster: string): Pick<Cluster, "stale" | "lastConfirmed"> | undefined;
+  covers(cluster: string): boolean;
+  /** Of a cluster that it covers. */
+  freshnessOf(cluster: string): Pick<Cluster, "stale" | "lastConfirmed">;
 }
 
 export interface EntrySource<Kind extends Collection> {
@@ -29,39 +30,31 @@ export interface EntrySource<Kind extends Collection> {
 
 export type EntriesQuery<Kind extends Collection> = BrowseQuery<SortKey<Kind>> & { name?: string };
 
-interface Slice<Kind extends Collection> {
-  /** Those of its rows that the list keeps. */
-  entries: Placed<Kind>[];
-  positionOf(entry: Placed<Kind>): Position | undefined;
-  /** How many rows were looked at, and the last of them that is of a cluster in the list. */
-  scanned: number;
-  last?: Position;
+function scanOf<Kind extends Collection>({ list: { kind, minConcern }, places }: EntrySource<Kind>): Scan {
+  const maxRank = minConcern === undefined ? undefined : rankFor(minConcern);
+  return { kind, clusters: places.clusters, covers: places.covers, maxRank };
 }
 
-/** The entries in the list's own order, a slice at a time. */
-export async function* walk<Kind extends Collection>(
+/** Those of some rows that the list keeps. */
+async function entriesOf<Kind extends Collection>(
+  { list, places, complete }: EntrySource<Kind>,
+  rows: readonly EntryBody[],
+): Promise<Placed<Kind>[]> {
+  const entries = rows.map((row): Placed<Kind> => {
+    const { cluster, name } = splitEntryId(row.id);
+    // The place comes first for readers, and again last so that no field from an agent can stand in for it.
+    const place = { cluster, name, ...places.freshnessOf(cluster) };
+    return Object.assign({ cluster, name }, JSON.parse(row.body) as Entry<Kind>, place);
+  });
+  return (complete ? await complete(entries) : entries).filter(list.keep);
+}
+
+/** For sums: each entry once, in no order, a slice at a time. */
+export async function* everyEntry<Kind extends Collection>(
   db: Database,
-  { list: { kind, minConcern, keep }, places, complete }: EntrySource<Kind>,
-  after?: Position,
-): AsyncGenerator<Slice<Kind>> {
-  const maxRank = minConcern === undefined ? undefined : rankFor(minConcern);
-  for await (const rows of scanEntries(db, { kind, clusters: places.clusters, after, maxRank })) {
-    const entries = rows.flatMap((row) => {
-      const { cluster, name } = splitEntryId(row.id);
-      const freshness = places.find(cluster);
-      if (!freshness) return [];
-      // The place comes first for readers, and again last so that no field from an agent can stand in for it.
-      const place = { cluster, name, ...freshness };
-      const entry: Placed<Kind> = Object.assign({ cluster, name }, JSON.parse(row.body) as Entry<Kind>, place);
-      return [entry];
-    });
-    yield {
-      entries: (complete ? await complete(entries) : entries).filter(keep),
-      positionOf: ({ cluster, name }) => rows.find(({ id }) => id === entryId(cluster, kind, name)),
-      scanned: rows.length,
-      last: rows.findLast(({ id }) => places.find(splitEntryId(id).cluster)),
-    };
-  }
+  source: EntrySource<Kind>,
+): AsyncGenerator<Placed<Kind>[]> {
+  for await (const rows of scanAll(db, scanOf(source))) yield entriesOf(source, rows);
 }
 
 /** A page that is not numbered may be short, or empty, and still have a `continue`. */
@@ -74,19 +67,19 @@ export async function pageOfEntries<Kind extends Collection>(
   const wanted = (entry: Placed<Kind>): boolean =>
     (query.name ?? entry.name) === entry.name && hasWords(source.list, entry, query.search);
   async function* matching(): AsyncGenerator<Placed<Kind>[]> {
-    for await (const { entries } of walk(db, source)) yield entries.filter(wanted);
+    for await (const { rows } of scanByRank(db, scanOf(source))) yield (await entriesOf(source, rows)).filter(wanted);
   }
   if (isNumbered(query)) return browse(matching(), new Window(query, ordersOf(source.list, query.sortBy)), signal);
 
   const items: Placed<Kind>[] = [];
   let seen = 0;
   const after = query.continue === undefined ? undefined : readPosition(query.continue);
-  for await (const { entries, positionOf, scanned, last } of walk(db, source, after)) {
-    items.push(...entries.filter(wanted).slice(0, query.limit - items.length));
+  for await (const { rows, scanned } of scanByRank(db, scanOf(source), after)) {
+    items.push(...(await entriesOf(source, rows)).filter(wanted).slice(0, query.limit - items.length));
     seen += scanned;
     const lastItem = items[query.limit - 1];
-    // A position names its cluster, so it is never that of one which the caller may not see.
-    const end = lastItem ? positionOf(lastItem) : seen >= MAX_ROWS_PER_PAGE ? last : undefined;
+    const lastId = lastItem && entryId(lastItem.cluster, source.list.kind, lastItem.name);
+    const end = lastId ? rows.find(({ id }) => id === lastId) : seen >= MAX_ROWS_PER_PAGE && rows.at(-1);
     if (end) return { items, continue: writePosition(end) };
   }
   return { items };

@@ -10,3 +10,15 @@ export interface Member extends Tallied, Verdict {
   summary: StoredCluster["summary"];
   stored: StoredCluster;
 }
+
+/** In a list that is sorted by name. A search spares each request the making of a map of the whole fleet. */
+export function findByName(members: readonly Member[], name: string): Member | undefined {
+  for (let [low, high] = [0, members.length]; low < high; ) {
+    const middle = (low + high) >> 1;
+    const member = members[middle];
+    if (!member || member.name === name) return member;
+    if (member.name < name) low = middle + 1;
+    else high = middle;
+  }
+  return undefined;
+}

@@ -15,7 +15,7 @@ import {
 } from "@fleetstat/core/protocol";
 import type { Database } from "../db/tables.ts";
 import { NAMESPACE_FIGURE_KEYS, NAMESPACE_LIST } from "./entry-lists.ts";
-import { type Places, walk } from "./listing.ts";
+import { everyEntry, type Places } from "./listing.ts";
 import { type Browsable, browse, hasWords, ordersOf, Window } from "./window.ts";
 
 const FIGURES = NamespaceFiguresSchema.keyof().options;
@@ -67,7 +67,7 @@ export async function pageOfNamespaceGroups(
   const orders = [...ordersOf(GROUP_LIST, query.sortBy), { read: GROUP_LIST.keys.name }, { read: showGroupName }];
   const window = new Window(query, orders);
   const groups = new Map<string, Group>();
-  for await (const { entries } of walk(db, { list: NAMESPACE_LIST, places })) {
+  for await (const entries of everyEntry(db, { list: NAMESPACE_LIST, places })) {
     if (signal.aborted) return window.read(true);
     for (const namespace of entries.filter(({ name }) => (query.name ?? name) === name)) {
       const group = own(namespace.labels, query.by);

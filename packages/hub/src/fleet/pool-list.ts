@@ -28,8 +28,8 @@ const LIST: Browsable<PlacedPool, SortKey<"pools">> = {
 export function pageOfPools(members: readonly Member[], places: Places, query: PoolsQuery): PoolsPage {
   const window = new Window(query, ordersOf(LIST, query.sortBy));
   for (const { name: cluster, summary } of members) {
-    const freshness = places.find(cluster);
-    if (!freshness) continue;
+    if (window.isFull && !isNumbered(query)) break;
+    const freshness = places.freshnessOf(cluster);
     for (const [name, pool] of Object.entries(summary?.pools ?? {}).sort(([a], [b]) => compareText(a, b))) {
       // The place comes first for readers, and again last so that no field from an agent can stand in for it.
       const placed = Object.assign({ cluster, name }, pool, { cluster, name, ...freshness });

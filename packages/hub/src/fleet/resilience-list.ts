@@ -29,14 +29,17 @@ export function pageOfResilience(
   places: Places,
   query: ResilienceQuery,
 ): Page<ClusterResilience> {
-  const window = new Window<ClusterResilience>(query, [
-    { read: ({ node, zone }) => badness(node) + badness(zone), descending: true },
-  ]);
+  const badnessOf = ({ summary }: Member): number =>
+    badness(summary?.resilience?.node) + badness(summary?.resilience?.zone);
+  const window = new Window<Member>(query, [{ read: badnessOf, descending: true }]);
   for (const member of members) {
-    const freshness = places.find(member.name);
     const { node, zone } = member.summary?.resilience ?? {};
-    if (freshness && (!query.problems || isInDoubt(node) || isInDoubt(zone)))
-      window.add({ cluster: member.name, node, zone, whyUnknown: whyUnknown(member), ...freshness });
+    if (!query.problems || isInDoubt(node) || isInDoubt(zone)) window.add(member);
   }
-  return window.read();
+  const page = window.read();
+  const items = page.items.map((member): ClusterResilience => {
+    const { node, zone } = member.summary?.resilience ?? {};
+    return { cluster: member.name, node, zone, whyUnknown: whyUnknown(member), ...places.freshnessOf(member.name) };
+  });
+  return { ...page, items };
 }

@@ -9,6 +9,9 @@ import { judge } from "../liveness/verdict.ts";
 import type { Member } from "./member.ts";
 import { FleetTally } from "./tally.ts";
 
+/** What an agent gives too often for it to be stored. */
+export type Sign = "heard" | "confirmed";
+
 /** Every cluster's summary and health, in memory, and the running total of them all. */
 export class Roster {
   readonly #members = new Map<string, Member>();
@@ -17,8 +20,11 @@ export class Roster {
   /** When each connected agent was last heard, and last confirmed its figures. Both come too often to store. */
   readonly #heardAt = new Map<string, number>();
   readonly #confirmedAt = new Map<string, number>();
+  readonly #subsets = new Map<Set<Member>, (member: Member) => unknown>();
   /** The members whose verdict time alone may change. */
-  readonly #timed = new Set<Member>();
+  readonly #timed = this.subset(({ until }) => until !== undefined);
+  /** How many clusters each hub process holds. */
+  readonly #holders = new Map<string, number>();
   /** The members that show a change which the database has not taken. */
   readonly #assumed = new Set<string>();
   readonly #total = new FleetTally();
@@ -28,6 +34,7 @@ export class Roster {
 
   /** Since when the database has been away. Absent while it is there. */
   outageSince?: number;
+  onSign?: (sign: Sign, name: string, holder: string) => void;
   #advancedAt = 0;
 
   constructor(feed: ChangeFeed) {
@@ -43,6 +50,18 @@ export class Roster {
     return () => this.#listeners.delete(listener);
   }
 
+  /** The members that pass a test, kept current for good, so that what is looked for often needs no scan of them all. */
+  subset(test: (member: Member) => unknown): ReadonlySet<Member> {
+    const members = new Set([...this.#members.values()].filter(test));
+    this.#subsets.set(members, test);
+    return members;
+  }
+
+  /** The hub processes that hold a cluster. */
+  holders(): string[] {
+    return [...this.#holders.keys()];
+  }
+
   get(name: string): Member | undefined {
     return this.#members.get(name);
   }
@@ -56,6 +75,7 @@ export class Roster {
         places: new Map(names.map((name, place) => [name, place])),
       };
     }
+    if (selector.length === 0) return this.#sorted.members.slice();
     return this.#sorted.members.filter(({ labels }) => matches(selector, labels));
   }
 
@@ -69,11 +89,18 @@ export class Roster {
   }
 
   heard(name: string, at: number): void {
-    if (this.#members.get(name)?.stored.holder) this.#heardAt.set(name, at);
+    this.#note("heard", this.#heardAt, name, at);
   }
 
   confirmed(name: string, at: number): void {
-    if (this.#members.get(name)?.stored.holder) this.#confirmedAt.set(name, at);
+    this.#note("confirmed", this.#confirmedAt, name, at);
+  }
+
+  #note(sign: Sign, times: Map<string, number>, name: string, at: number): void {
+    const holder = this.#members.get(name)?.stored.holder;
+    if (!holder) return;
+    times.set(name, at);
+    this.onSign?.(sign, name, holder);
   }
 
   lastSeen({ name, stored }: Member): number {
@@ -131,7 +158,7 @@ export class Roster {
 
   #put(name: string, stored: StoredCluster | undefined, now: number): void {
     const before = this.#members.get(name);
-    if (before) this.#timed.delete(before);
+    if (before) this.#unlist(before);
     if (!this.#uncounted.has(name)) this.#uncounted.set(name, before);
     if (!before || !stored) this.#sorted = undefined;
     if (!stored?.holder || stored.seenAt !== before?.stored.seenAt) this.#heardAt.delete(name);
@@ -140,11 +167,24 @@ export class Roster {
       const member = this.#memberOf(stored, now);
       this.#members.set(name, member);
       if (this.#sorted) this.#sorted.members[this.#sorted.places.get(name) ?? -1] = member;
-      if (member.until !== undefined) this.#timed.add(member);
+      this.#list(member);
     } else {
       this.#members.delete(name);
     }
     for (const listener of this.#listeners) listener(name);
+  }
+
+  #list(member: Member): void {
+    for (const [members, test] of this.#subsets) if (test(member)) members.add(member);
+    const { holder } = member.stored;
+    if (holder) this.#holders.set(holder, (this.#holders.get(holder) ?? 0) + 1);
+  }
+
+  #unlist(member: Member): void {
+    for (const members of this.#subsets.keys()) members.delete(member);
+    const { holder } = member.stored;
+    if (holder) this.#holders.set(holder, (this.#holders.get(holder) ?? 0) - 1);
+    if (holder && this.#holders.get(holder) === 0) this.#holders.delete(holder);
   }
 
   #count(): void {

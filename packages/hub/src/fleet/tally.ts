@@ -1,10 +1,14 @@
 import {
+  getOrCreate,
   type Health,
+  Interner,
   lowerCase,
+  NO_AMOUNTS,
   parseQuantity,
-  type ResourceList,
-  VolumeTally,
+  VOLUME_COUNTS,
+  VOLUME_SIZES,
   type VolumeTotals,
+  writeAmount,
   writeAmounts,
 } from "@fleetstat/core/model";
 import {
@@ -30,67 +34,84 @@ export interface Summable {
   storage?: VolumeTotals;
 }
 
-/** The quantities of something summable, parsed once. Parallel arrays, because a hub keeps these for every cluster. */
+/** Which quantities something summable has. Most clusters have the same ones, and share this. */
+interface Layout {
+  terms: { figure: keyof Resources | "storage"; name: string }[];
+}
+
+/** The quantities of something summable, parsed once, in the order of its layout. */
 interface Terms {
-  figures: (keyof Resources)[];
-  names: string[];
+  layout: Layout;
   nanos: bigint[];
 }
 
+const layouts = new Interner<Layout>();
 const parsed = new WeakMap<Summable, Terms>();
 
 function termsOf(item: Summable): Terms {
-  let terms = parsed.get(item);
-  if (!terms) {
-    const all = FIGURES.flatMap((figure) =>
-      Object.entries(item.resources[figure] ?? {}).map(([name, text]) => ({ figure, name, text })),
-    );
-    terms = {
-      figures: all.map(({ figure }) => figure),
-      names: all.map(({ name }) => name),
-      nanos: all.map(({ text }) => parseQuantity(text)),
-    };
-    parsed.set(item, terms);
+  const known = parsed.get(item);
+  if (known) return known;
+  const terms: Layout["terms"] = [];
+  const nanos: bigint[] = [];
+  for (const figure of FIGURES) {
+    for (const [name, text] of Object.entries(item.resources[figure] ?? {})) {
+      terms.push({ figure, name });
+      nanos.push(parseQuantity(text));
+    }
   }
-  return terms;
+  for (const name of VOLUME_SIZES) {
+    const text = item.storage?.[name];
+    if (text === undefined) continue;
+    terms.push({ figure: "storage", name });
+    nanos.push(parseQuantity(text));
+  }
+  const key = terms.map(({ figure, name }) => `${figure} ${name.length} ${name}`).join();
+  const made = { layout: layouts.get(key, () => ({ terms })), nanos: nanos.slice() };
+  parsed.set(item, made);
+  return made;
 }
 
 /** An exact running sum of nodes and resources. Taking away what was added leaves no trace, not even a zero. */
 export class Tally {
   readonly #counts = Object.fromEntries(COUNTS.map((name) => [name, 0])) as Required<NodeCounts>;
-  readonly #sums = new Map(FIGURES.map((figure) => [figure, new Map<string, { nanos: bigint; terms: number }>()]));
-
-  readonly #storage = new VolumeTally();
+  readonly #claims = { claims: 0, measured: 0, shared: 0 };
+  /** Items of one layout add up place by place, with nothing to look up. */
+  readonly #sums = new Map<Layout, { items: number; nanos: bigint[] }>();
   #withoutParts = 0;
 
   add(item: Summable, sign: 1 | -1 = 1): void {
-    if (item.storage) this.#storage.add(item.storage, sign);
     if (!item.resources.untainted) this.#withoutParts += sign;
     for (const name of COUNTS) this.#counts[name] += sign * (item.nodeSummary[name] ?? 0);
-    const { figures, names, nanos } = termsOf(item);
-    for (let index = 0; index < figures.length; index++) {
-      const sums = this.#sums.get(figures[index] ?? "used");
-      const name = names[index] ?? "";
-      const sum = sums?.get(name) ?? { nanos: 0n, terms: 0 };
-      if (sum.terms === 0) sums?.set(name, sum);
-      sum.nanos += sign > 0 ? (nanos[index] ?? 0n) : -(nanos[index] ?? 0n);
-      sum.terms += sign;
-      if (sum.terms === 0) sums?.delete(name);
+    for (const name of VOLUME_COUNTS) this.#claims[name] += sign * (item.storage?.[name] ?? 0);
+    const { layout, nanos } = termsOf(item);
+    const sum = getOrCreate(this.#sums, layout, () => ({ items: 0, nanos: nanos.map(() => 0n) }));
+    for (let place = 0; place < nanos.length; place++) {
+      const [total = 0n, term = 0n] = [sum.nanos[place], nanos[place]];
+      sum.nanos[place] = sign > 0 ? total + term : total - term;
     }
+    sum.items += sign;
+    if (sum.items === 0) this.#sums.delete(layout);
   }
 
   read(): Totals {
-    const write = (figure: keyof Resources): ResourceList =>
-      writeAmounts(new Map([...(this.#sums.get(figure) ?? [])].map(([name, { nanos }]) => [name, nanos])));
+    const sums = new Map<Layout["terms"][number]["figure"], Map<string, bigint>>();
+    for (const [{ terms }, { nanos }] of this.#sums) {
+      for (const [place, { figure, name }] of terms.entries()) {
+        const amounts = getOrCreate(sums, figure, () => new Map<string, bigint>());
+        amounts.set(name, (amounts.get(name) ?? 0n) + (nanos[place] ?? 0n));
+      }
+    }
     const known = FIGURES.filter((figure) => {
-      const hasTerms = Boolean(this.#sums.get(figure)?.size);
-      if (PARTS.includes(figure)) return hasTerms && this.#withoutParts === 0;
-      return hasTerms || !MEASURED.includes(figure);
+      if (PARTS.includes(figure)) return sums.has(figure) && this.#withoutParts === 0;
+      return sums.has(figure) || !MEASURED.includes(figure);
     });
+    const sizes = [...(sums.get("storage") ?? [])].map(([name, nanos]) => [name, writeAmount("storage", nanos)]);
     return {
       nodeSummary: { ...this.#counts, excused: this.#counts.excused || undefined },
-      resources: Object.fromEntries(known.map((figure) => [figure, write(figure)])) as Resources,
-      storage: this.#storage.read(),
+      resources: Object.fromEntries(
+        known.map((figure) => [figure, writeAmounts(sums.get(figure) ?? NO_AMOUNTS)]),
+      ) as Resources,
+      storage: sizes.length > 0 ? { ...this.#claims, ...Object.fromEntries(sizes) } : undefined,
     };
   }
 }

@@ -41,7 +41,7 @@ import { pageOfEvents } from "./event-list.ts";
 import { groupNodes } from "./groups.ts";
 import type { EntriesQuery } from "./listing.ts";
 import { type Places, pageOfEntries } from "./listing.ts";
-import type { Member } from "./member.ts";
+import { findByName, type Member } from "./member.ts";
 import { pageOfNamespaceGroups } from "./namespace-groups.ts";
 import { pageOfPools } from "./pool-list.ts";
 import { pageOfProblems } from "./problems.ts";
@@ -89,8 +89,10 @@ export class FleetView {
 
   /** By name. */
   members({ labelSelector = [], cluster, clusters }: Scope = {}): Member[] {
-    if (cluster === undefined && !clusters)
-      return this.#roster.select(labelSelector).filter(({ stored }) => this.#sees(stored));
+    if (cluster === undefined && !clusters) {
+      const selected = this.#roster.select(labelSelector);
+      return this.#within ? selected.filter(({ stored }) => this.#sees(stored)) : selected;
+    }
     const named =
       cluster === undefined
         ? [...new Set(clusters)].sort().flatMap((name) => this.find(name) ?? [])
@@ -162,7 +164,8 @@ export class FleetView {
     if (!this.#sees(cluster)) throw noSuchCluster(name);
     const now = this.#clock();
     const member = this.#roster.memberFor(cluster, now);
-    const forecast = status && !member.stale ? await forecastOf(this.#engine.db, name, status, now) : undefined;
+    const forecast =
+      status && !member.stale ? await forecastOf(this.#engine.db, name, status, [status.volumes], now) : undefined;
     return { ...this.describe(member), problems: member.problems.items, status, forecast };
   }
 
@@ -240,12 +243,14 @@ export class FleetView {
   }
 
   #places(scope: Scope): Places {
-    const members = new Map(this.members(scope).map((member) => [member.name, member]));
+    const members = this.members(scope);
+    const find = (name: string): Member | undefined => findByName(members, name);
     return {
-      clusters: [...members.keys()],
-      find: (cluster) => {
-        const member = members.get(cluster);
-        return member && { stale: member.stale, lastConfirmed: timeText(this.lastConfirmed(member)) };
+      clusters: members.map(({ name }) => name),
+      covers: (cluster) => find(cluster) !== undefined,
+      freshnessOf: (cluster) => {
+        const member = find(cluster);
+        return { stale: member?.stale ?? true, lastConfirmed: member && timeText(this.lastConfirmed(member)) };
       },
     };
   }

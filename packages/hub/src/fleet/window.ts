@@ -72,7 +72,12 @@ export class Window<Row> {
 
   /** Whether further rows could change nothing but a count that is long already. */
   get settled(): boolean {
-    return this.#orders.length === 0 && this.#total > Math.max(this.#end, MOST_COUNTED);
+    return this.isFull && this.#total > MOST_COUNTED;
+  }
+
+  /** Whether further rows could change nothing but the count. */
+  get isFull(): boolean {
+    return this.#orders.length === 0 && this.#total > this.#end;
   }
 
   add(row: Row): void {

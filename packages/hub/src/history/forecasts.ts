@@ -10,6 +10,7 @@ import {
   toUnits,
 } from "@fleetstat/core/model";
 import type { ClusterStatus, Forecast, Placed, PlacedVolume, Resources, VolumeStatus } from "@fleetstat/core/protocol";
+import { giveWay } from "@fleetstat/runtime";
 import { entryId } from "../db/entries.ts";
 import type { Database } from "../db/tables.ts";
 import { type Capacity, ceilingOf } from "./ceiling.ts";
@@ -38,28 +39,34 @@ export async function withForecasts(db: Database, volumes: Placed<"volumes">[], 
   return volumes.map((volume) => ({ ...volume, daysUntilFull: volumeDays(trends.get(idOf(volume)), volume) }));
 }
 
+/** `volumes` come by name, a slice at a time. */
 export async function forecastOf(
   db: Database,
   cluster: string,
-  { volumes, ...capacity }: Capacity & Pick<ClusterStatus, "volumes">,
+  capacity: Capacity,
+  volumes: AsyncIterable<ClusterStatus["volumes"]> | Iterable<ClusterStatus["volumes"]>,
   now: number,
 ): Promise<Forecast> {
-  const trends = await readTrends(
-    db,
-    [cluster, ...Object.keys(volumes).map((name) => entryId(cluster, "volumes", name))],
-    now,
-  );
+  const filling: Forecast["volumes"] = {};
+  for await (const slice of volumes) {
+    const idOf = (name: string): string => entryId(cluster, "volumes", name);
+    for (const some of inBatches(Object.entries(slice))) {
+      const trends = await readTrends(
+        db,
+        some.map(([name]) => idOf(name)),
+        now,
+      );
+      for (const [name, volume] of some) {
+        const days = volumeDays(trends.get(idOf(name)), volume);
+        if (days !== undefined) filling[name] = days;
+      }
+      await giveWay();
+    }
+  }
+  const trends = (await readTrends(db, [cluster], now)).get(cluster);
   const days = (name: "cpu" | "memory"): number | undefined =>
-    daysUntilFull(trends.get(cluster)?.[name], toUnits(capacity.resources.requested[name]), ceilingOf(capacity, name));
-  const filling = Object.entries(volumes).map(([name, volume]) => [
-    name,
-    volumeDays(trends.get(entryId(cluster, "volumes", name)), volume),
-  ]);
-  return {
-    cpu: days("cpu"),
-    memory: days("memory"),
-    volumes: Object.fromEntries(filling.filter(([, value]) => value !== undefined)),
-  };
+    daysUntilFull(trends?.[name], toUnits(capacity.resources.requested[name]), ceilingOf(capacity, name));
+  return { cpu: days("cpu"), memory: days("memory"), volumes: filling };
 }
 
 /** What a forecast shows running out soon enough to act on, the soonest first. */

@@ -1,8 +1,9 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { inBatches, NANO, SECOND, writeAmount } from "@fleetstat/core/model";
 import type { History, HistoryPoint } from "@fleetstat/core/protocol";
+import { giveWay } from "@fleetstat/runtime";
 import { entryId } from "../db/entries.ts";
 import type { Database } from "../db/tables.ts";
+import { notDeleted } from "./deletion.ts";
 import { CLUSTER_FIGURES, type Figures, TIERS } from "./samples.ts";
 
 const VOLUME_FIGURES = [
@@ -21,18 +22,19 @@ export async function readHistory(
   const tiers = TIERS.slice(0, volume ? 2 : undefined);
   const { stepMs } = tiers.find(({ keptMs }) => keptMs >= sinceMs) ?? tiers.at(-1) ?? TIERS[0];
   const tier = tiers.findIndex((each) => each.stepMs === stepMs);
+  const counts = await notDeleted(db);
   const steps = new Map<number, { clusters: number; sums: Figures }>();
   for (const ids of inBatches(
     clusters.map((name) => (volume ? entryId(name, "volumes", volume) : name)),
-    50,
+    20,
   )) {
     const query = db
       .selectFrom("samples")
-      .select(["at", "figures"])
+      .select(["id", "at", "figures"])
       .where("id", "in", ids)
       .where("at", ">=", Math.floor((now - sinceMs) / stepMs) * stepMs)
       .where("at", "<", (Math.floor(now / stepMs) + 1) * stepMs);
-    for (const { at, figures } of await query.where("tier", ">=", tier).execute()) {
+    for (const { at, figures } of (await query.where("tier", ">=", tier).execute()).filter(counts)) {
       const start = at - (at % stepMs);
       const step = steps.get(start) ?? { clusters: 0, sums: [] };
       steps.set(start, step);
@@ -40,7 +42,7 @@ export async function readHistory(
       for (const [index, value] of (JSON.parse(figures) as Figures).entries())
         if (value !== null) step.sums[index] = (step.sums[index] ?? 0) + value;
     }
-    await nextTurn();
+    await giveWay();
   }
   const items = [...steps]
     .sort(([a], [b]) => a - b)

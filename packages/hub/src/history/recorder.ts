@@ -1,8 +1,10 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { estimateTrend, inBatches } from "@fleetstat/core/model";
 import type { Resources, VolumeStatus } from "@fleetstat/core/protocol";
+import { giveWay } from "@fleetstat/runtime";
 import { entryId } from "../db/entries.ts";
+import { ROWS_AT_ONCE } from "../db/slices.ts";
 import { type Database, fromExcluded, type SampleRow } from "../db/tables.ts";
+import { notDeleted } from "./deletion.ts";
 import {
   CLUSTER_FIGURES,
   clusterFigures,
@@ -15,7 +17,7 @@ import {
 
 const CLUSTERS_AT_ONCE = 25;
 const SERIES_AT_ONCE = 20;
-const DELETED_AT_ONCE = 2000;
+const SAMPLES_AT_ONCE = 250;
 
 /** Which figure of a series each of its trends follows. */
 const CLUSTER_TRENDS = Object.fromEntries(
@@ -32,7 +34,8 @@ export interface Subject {
   /** Tells a cluster from an earlier one of its name, whose history has been deleted. */
   identity: string;
   resources: Resources;
-  readVolumes(): Promise<Record<string, VolumeStatus>>;
+  /** By name, a slice at a time. */
+  readVolumes(): AsyncIterable<Record<string, VolumeStatus>> | Iterable<Record<string, VolumeStatus>>;
 }
 
 const identityOf = ({ name, identity }: Subject): string => `${name} ${identity}`;
@@ -47,9 +50,13 @@ export class Recorder {
     this.#db = db;
   }
 
+  isNewPeriod(now: number): boolean {
+    return tierOf(now, this.#period.at) >= 0;
+  }
+
   /** Gives each cluster its sample for this period, unless it has one. */
   async record(subjects: readonly Subject[], now: number, signal?: AbortSignal): Promise<void> {
-    if (tierOf(now, this.#period.at) >= 0) this.#period = { at: now, sampled: new Set() };
+    if (this.isNewPeriod(now)) this.#period = { at: now, sampled: new Set() };
     const { sampled } = this.#period;
 
     const due = subjects.filter((subject) => !sampled.has(identityOf(subject)));
@@ -57,47 +64,57 @@ export class Recorder {
       if (signal?.aborted) return;
       await this.#sample(some, now);
       for (const subject of some) sampled.add(identityOf(subject));
-      await nextTurn();
+      await giveWay();
     }
   }
 
   async #sample(subjects: readonly Subject[], at: number): Promise<void> {
-    const db = this.#db;
-    const rows: SampleRow[] = [];
+    let rows: SampleRow[] = [];
     const add = (id: string, tier: number, figures: Figures): unknown =>
       rows.push({ id, at, tier, expiresAt: at + (TIERS[tier]?.keptMs ?? 0), figures: JSON.stringify(figures) });
     for (const { name, resources, readVolumes } of subjects) {
-      const last = await db
-        .selectFrom("samples")
-        .select("at")
-        .where("id", "=", name)
-        // A sample from the future was taken by a wrong clock, and must not hold up the rest.
-        .where("at", "<=", at)
-        .orderBy("at", "desc")
-        .limit(1)
-        .executeTakeFirst();
-      const tier = tierOf(at, last?.at ?? 0);
+      const tier = tierOf(at, await this.#lastSampledAt(name, at));
       if (tier < 0) continue;
       add(name, tier, clusterFigures(resources));
-      for (const [claim, volume] of Object.entries(await readVolumes())) {
-        const figures = volumeFigures(volume);
-        if (figures) add(entryId(name, "volumes", claim), Math.min(tier, FORECAST_TIER), figures);
+      for await (const volumes of readVolumes()) {
+        for (const [claim, volume] of Object.entries(volumes)) {
+          const figures = volumeFigures(volume);
+          if (figures) add(entryId(name, "volumes", claim), Math.min(tier, FORECAST_TIER), figures);
+        }
+        if (rows.length < ROWS_AT_ONCE) continue;
+        await this.#save(rows, at);
+        rows = [];
       }
     }
-    for (const some of inBatches(rows)) {
-      await db
+    await this.#save(rows, at);
+  }
+
+  async #lastSampledAt(name: string, now: number): Promise<number> {
+    const last = await this.#db
+      .selectFrom("samples")
+      .select("at")
+      .where("id", "=", name)
+      // A sample from the future was taken by a wrong clock, and must not hold up the rest.
+      .where("at", "<=", now)
+      .orderBy("at", "desc")
+      .limit(1)
+      .executeTakeFirst();
+    return last?.at ?? 0;
+  }
+
+  async #save(rows: readonly SampleRow[], at: number): Promise<void> {
+    for (const some of inBatches(rows, SAMPLES_AT_ONCE)) {
+      await this.#db
         .insertInto("samples")
         .values(some)
         .onConflict((conflict) => conflict.doNothing())
         .execute();
-      await nextTurn();
+      await giveWay();
     }
-    for (const some of inBatches(
-      rows.filter(({ tier }) => tier >= FORECAST_TIER).map(({ id }) => id),
-      SERIES_AT_ONCE,
-    )) {
+    const ids = rows.filter(({ tier }) => tier >= FORECAST_TIER).map(({ id }) => id);
+    for (const some of inBatches(ids, SERIES_AT_ONCE)) {
       await this.#refit(some, at);
-      await nextTurn();
+      await giveWay();
     }
   }
 
@@ -110,7 +127,7 @@ export class Recorder {
       .where("at", ">", now - keptMs)
       .where("at", "<=", now)
       .where("tier", ">=", FORECAST_TIER);
-    const samples = await query.orderBy("at").execute();
+    const samples = (await query.orderBy("at").execute()).filter(await notDeleted(this.#db));
     const rows = ids.flatMap((id) => {
       const series = samples
         .filter((sample) => sample.id === id)
@@ -130,19 +147,4 @@ export class Recorder {
       .onConflict((conflict) => conflict.column("id").doUpdateSet(fromExcluded(["trends", "expiresAt"])))
       .execute();
   }
-}
-
-/** Of a cluster and of its volumes, whose ids sort between its name and the name with "!". */
-export async function deleteHistory(db: Database, cluster: string): Promise<void> {
-  for (const table of ["samples", "trends"] as const)
-    await db.deleteFrom(table).where("id", ">=", cluster).where("id", "<", `${cluster}!`).execute();
-}
-
-export async function pruneHistory(db: Database, now: number): Promise<void> {
-  await db.deleteFrom("trends").where("expiresAt", "<", now).execute();
-  const expired = db.selectFrom("samples").select(["id", "at"]).where("expiresAt", "<", now).limit(DELETED_AT_ONCE);
-  const deleteSome = db
-    .deleteFrom("samples")
-    .where(({ eb, refTuple }) => eb(refTuple("id", "at"), "in", expired.$asTuple("id", "at")));
-  while ((await deleteSome.executeTakeFirstOrThrow()).numDeletedRows > 0n) await nextTurn();
 }

@@ -41,7 +41,8 @@ export function signInRoutes(server: Server, context: ApiContext): void {
     if (!access) {
       await people.endAllSessions(person);
       const cause =
-        whyNoGroups ?? `none of your groups has a grant (${showSome(person.groups, 10) || "you are in none"})`;
+        whyNoGroups ??
+        `none of your groups has a grant. You are in ${showSome(person.groups, 10) || "no group"}; an admin of the hub can add a grant`;
       throw new Refusal("Forbidden", `you are signed in at the provider as ${person.name}, but ${cause}`);
     }
     const tokenId = await people.startSession(person, access);

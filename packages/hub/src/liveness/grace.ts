@@ -5,15 +5,18 @@ import type { StoredCluster } from "../db/tables.ts";
 import type { Absence } from "./leases.ts";
 
 export const RETURN_GRACE_MS = 2 * MINUTE;
+/** What a busy replica needs to take in one more agent. */
+const MOVE_MS = 10;
 
 /** For an agent that had no hub to come back to until now. */
 export function absenceAfterOutage(seenAt: number, now: number): Absence {
   return { seenAt, offlineAt: now + RETURN_GRACE_MS };
 }
 
-/** For an agent whose replica died while another was serving. Noticing the death takes some of the agent's time. */
-export function absenceAfterReplicaDied(seenAt: number, offlineAfterMs: number, now: number): Absence {
-  return { seenAt, offlineAt: Math.max(seenAt + offlineAfterMs, now + offlineAfterMs / 6) };
+/** For an agent whose replica died while another was serving. Noticing the death takes some of the agent's time, and so do the `crowd` of others that are moving too. */
+export function absenceAfterReplicaDied(seenAt: number, offlineAfterMs: number, crowd: number, now: number): Absence {
+  const leastMs = offlineAfterMs / 6 + Math.min(crowd * MOVE_MS, RETURN_GRACE_MS);
+  return { seenAt, offlineAt: Math.max(seenAt + offlineAfterMs, now + leastMs) };
 }
 
 /** After an outage of every hub, gives more time to an agent that was away but not yet Offline when it began. */

@@ -24,8 +24,10 @@ export interface Alert {
   key: string;
   /** What the receiver knows. Its labels stay as they were, since Alertmanager tells alerts apart by them. */
   told?: { problem: PlacedProblem; openingId: string };
-  /** What it is to hear, if that still holds at `dueAt`. */
-  next?: { problem: PlacedProblem; seenAt: number; dueAt: number };
+  /** What it is to hear, if that still holds at `dueAt`. That is absent while the problem is unconfirmed. */
+  next?: { problem: PlacedProblem; seenAt: number; dueAt?: number };
+  /** It has ended in another problem of the same subject, as when a filling volume is full. That one is told first. */
+  isSucceeded?: true;
 }
 
 export interface Step {
@@ -34,25 +36,30 @@ export interface Step {
 }
 
 /** Announces what has lasted long enough. */
-export function advance(alerts: readonly Alert[], now: number, newId: () => string): Step {
-  const step: Step = { alerts: [], notifications: [] };
-  for (const alert of alerts) {
+export function advance(earlier: readonly Alert[], now: number, newId: () => string): Step {
+  const opened: Notification[] = [];
+  const announced = earlier.map((alert): Alert => {
     const { key, told, next } = alert;
-    if (!next || next.dueAt > now) {
-      step.alerts.push(alert);
-      continue;
-    }
-    const [id, { problem, dueAt: at }] = [newId(), next];
+    if (next?.dueAt === undefined || next.dueAt > now) return alert;
+    const [id, problem, at] = [newId(), next.problem, next.dueAt];
     const openingId = told?.openingId ?? id;
-    step.notifications.push({ id, openingId, type: "problem.opened", at, problem, was: told?.problem });
-    step.alerts.push({ key, told: { problem, openingId } });
+    opened.push({ id, openingId, type: "problem.opened", at, problem, was: told?.problem });
+    return { key, told: { problem, openingId } };
+  });
+  const step: Step = { alerts: [], notifications: [...opened] };
+  for (const alert of announced) {
+    const { told, isSucceeded } = alert;
+    const successor = isSucceeded && opened.find(({ problem }) => problem.subject === told?.problem.subject);
+    if (told && successor)
+      step.notifications.push({ id: newId(), type: "problem.resolved", at: successor.at, ...told });
+    else step.alerts.push(alert);
   }
   return step;
 }
 
 /** Goes by the standing's own time, so the outcome is the same however late the outbox is read. */
 export function follow(route: Route, earlier: readonly Alert[], standing: Standing, newId: () => string): Step {
-  const { alerts, notifications } = advance(earlier, standing.at, newId);
+  const { alerts, notifications } = advance(earlier, standing.heldUntil, newId);
   const before = new Map(alerts.map((alert) => [alert.key, alert]));
   const after = new Map<string, Alert>();
   const isSelected = matches(route.selector, standing.labels);
@@ -63,20 +70,27 @@ export function follow(route: Route, earlier: readonly Alert[], standing: Standi
     if (isAtLeast(problem.severity, route.severity) && (isSelected || alert.told))
       after.set(key, update(route, alert, problem, standing));
   }
+  const coming = new Set([...after.values()].flatMap(({ told, next }) => (told ? [] : (next?.problem.subject ?? []))));
   for (const { key, told } of alerts) {
     if (!told || after.has(key)) continue;
     if (standing.doubtful.includes(key)) after.set(key, { key, told });
+    else if (coming.has(told.problem.subject)) after.set(key, { key, told, isSucceeded: true });
     else notifications.push({ id: newId(), type: "problem.resolved", at: standing.at, ...told });
   }
   return { alerts: [...after.values()], notifications };
 }
 
-function update({ afterMs }: Route, { key, told, next }: Alert, current: PlainProblem, standing: Standing): Alert {
+function update(
+  { afterMs }: Route,
+  { key, told, next }: Alert,
+  { unconfirmed, ...current }: Standing["problems"][number],
+  standing: Standing,
+): Alert {
   if (told?.problem.severity === current.severity)
     return { key, told: { ...told, problem: { ...told.problem, message: current.message } } };
   const { cluster, labels, at, silentUntil } = standing;
   const seenAt = next?.seenAt ?? at;
   const since = current.since ?? told?.problem.since ?? new Date(seenAt).toISOString();
-  const dueAt = Math.max(seenAt + afterMs, silentUntil, at);
+  const dueAt = unconfirmed ? undefined : Math.max(seenAt + afterMs, silentUntil, at);
   return { key, told, next: { problem: { cluster, ...current, since, labels }, seenAt, dueAt } };
 }

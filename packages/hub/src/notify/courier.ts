@@ -5,11 +5,13 @@ import { Bell, hasStatus, retryForever } from "@fleetstat/runtime";
 import type { Logger } from "pino";
 import type { Database } from "../db/tables.ts";
 import { announced } from "./alert-rows.ts";
-import { dequeue, oldestQueued } from "./queue.ts";
+import { dequeue, oldestQueued, type Queued, RETRIED_FOR_MS } from "./queue.ts";
 import { LONGEST_RETRY_GAP_MS, type Sender } from "./sender.ts";
 
 const REMIND_EVERY_MS = 30 * SECOND;
 const GONE = 410;
+/** These say that something is wrong with what was sent, rather than with the receiver. */
+const UNACCEPTABLE = [400, 409, 413, 422];
 
 export interface CourierOptions {
   db: Database;
@@ -53,7 +55,8 @@ export class Courier {
     } catch (error) {
       signal.throwIfAborted();
       if (!hasStatus(error, GONE)) throw error;
-      this.#fault = "it answered HTTP 410, so nothing is sent until the configuration changes or the hub restarts";
+      this.#fault =
+        "it answered HTTP 410, so nothing is sent until a value in the configuration changes or the hub restarts";
       await once(signal, "abort");
     }
   }
@@ -65,7 +68,7 @@ export class Courier {
       if (!isIdle) {
         if (sender.gatherMs) await sleep(sender.gatherMs(Date.now()), undefined, { signal });
         const batch = await oldestQueued(db, receiver, sender.batchSize);
-        await sender.send(batch, signal);
+        await sender.send(batch, signal).catch((error: unknown) => this.#giveUpOr(error, batch));
         await dequeue(db, receiver, batch.at(-1)?.number ?? 0);
         count("sent", batch.length);
       } else if (performance.now() >= remindAt) {
@@ -77,5 +80,12 @@ export class Courier {
       recovered();
       if (isIdle) await this.bell.next(signal, SECOND);
     }
+  }
+
+  /** What a receiver will never take must not hold up the rest for good. */
+  #giveUpOr(error: unknown, batch: readonly Queued[]): void {
+    const { receiver, log } = this.#options;
+    if (!hasStatus(error, ...UNACCEPTABLE) || Date.now() - (batch[0]?.at ?? 0) < RETRIED_FOR_MS) throw error;
+    log.warn({ receiver, dropped: batch.length, err: error }, "gave up on notifications");
   }
 }

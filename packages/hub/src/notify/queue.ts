@@ -5,7 +5,7 @@ import { takeNumbers } from "../db/counters.ts";
 import type { Database } from "../db/tables.ts";
 import type { Notification } from "./alerts.ts";
 
-const RETRIED_FOR_MS = 3 * DAY;
+export const RETRIED_FOR_MS = 3 * DAY;
 
 export interface Queued extends Notification {
   number: number;

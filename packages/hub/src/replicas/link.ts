@@ -9,10 +9,21 @@ import { LOCKS } from "../db/postgres.ts";
 /** A connection that has been idle this long is a stalled replica's. Ending it frees the lead. */
 const STALLED_AFTER_MS = 10 * SECOND;
 
+/** One question for one agent, and for any `others` on the same replica. */
+export interface Ask {
+  kind: "ask";
+  to: string;
+  id: number;
+  name: string;
+  others?: { id: number; name: string }[];
+  question: Question;
+  timeoutMs: number;
+}
+
 export type PeerMessage =
   | { kind: "changed"; names: readonly string[] }
   | { kind: "heard"; names: readonly string[]; confirmed?: readonly string[] }
-  | { kind: "ask"; to: string; id: number; name: string; question: Question; timeoutMs: number }
+  | Ask
   | { kind: "answer"; to: string; id: number; answer: Answer };
 
 /** A replica's own connection to PostgreSQL: it carries messages, and holds the lead if this replica has it. */
@@ -62,8 +73,12 @@ export class PeerLink {
     return rows[0].leads;
   }
 
-  /** Messages of one moment travel together. One that is lost is made good by a timeout or the next. */
+  /**
+   * Messages of one moment travel together, and a question for many agents travels once. One that is lost is made good by
+   * a timeout or the next.
+   */
   send(message: PeerMessage): void {
+    if (message.kind === "ask" && this.#addToAsk(message)) return;
     if (this.#outbox.push(message) > 1) return;
     setImmediate(() => this.#query(NOTIFY, [notifications(this.#self, this.#outbox.splice(0))]).catch(() => {}));
   }
@@ -71,6 +86,16 @@ export class PeerLink {
   close(): void {
     // Not a polite goodbye, which would wait for a server that may be gone.
     this.#client.connection.stream.destroy();
+  }
+
+  #addToAsk({ to, id, name, question }: Ask): boolean {
+    const same = this.#outbox.find(
+      (each): each is Ask => each.kind === "ask" && each.to === to && each.question === question,
+    );
+    if (!same) return false;
+    same.others ??= [];
+    same.others.push({ id, name });
+    return true;
   }
 
   #query(text: string, values?: unknown[]): Promise<pg.QueryResult> {

@@ -24,13 +24,14 @@ export class Reaper {
     const { writer, heartbeats, roster, offlineAfterMs, log } = this.#hub;
     const dead = this.#countMisses(await heartbeats.all());
     if (dead.size === 0) return;
-    await releaseOrphans(writer, roster.stored(), (holder) => {
+    const orphans = roster.stored().filter(({ holder }) => holder && dead.has(holder));
+    await releaseOrphans(writer, orphans, (holder) => {
       const seenAt = dead.get(holder);
       if (seenAt === undefined) return undefined;
       // Its agents had somewhere else to go only if this replica was serving when it died.
       return seenAt < this.#servingSince
         ? absenceAfterOutage(seenAt, now)
-        : absenceAfterReplicaDied(seenAt, offlineAfterMs, now);
+        : absenceAfterReplicaDied(seenAt, offlineAfterMs, orphans.length - 1, now);
     });
     await heartbeats.forget([...dead.keys()]);
     log.info({ replicas: [...dead.keys()] }, "released the clusters of replicas that are gone");
@@ -40,7 +41,7 @@ export class Reaper {
   #countMisses(beats: Map<string, number>): Map<string, number> {
     const { heartbeats, roster } = this.#hub;
     // A replica that was taken for dead, woke, took an agent and then died has clusters and no heartbeat.
-    for (const { holder } of roster.stored()) if (holder && !beats.has(holder)) beats.set(holder, 0);
+    for (const holder of roster.holders()) if (!beats.has(holder)) beats.set(holder, 0);
     const earlier = this.#hubs;
     const dead = new Map<string, number>();
     this.#hubs = new Map();

@@ -1,13 +1,12 @@
 import { once } from "node:events";
 import { MINUTE, SECOND } from "@fleetstat/core/model";
-import { Bell, every, retryForever, runTogether, type Task } from "@fleetstat/runtime";
+import { Bell, every, giveWay, retryForever, runTogether, type Task } from "@fleetstat/runtime";
 import type pg from "pg";
 import { type AskAgent, NOT_CONNECTED, OpenQuestions } from "../agents/questions.ts";
 import { extendGraceOfAll } from "../clusters/absences.ts";
 import { clusterNames } from "../db/cluster-rows.ts";
-import type { Member } from "../fleet/member.ts";
 import type { Coordination, LocalHub } from "./coordination.ts";
-import { PeerLink, type PeerMessage } from "./link.ts";
+import { type Ask, PeerLink, type PeerMessage } from "./link.ts";
 import { MISSED_BEATS, Reaper } from "./reaper.ts";
 
 /** Notifications are lost only with a connection. This catches what even that would miss, such as an edit by hand. */
@@ -27,7 +26,7 @@ export class Replica implements Coordination {
   readonly #bell = new Bell();
   #link?: PeerLink;
   #leads = false;
-  #sharedAt = Date.now();
+  readonly #unshared = { heard: new Set<string>(), confirmed: new Set<string>() };
 
   static async join(hub: LocalHub, config: pg.ClientConfig): Promise<Replica> {
     const replica = new Replica(hub, config);
@@ -40,6 +39,7 @@ export class Replica implements Coordination {
     this.#config = config;
     this.#id = hub.heartbeats.id;
     this.#beatMs = Math.min(SECOND, hub.offlineAfterMs / (2 * MISSED_BEATS));
+    hub.roster.onSign = (sign, name, holder) => holder === this.#id && this.#unshared[sign].add(name);
   }
 
   readonly ask: AskAgent = async (name, question, timeoutMs) => {
@@ -100,10 +100,9 @@ export class Replica implements Coordination {
     const { writer, heartbeats, log, duties } = this.#hub;
     const reaper = new Reaper(this.#hub, Date.now());
     let rereadAt = performance.now() + REREAD_PERIOD_MS;
-    const beat = async (): Promise<void> => {
+    const keepInTouch = async (): Promise<void> => {
       this.#leads = await link.tryToLead();
-      await heartbeats.beat(this.#hub.problems(), Date.now());
-      this.#shareHeard(link);
+      this.#shareSigns(link);
       if (performance.now() > rereadAt) {
         rereadAt += REREAD_PERIOD_MS;
         for (const name of await this.#everyName()) this.#outdated.add(name);
@@ -127,7 +126,9 @@ export class Replica implements Coordination {
     try {
       await runTogether(signal, [
         (scope) => Promise.race([link.lost, once(scope, "abort")]),
-        (scope) => every(this.#beatMs, scope, beat),
+        (scope) => every(this.#beatMs, scope, keepInTouch),
+        // Apart from the link, on which it could wait behind the answers of a whole fleet.
+        (scope) => every(this.#beatMs, scope, () => heartbeats.beat(this.#hub.problems(), Date.now())),
         follow,
         lead,
       ]);
@@ -137,17 +138,11 @@ export class Replica implements Coordination {
   }
 
   /** Pings and routine check-ins are not stored, so the others are told of them. */
-  #shareHeard(link: PeerLink): void {
-    const { roster } = this.#hub;
-    const held = roster.select().filter(({ stored }) => stored.holder === this.#id);
-    const since = (timeOf: (member: Member) => number | undefined): string[] =>
-      held.filter((member) => (timeOf(member) ?? 0) >= this.#sharedAt).map(({ name }) => name);
-    const [names, confirmed] = [
-      since((member) => roster.lastSeen(member)),
-      since((member) => roster.lastConfirmed(member)),
-    ];
-    this.#sharedAt = Date.now();
-    if (names.length + confirmed.length > 0) link.send({ kind: "heard", names, confirmed });
+  #shareSigns(link: PeerLink): void {
+    const { heard, confirmed } = this.#unshared;
+    if (heard.size + confirmed.size > 0) link.send({ kind: "heard", names: [...heard], confirmed: [...confirmed] });
+    heard.clear();
+    confirmed.clear();
   }
 
   #receive(link: PeerLink, sender: string, message: PeerMessage): void {
@@ -160,10 +155,16 @@ export class Replica implements Coordination {
     } else if (message.kind === "answer" && message.to === this.#id) {
       this.#questions.settle(message.id, message.answer);
     } else if (message.kind === "ask" && message.to === this.#id) {
-      const { id, name, question, timeoutMs } = message;
+      void this.#answer(link, sender, message);
+    }
+  }
+
+  async #answer(link: PeerLink, sender: string, ask: Ask): Promise<void> {
+    for (const { id, name } of [ask, ...(ask.others ?? [])]) {
       void this.#hub
-        .ask(name, question, timeoutMs)
+        .ask(name, ask.question, ask.timeoutMs)
         .then((answer) => link.send({ kind: "answer", to: sender, id, answer }));
+      await giveWay();
     }
   }
 }

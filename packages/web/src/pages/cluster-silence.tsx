@@ -60,7 +60,7 @@ export function ClusterSilence({
           ))}
         </select>
       </label>
-      <input name="reason" aria-label="Reason" placeholder="Why, for everyone who sees it" maxLength={200} />
+      <input name="reason" aria-label="Reason" placeholder="Why" maxLength={200} />
       <button type="submit" className="primary" disabled={isPending}>
         Silence
       </button>

@@ -1,5 +1,12 @@
 import { collectAll } from "@fleetstat/client";
-import { figuresAgeMs, plural, showProblemCounts, showReadyNodes, showShare } from "@fleetstat/core/format";
+import {
+  figuresAgeMs,
+  plural,
+  showProblemCounts,
+  showReadyNodes,
+  showShare,
+  showSilence,
+} from "@fleetstat/core/format";
 import { countAtLeast, own } from "@fleetstat/core/model";
 import type { Cluster, FleetGroup, Page, SortKey } from "@fleetstat/core/protocol";
 import { type ReactNode, useContext } from "react";
@@ -18,7 +25,12 @@ const COLUMNS: Column<Cluster, SortKey<"clusters">>[] = [
     title: "Cluster",
     kind: "name",
     sortBy: "name",
-    cell: ({ name, stale, silence }) => <ClusterName name={name} stale={stale} silence={silence} />,
+    cell: ({ name, stale, silence }) => (
+      <>
+        <ClusterName name={name} stale={stale} />
+        {silence && <small className="muted own-line">Silenced {showSilence(silence, Date.now())}</small>}
+      </>
+    ),
   },
   { title: "Health", sortBy: "-health", cell: ({ health }) => <HealthBadge health={health} /> },
   {

@@ -1,4 +1,5 @@
 import { showTime } from "@fleetstat/core/format";
+import { LONGEST_SILENCE_MS } from "@fleetstat/core/protocol";
 import { connect } from "../../connection/connect.ts";
 import { forEachName } from "../../connection/each-name.ts";
 import { clusterNamesOf, type Target } from "../../flags/targets.ts";
@@ -10,6 +11,7 @@ export async function run(target: Target, words: string[], flags: SilenceFlags):
   const names = clusterNamesOf(target, words);
   const { for: forMs, reason } = flags;
   if (forMs === undefined) throw new UsageError("say how long with --for, such as --for 2h; --for 0 ends a silence");
+  if (forMs > LONGEST_SILENCE_MS) throw new UsageError("a silence lasts at most 90d");
   const { client } = await connect(flags);
   await forEachName(names, async (name) => {
     const { silence } = await client.silence(name, { forMs, reason });

@@ -1,5 +1,5 @@
 import { collect } from "@fleetstat/client";
-import { showUnlisted } from "@fleetstat/core/format";
+import { printable, showSilence, showUnlisted } from "@fleetstat/core/format";
 import { namespaceOf, problemKey, SEVERITIES } from "@fleetstat/core/model";
 import type { FleetProblem } from "@fleetstat/core/protocol";
 import { notice } from "../../../output/print.ts";
@@ -9,12 +9,19 @@ import { type Listing, type ListRequest, namedClusters, PAGE_SIZE, severityOf } 
 export function problems(request: ListRequest): Listing<FleetProblem> {
   const query = { severity: severityOf(SEVERITIES, request.flags), namespace: request.namespace, limit: PAGE_SIZE };
   let mostUnlisted = 0;
+  /** Those that have been told of, by cluster. */
+  const silences = new Map<string, string>();
   return {
     selection: namedClusters(request),
     fetch: async (client, scope) => {
       const { items, omitted = 0 } = await collect(client.problems({ ...scope, ...query }));
       if (omitted > mostUnlisted) notice(showUnlisted(omitted));
       mostUnlisted = Math.max(mostUnlisted, omitted);
+      for (const { cluster, silence } of items) {
+        if (!silence || silences.get(cluster) === silence.since) continue;
+        silences.set(cluster, silence.since);
+        notice(`${cluster} is silenced ${printable(showSilence(silence, Date.now()))}`);
+      }
       return items;
     },
     key: (problem) => `${problem.cluster} ${problemKey(problem)}`,

@@ -1,0 +1,45 @@
+import { finish, PackedAmounts } from "@fleetstat/core/model";
+import { node, pod } from "@fleetstat/demo/local";
+import { expect, test } from "vitest";
+import { toPodRecord } from "../src/observe/pod.ts";
+import { PodTally } from "../src/status/load.ts";
+import { watch } from "./watched-cluster.ts";
+
+const podOf = (index, on = "a") => pod(`team-${on}/p${index}`, { node: on, requests: { cpu: `${index + 1}m` } });
+
+test("a pod keeps its record through a relist, however many others differ from it", () => {
+  const first = toPodRecord(podOf(0), undefined, 0);
+  for (let index = 1; index < 6000; index++) toPodRecord(podOf(index), undefined, 0);
+  expect(toPodRecord(podOf(0), first, 0)).toBe(first);
+  expect(toPodRecord(podOf(1), first, 0).shape.requests.get("cpu")).toBe(2_000_000n);
+});
+
+test("only the nodes and namespaces whose pods have changed are added up again", () => {
+  const tally = new PodTally();
+  const cluster = watch(node("a"), node("b"), podOf(1), podOf(2, "b"));
+  const before = finish(tally.count(cluster.records));
+  const after = finish(
+    tally.count(cluster.apply(node("a", { conditions: { Ready: "False" } }), podOf(3, "b")).records),
+  );
+  expect(after.byNode.get("a")).toBe(before.byNode.get("a"));
+  expect(after.bound.get("team-a")).toBe(before.bound.get("team-a"));
+  expect([after.byNode.get("b"), after.bound.get("team-b")].map(({ requests }) => requests.get("cpu"))).toEqual([
+    7_000_000n,
+    7_000_000n,
+  ]);
+});
+
+test("packed amounts read like the map that they were made from", () => {
+  const map = new Map([
+    ["cpu", 0n],
+    ["memory", 10n ** 30n],
+  ]);
+  const read = (amounts) => [
+    amounts.size,
+    [...amounts],
+    [...amounts.keys()],
+    [...amounts.values()],
+    ["cpu", "gpu"].map((name) => [amounts.has(name), amounts.get(name)]),
+  ];
+  expect(read(new PackedAmounts(map))).toEqual(read(map));
+});

@@ -1,0 +1,24 @@
+import { forgetAt } from "../liveness/freshness.ts";
+import type { Member } from "./member.ts";
+import type { Roster } from "./roster.ts";
+
+/** The few clusters that the hub looks at every second. */
+export interface Watched {
+  /** The verdict that is stored is not the present one, or soon will not be. */
+  unsettled: ReadonlySet<Member>;
+  /** They joined with `--forget-after`, and their agents are away. */
+  departing: ReadonlySet<Member>;
+  /** Their agents have a report that the hub could not store. */
+  unstored: ReadonlySet<Member>;
+}
+
+export function watchedIn(roster: Roster): Watched {
+  return {
+    unsettled: roster.subset(
+      ({ health, stored: { health: storedHealth, ledger } }) =>
+        health !== storedHealth || !ledger || ledger.dueAt !== undefined,
+    ),
+    departing: roster.subset(({ stored }) => Number.isFinite(forgetAt(stored))),
+    unstored: roster.subset(({ stored }) => stored.holder && stored.reportError?.kind === "unstored"),
+  };
+}
