@@ -38,6 +38,7 @@ test("it has its defaults, and values of digits stay as they were written", asyn
 
 test.for([
   ["with a byte order mark and CRLF", `\ufeff${WHOLE.replaceAll("\n", "\r\n")}`],
+  ["with a comment and lone carriage returns", `# receivers\n${WHOLE}`.replaceAll("\n", "\r")],
   ["in UTF-16", Buffer.from(`\ufeff${WHOLE}`, "utf16le")],
   ["between document markers", `---\n${WHOLE}...\n`],
 ])("a file %s reads like a clean one", async ([, content]) => {

@@ -43,7 +43,8 @@ export async function readConfig(file: string): Promise<Config> {
 
 async function readTextFile(file: string): Promise<string> {
   const bytes = await readFile(file);
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  // The parser takes a lone carriage return for no line break, so a first comment would swallow the whole file.
+  return new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, "\n");
 }
 
 /** Puts the content of each `…File` in the place of its key. A path is relative to the configuration file. */
