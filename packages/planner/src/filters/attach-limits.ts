@@ -1,7 +1,7 @@
 /** How many volumes of each CSI driver a node can have attached. */
 
 import { getOrCreate } from "@fleetstat/core/model";
-import { type Cap, type Filter, tightest } from "../model/arrival.ts";
+import { type Cap, type Filter, limitedTo, tightest } from "../model/arrival.ts";
 import { claimKeysOf } from "../model/cluster.ts";
 import type { Layout } from "../model/layout.ts";
 import type { ClaimRecord } from "../objects/claim.ts";
@@ -47,11 +47,7 @@ export class AttachLimits {
     const drivers = [...new Set(wanted.map(({ driver }) => driver))];
     const room = (node: number): Cap => tightest(drivers.map((driver) => this.#roomOn(node, driver, wanted)));
     return {
-      room,
-      objection: (node) => {
-        const { replicas, reason } = room(node);
-        return replicas > 0 ? undefined : reason;
-      },
+      ...limitedTo(room),
       place: (node, change) => {
         for (const attached of wanted) use(this.#slotsOn(node), attached, change);
       },

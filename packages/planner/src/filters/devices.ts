@@ -2,7 +2,7 @@
 
 import { compareText, getOrCreate } from "@fleetstat/core/model";
 import type { DeviceClass, ExactDeviceRequest } from "@fleetstat/core/protocol";
-import { type Arrival, type Cap, type DeviceUse, type Filter, tightest } from "../model/arrival.ts";
+import { type Arrival, type Cap, type DeviceUse, type Filter, limitedTo, tightest } from "../model/arrival.ts";
 import { inventoryOf } from "../model/devices.ts";
 import type { Findings } from "../model/findings.ts";
 import type { Layout } from "../model/layout.ts";
@@ -156,11 +156,7 @@ function filterOf(needs: readonly Need[]): Required<Filter> {
       }),
     );
   return {
-    room,
-    objection: (node) => {
-      const { replicas, reason } = room(node);
-      return replicas > 0 ? undefined : reason;
-    },
+    ...limitedTo(room),
     place: (node, change) => {
       for (const { stockOn, count } of needs) {
         const stock = stockOn(node);

@@ -153,6 +153,17 @@ export function objectionOf(filters: readonly Filter[], node: number): string | 
   return undefined;
 }
 
+/** A filter that objects where there is no room. */
+export function limitedTo(room: (node: number) => Cap): Required<Omit<Filter, "place">> {
+  return {
+    room,
+    objection: (node) => {
+      const { replicas, reason } = room(node);
+      return replicas > 0 ? undefined : reason;
+    },
+  };
+}
+
 /** The first of the lowest. */
 export function tightest(caps: readonly Cap[]): Cap {
   return caps.reduce((least, cap) => (cap.replicas < least.replicas ? cap : least), NO_CAP);
