@@ -95,7 +95,7 @@ function addHistory(file: string): void {
   const times = [...range(1, 97, (step) => step * 15 * MINUTE), ...range(13, 169, (step) => step * 2 * HOUR)];
   database
     .prepare(
-      `insert into samples select id, @now - value, value % ${2 * HOUR} = 0, @now - value + ${14 * DAY + HOUR},
+      `insert into samples select entries.id, @now - value, value % ${2 * HOUR} = 0, @now - value + ${14 * DAY + HOUR},
          '[' || (2000000000 - value) || ',10737418240]'
        from entries cross join json_each(@times) where kind = 'volumes' order by entries.id, value desc`,
     )

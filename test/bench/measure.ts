@@ -81,6 +81,10 @@ export async function longestStallMs(program: Program): Promise<number> {
   return Number(read());
 }
 
+export function stopWatchingStalls(program: Program): void {
+  program.signal("SIGWINCH");
+}
+
 export function percentile(values: readonly number[], percent: number): number {
   return values.toSorted((a, b) => a - b)[Math.ceil((values.length * percent) / 100) - 1] ?? Number.NaN;
 }

@@ -8,7 +8,7 @@ import { required } from "../harness/placement/random-applications.ts";
 import { PATIENCE_MS } from "./agent.ts";
 import { benchApplication } from "./application.ts";
 import { benchCluster, benchPod } from "./clusters.ts";
-import { cpuMs, longestStallMs, show, timed, untilQuiet, WATCHING_STALLS } from "./measure.ts";
+import { cpuMs, longestStallMs, show, stopWatchingStalls, timed, untilQuiet, WATCHING_STALLS } from "./measure.ts";
 
 const RUNS = 3;
 /** All that while, resilience is out of date and being worked out. */
@@ -59,6 +59,7 @@ export async function planning(sandbox: Sandbox): Promise<void> {
     await measure("losing one zone of three", "whatif", lose("zone", "zone-0"));
     await measure("losing two", "whatif", lose("zone", "zone-0", "zone-1"));
 
+    stopWatchingStalls(agent);
     const before = cpuMs(agent.pid);
     for (let second = 0; second < CHURN_SECONDS; second++) {
       server.put(benchPod(nodes * 30 + second, nodes, 0));

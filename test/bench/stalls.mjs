@@ -9,7 +9,7 @@ const read = () => {
 let last = read();
 let longestMs = 0;
 
-setInterval(() => {
+const timer = setInterval(() => {
   const now = read();
   // The collector's own threads add to the CPU, and hold nothing up.
   longestMs = Math.max(longestMs, Math.min(now.cpuMs - last.cpuMs, now.wallMs - last.wallMs));
@@ -20,3 +20,6 @@ process.on("SIGUSR2", () => {
   process.stderr.write(`longest stall: ${longestMs}\n`);
   longestMs = 0;
 });
+
+// Watching costs more CPU than an idle program takes.
+process.on("SIGWINCH", () => clearInterval(timer));

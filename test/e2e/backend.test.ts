@@ -7,7 +7,7 @@ import { describe, expect } from "vitest";
 import { hashSecret } from "../../packages/hub/src/auth/secrets.ts";
 import { AgentWrites, OutOfStep } from "../../packages/hub/src/clusters/agent-writes.ts";
 import { readDocument } from "../../packages/hub/src/clusters/reading.ts";
-import { scanEntries } from "../../packages/hub/src/db/scan.ts";
+import { scanByRank } from "../../packages/hub/src/db/scan.ts";
 import { release } from "../../packages/hub/src/liveness/leases.ts";
 import { Dice } from "../harness/seeded.ts";
 import { test } from "../harness/testing.ts";
@@ -108,10 +108,9 @@ describe.for(["SQLite", "PostgreSQL"])("on %s", (engine) => {
     const nodes = [node("a"), node("a-b"), node("ab"), node("z", { conditions: {} })];
     for (const name of ["e", "e-1"])
       await backend.agentWrites.report(await connect(backend, name), whole(statusOf(nodes, name)));
+    const scan = { kind: "nodes", clusters: ["e", "e-1"], covers: () => true };
     const ids = async (after) =>
-      (await scanEntries(backend.engine.db, { kind: "nodes", clusters: ["e", "e-1"], after }).next()).value.map(
-        ({ id }) => id.replace(" nodes ", "/"),
-      );
+      (await scanByRank(backend.engine.db, scan, after).next()).value.rows.map(({ id }) => id.replace(" nodes ", "/"));
     expect(await ids()).toEqual(["e/z", "e-1/z", "e/a", "e/a-b", "e/ab", "e-1/a", "e-1/a-b", "e-1/ab"]);
     expect(await ids({ rank: 0, id: "e-1 nodes a" })).toEqual(["e-1/a-b", "e-1/ab"]);
     await backend.operatorWrites.delete("e");

@@ -47,7 +47,8 @@ test("promtool accepts the metrics, which are in base units and do not grow with
   await sandbox.run(systemTool("promtool"), ["check", "metrics"], {
     input: small + agentMetrics({ synced: true, connected: true, reportsStored: 1 }),
   });
-  for (const [name] of readFileSync(join(RULES, "alerts.yaml"), "utf8").matchAll(/fleetstat_\w+/g))
+  // A name with a colon is one that the rules record themselves.
+  for (const [name] of readFileSync(join(RULES, "alerts.yaml"), "utf8").matchAll(/(?<!:)fleetstat_\w+/g))
     expect(small).toContain(`# TYPE ${name} `);
   expect((await fetch(`${hub.url}/metrics`)).status).toBe(401);
 });

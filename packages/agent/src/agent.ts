@@ -9,8 +9,7 @@ import {
   WorkloadSchema,
 } from "@fleetstat/core/protocol";
 import type { KubeClient } from "@fleetstat/kube";
-import type { HubEndpoint } from "@fleetstat/runtime";
-import { type ListenAddress, paced, retryForever, runTogether } from "@fleetstat/runtime";
+import { type HubEndpoint, type ListenAddress, paced, retryForever, runTogether } from "@fleetstat/runtime";
 import type { Logger } from "pino";
 import { explainFailure, fetchClusterId, isAccessDenied } from "./observe/identity.ts";
 import type { KubeletSettings } from "./observe/kubelet-poller.ts";

@@ -28,7 +28,7 @@ export { type QuotaRecord, toQuotaRecord } from "./objects/quota.ts";
 export { claimCharge, countsClaims, countsPods, podCharge, podIsInScope } from "./objects/quota-charges.ts";
 export { type KnownCluster, PLANNING_RESOURCES, type PodFacts } from "./objects/records.ts";
 export { toServiceRecord } from "./objects/service.ts";
-export { sharedShape } from "./objects/shared-shapes.ts";
+export { sharedAmounts, sharedShape } from "./objects/shared-shapes.ts";
 export { planFit } from "./scenarios/fit.ts";
 export { planResilience } from "./whatif/resilience.ts";
 export { planWhatIf } from "./whatif/whatif.ts";

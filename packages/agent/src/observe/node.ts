@@ -9,7 +9,7 @@ import {
   timeOf,
   validate,
 } from "@fleetstat/core/protocol";
-import { type Taint, TaintSchema } from "@fleetstat/planner";
+import { sharedAmounts, type Taint, TaintSchema } from "@fleetstat/planner";
 import type { ListenAddress } from "@fleetstat/runtime";
 import * as z from "zod";
 import { faultsOf, type NodeFaults } from "./node-conditions.ts";
@@ -176,8 +176,8 @@ export function toNodeRecord(object: unknown, previous: NodeRecord | undefined, 
       architecture: shared(info?.architecture),
     },
     kubelet: host ? { host, port: status.daemonEndpoints?.kubeletEndpoint?.Port || KUBELET_PORT } : undefined,
-    capacity: status.capacity,
-    allocatable: status.allocatable.size > 0 ? status.allocatable : status.capacity,
+    capacity: sharedAmounts(status.capacity),
+    allocatable: sharedAmounts(status.allocatable.size > 0 ? status.allocatable : status.capacity),
   };
   // Most updates are heartbeats, which change none of this.
   return previous && isDeepStrictEqual(record, previous) ? previous : record;

@@ -1,5 +1,4 @@
-import type { Work } from "@fleetstat/core/model";
-import { SECOND } from "@fleetstat/core/model";
+import { SECOND, type Work } from "@fleetstat/core/model";
 import { inSlices } from "./slices.ts";
 
 const MOST_WAITING = 8;

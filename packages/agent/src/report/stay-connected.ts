@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type Labels, MINUTE, SECOND } from "@fleetstat/core/model";
 import { ENROL_PATH, type Enrolment, type Hello, PROTOCOL_VERSION, Refusal } from "@fleetstat/core/protocol";
-import type { HubEndpoint } from "@fleetstat/runtime";
-import { every, retryForever, runTogether } from "@fleetstat/runtime";
+import { every, type HubEndpoint, retryForever, runTogether } from "@fleetstat/runtime";
 import type { Logger } from "pino";
 import { type ConnectionOptions, connect, Rotated } from "./connection.ts";
 import { addCredential, type CredentialStore, loadCredentials, restoreCredentials } from "./credentials.ts";

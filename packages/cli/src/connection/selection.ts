@@ -1,5 +1,4 @@
-import type { HubClient, Params } from "@fleetstat/client";
-import { collect, collectAll } from "@fleetstat/client";
+import { collect, collectAll, type HubClient, type Params } from "@fleetstat/client";
 import type { Cluster, Scope } from "@fleetstat/core/protocol";
 import { notice, reportFailure } from "../output/print.ts";
 

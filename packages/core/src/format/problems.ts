@@ -1,8 +1,7 @@
 /** Words the problems that a document's entries show. An agent lists them; for an older one, the hub does. */
 
 import type { Conditions } from "../model/health.ts";
-import type { Problem, ProblemCounts } from "../model/problems.ts";
-import { MAX_PROBLEMS } from "../model/problems.ts";
+import { MAX_PROBLEMS, type Problem, type ProblemCounts } from "../model/problems.ts";
 import { tightestKey } from "../model/storage.ts";
 import { isOlderVersion, minorsBehind } from "../model/version.ts";
 import type { ClusterStatus, NodeDescription, QuotaStatus } from "../protocol/status.ts";

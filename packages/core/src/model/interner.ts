@@ -1,10 +1,10 @@
 const MAX_VALUES = 5000;
 
 /** Hands out one shared value for each key, so that a thousand replicas of a pod cost little more than one. */
-export class Interner<Value> {
-  readonly #values = new Map<string, Value>();
+export class Interner<Value, Key = string> {
+  readonly #values = new Map<Key, Value>();
 
-  get(key: string, make: () => Value): Value {
+  get(key: Key, make: () => Value): Value {
     let value = this.#values.get(key);
     if (value === undefined) {
       // Forgetting costs only some sharing, and keeps the values of pods long gone from piling up.

@@ -19,12 +19,16 @@ export function* eachInSteps<Item>(items: Iterable<Item>, visit: (item: Item) =>
   }
 }
 
+export function* mapInSteps<From, To>(items: Iterable<From>, convert: (item: From) => To): Work<To[]> {
+  const converted: To[] = [];
+  yield* eachInSteps(items, (item) => converted.push(convert(item)));
+  return converted;
+}
+
 /** A record with a value for each entry. */
 export function* recordInSteps<From, To>(
   entries: Iterable<readonly [string, From]>,
   describe: (value: From, key: string) => To,
 ): Work<Record<string, To>> {
-  const described: [string, To][] = [];
-  yield* eachInSteps(entries, ([key, value]) => described.push([key, describe(value, key)]));
-  return Object.fromEntries(described);
+  return Object.fromEntries(yield* mapInSteps(entries, ([key, value]) => [key, describe(value, key)]));
 }

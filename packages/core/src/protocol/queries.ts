@@ -10,8 +10,7 @@ import { SEVERITIES } from "../model/problems.ts";
 import { parseSelector } from "../model/selector.ts";
 import { versionNumbers } from "../model/version.ts";
 import { NODE_GROUPINGS } from "./api.ts";
-import type { Sorting } from "./sorting.ts";
-import { SORT_KEYS } from "./sorting.ts";
+import { SORT_KEYS, type Sorting } from "./sorting.ts";
 import { NameSchema, rule } from "./validate.ts";
 
 /** Text that a parser turns into a value. What the parser throws is the refusal. */

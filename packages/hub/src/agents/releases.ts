@@ -1,8 +1,7 @@
 import type { AgentWrites } from "../clusters/agent-writes.ts";
 import type { Roster } from "../fleet/roster.ts";
 import { absenceAfterOutage } from "../liveness/grace.ts";
-import type { Absence, Lease } from "../liveness/leases.ts";
-import { release } from "../liveness/leases.ts";
+import { type Absence, type Lease, release } from "../liveness/leases.ts";
 
 const keyOf = ({ name, epoch }: Lease): string => `${name} ${epoch}`;
 

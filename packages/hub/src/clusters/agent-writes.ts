@@ -15,8 +15,7 @@ import {
   whileHeld,
 } from "../liveness/leases.ts";
 import { applyReport, splitReport } from "./documents.ts";
-import type { EnrolmentRequest } from "./enrolment.ts";
-import { enrol } from "./enrolment.ts";
+import { type EnrolmentRequest, enrol } from "./enrolment.ts";
 import { withLabels } from "./labels.ts";
 import type { ClusterWriter, Edit } from "./writer.ts";
 

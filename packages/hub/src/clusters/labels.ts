@@ -1,7 +1,6 @@
 import { type Labels, MAX_LABELS } from "@fleetstat/core/model";
 import { Refusal } from "@fleetstat/core/protocol";
-import type { StoredCluster } from "../db/tables.ts";
-import { effectiveLabels } from "../db/tables.ts";
+import { effectiveLabels, type StoredCluster } from "../db/tables.ts";
 
 /** Replaces the labels of one source. */
 export function withLabels(

@@ -1,6 +1,5 @@
 import type { JsonObject } from "@fleetstat/core/model";
-import type { ClusterStatus, VolumeStatus } from "@fleetstat/core/protocol";
-import { COLLECTIONS, Refusal } from "@fleetstat/core/protocol";
+import { type ClusterStatus, COLLECTIONS, Refusal, type VolumeStatus } from "@fleetstat/core/protocol";
 import { readClusters } from "../db/cluster-rows.ts";
 import { entriesIn, rangeUnder, splitEntryId } from "../db/entries.ts";
 import type { Database, StoredCluster } from "../db/tables.ts";

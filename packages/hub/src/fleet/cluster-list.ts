@@ -2,8 +2,7 @@ import { countAtLeast, countProblems, HEALTHS, hasProblems, own } from "@fleetst
 import type { ClusterFilter, ClustersQuery, Page, SortKey } from "@fleetstat/core/protocol";
 import { loadKeys } from "./entry-lists.ts";
 import type { Member } from "./member.ts";
-import type { Browsable, Order } from "./window.ts";
-import { hasWords, isNumbered, ordersOf, Window } from "./window.ts";
+import { type Browsable, hasWords, isNumbered, type Order, ordersOf, Window } from "./window.ts";
 
 const LIST: Browsable<Member, SortKey<"clusters">> = {
   words: ({ name, health, stale, summary, labels }) => [

@@ -2,10 +2,8 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { inWords, mergeEvents } from "@fleetstat/core/format";
 import type { EventsQuery, FleetEvent, Page, SortKey } from "@fleetstat/core/protocol";
 import type { Database } from "../db/tables.ts";
-import type { EventQuery } from "../events/log.ts";
-import { listEvents } from "../events/log.ts";
-import type { Browsable } from "./window.ts";
-import { browse, hasWords, isNumbered, ordersOf, Window } from "./window.ts";
+import { type EventQuery, listEvents } from "../events/log.ts";
+import { type Browsable, browse, hasWords, isNumbered, ordersOf, Window } from "./window.ts";
 
 const SLICE = 1000;
 

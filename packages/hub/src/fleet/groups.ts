@@ -3,8 +3,7 @@
 import { compareText, getOrCreate, hasFailed, mapValues, own } from "@fleetstat/core/model";
 import type { FleetGroup, LabelKeyUse, NodeGroup, NodeGrouping, NodeStatus } from "@fleetstat/core/protocol";
 import type { Database } from "../db/tables.ts";
-import type { EntrySource } from "./listing.ts";
-import { everyEntry } from "./listing.ts";
+import { type EntrySource, everyEntry } from "./listing.ts";
 import type { Member } from "./member.ts";
 import { FleetTally, type Summable, Tally } from "./tally.ts";
 

@@ -7,8 +7,7 @@ import { type EntryBody, entryId, splitEntryId } from "../db/entries.ts";
 import { type Position, type Scan, scanAll, scanByRank } from "../db/scan.ts";
 import type { Database } from "../db/tables.ts";
 import type { EntryList } from "./entry-lists.ts";
-import type { BrowseQuery } from "./window.ts";
-import { badContinue, browse, hasWords, isNumbered, ordersOf, Window } from "./window.ts";
+import { type BrowseQuery, badContinue, browse, hasWords, isNumbered, ordersOf, Window } from "./window.ts";
 
 /** A page ends after this many rows were looked at, however few of them matched. */
 const MAX_ROWS_PER_PAGE = 20_000;

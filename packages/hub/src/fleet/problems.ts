@@ -2,8 +2,7 @@ import { inWords } from "@fleetstat/core/format";
 import { countAtLeast, HEALTHS, isAtLeast, namespaceOf, SEVERITIES } from "@fleetstat/core/model";
 import type { FleetProblem, ProblemsPage, ProblemsQuery, SortKey } from "@fleetstat/core/protocol";
 import type { Member } from "./member.ts";
-import type { Browsable } from "./window.ts";
-import { hasWords, isNumbered, ordersOf, Window } from "./window.ts";
+import { type Browsable, hasWords, isNumbered, ordersOf, Window } from "./window.ts";
 
 const LIST: Browsable<FleetProblem, SortKey<"problems">> = {
   words: ({ cluster, severity, kind, subject, message }) => [cluster, severity, kind, inWords(kind), subject, message],

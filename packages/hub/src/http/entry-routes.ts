@@ -15,8 +15,7 @@ import {
 } from "@fleetstat/core/protocol";
 import type * as z from "zod";
 import { ephemeralVolumeList, NAMESPACE_LIST, nodeList, quotaList } from "../fleet/entry-lists.ts";
-import type { Server } from "./server.ts";
-import { untilClosed } from "./server.ts";
+import { type Server, untilClosed } from "./server.ts";
 
 function listing<Query extends z.ZodType, Item extends z.ZodType>(summary: string, querystring: Query, item: Item) {
   return { schema: { summary, querystring, response: { 200: listOf(item) } } };

@@ -7,8 +7,7 @@ import {
   HistorySeriesSchema,
   listOf,
 } from "@fleetstat/core/protocol";
-import type { Server } from "./server.ts";
-import { untilClosed } from "./server.ts";
+import { type Server, untilClosed } from "./server.ts";
 
 export function historyRoutes(api: Server): void {
   api.get(

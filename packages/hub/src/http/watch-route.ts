@@ -3,8 +3,7 @@ import { SECOND } from "@fleetstat/core/model";
 import { Bell } from "@fleetstat/runtime";
 import { authorize } from "./access.ts";
 import type { ApiContext } from "./context.ts";
-import type { Server } from "./server.ts";
-import { untilClosed } from "./server.ts";
+import { type Server, untilClosed } from "./server.ts";
 
 const COALESCE_MS = 250;
 const HEARTBEAT_MS = 10 * SECOND;

@@ -1,7 +1,6 @@
 /** Required anti-affinity: a new pod's to the others, and theirs to it. Terminating pods count. */
 
-import type { Work } from "@fleetstat/core/model";
-import { getOrCreate } from "@fleetstat/core/model";
+import { getOrCreate, type Work } from "@fleetstat/core/model";
 import type { Filter, Kin } from "../model/arrival.ts";
 import type { Resident } from "../model/cluster.ts";
 import { Tally } from "../model/tally.ts";

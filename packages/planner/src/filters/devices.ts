@@ -3,12 +3,12 @@
 import { compareText, getOrCreate } from "@fleetstat/core/model";
 import type { DeviceClass, ExactDeviceRequest } from "@fleetstat/core/protocol";
 import { type Arrival, type Cap, type DeviceUse, type Filter, limitedTo, tightest } from "../model/arrival.ts";
+import { demandsOf } from "../model/demands.ts";
 import { inventoryOf } from "../model/devices.ts";
 import type { Findings } from "../model/findings.ts";
 import type { Layout } from "../model/layout.ts";
 import { isExtendedResource } from "../objects/quota-charges.ts";
 import { DeviceStocks, type Stock } from "./device-stock.ts";
-import { demandsOf } from "./resources.ts";
 
 const CLASS_PREFIX = "deviceclass.resource.kubernetes.io/";
 const NO_STOCK: Stock = { left: 0 };

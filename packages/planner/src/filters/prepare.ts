@@ -1,5 +1,4 @@
-import type { Work } from "@fleetstat/core/model";
-import { getOrCreate } from "@fleetstat/core/model";
+import { getOrCreate, type Work } from "@fleetstat/core/model";
 import { Arrival, Kin, type NewPods, type NodeVerdicts } from "../model/arrival.ts";
 import { priorityOf } from "../model/cluster.ts";
 import type { Findings } from "../model/findings.ts";

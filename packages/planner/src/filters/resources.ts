@@ -1,20 +1,18 @@
-import { compareText } from "@fleetstat/core/model";
-import { type Filter, tightest } from "../model/arrival.ts";
+import type { Filter } from "../model/arrival.ts";
+import { demandsOf } from "../model/demands.ts";
 import { add, type Layout } from "../model/layout.ts";
-import { inSchedulerUnits } from "../model/nodes.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
 
-export interface Demand {
-  resource: string;
-  amount: number;
+/** One resource on every node. */
+interface Supply {
+  free: Float64Array;
+  held?: Float64Array;
+  listed?: Float64Array;
 }
 
-/** In one order, however the pod was written. What it does not ask for cannot stop it. */
-export function demandsOf({ requests }: PodShape): Demand[] {
-  return [...requests]
-    .filter(([, nanos]) => nanos > 0n)
-    .sort(([a], [b]) => Number(a === "pods") - Number(b === "pods") || compareText(a, b))
-    .map(([resource, nanos]) => ({ resource, amount: inSchedulerUnits(resource, nanos) }));
+function leftOn(node: number, { free, held, listed }: Supply): number {
+  if (listed && listed[node] === 0) return Number.POSITIVE_INFINITY;
+  return held ? (free[node] ?? 0) + (held[node] ?? 0) : (free[node] ?? 0);
 }
 
 /** A resource that DRA serves is no limit here on the nodes that list none of it. */
@@ -31,20 +29,21 @@ export function resourceFilter(
     listed: servedByDra.includes(resource) ? layout.nodes.allocatable(resource) : undefined,
     reason: resource === "pods" ? "out of pod slots" : `short of ${resource}`,
   }));
-  const leftOn = (node: number, { free, held, listed }: (typeof demands)[number]): number =>
-    listed?.[node] === 0 ? Number.POSITIVE_INFINITY : (free[node] ?? 0) + (held?.[node] ?? 0);
   return {
     objection: (node) => {
       for (const demand of demands) if (leftOn(node, demand) < demand.amount) return demand.reason;
       return undefined;
     },
-    room: (node) =>
-      tightest(
-        demands.map((demand) => ({
-          replicas: Math.max(0, Math.floor(leftOn(node, demand) / demand.amount)),
-          reason: demand.reason,
-        })),
-      ),
+    room: (node) => {
+      const least = { replicas: Number.POSITIVE_INFINITY, reason: "" };
+      for (const demand of demands) {
+        const replicas = Math.max(0, Math.floor(leftOn(node, demand) / demand.amount));
+        if (replicas >= least.replicas) continue;
+        least.replicas = replicas;
+        least.reason = demand.reason;
+      }
+      return least;
+    },
     place: (node, change) => {
       for (const { free, amount, listed } of demands) if (listed?.[node] !== 0) add(free, node, -change * amount);
     },

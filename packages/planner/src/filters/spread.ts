@@ -1,7 +1,6 @@
 /** Topology spread with `DoNotSchedule`. It counts the pods of its own namespace that are not terminating. */
 
-import type { Work } from "@fleetstat/core/model";
-import { getOrCreate } from "@fleetstat/core/model";
+import { getOrCreate, type Work } from "@fleetstat/core/model";
 import type { SpreadConstraint } from "@fleetstat/core/protocol";
 import type { Kin } from "../model/arrival.ts";
 import { NO_DOMAIN } from "../model/nodes.ts";

@@ -1,12 +1,12 @@
 /** A cluster's pods, sorted and summed once for all the questions about one moment. */
 
-import type { Work } from "@fleetstat/core/model";
-import { getOrCreate } from "@fleetstat/core/model";
+import { getOrCreate, type Work } from "@fleetstat/core/model";
 import type { Placement } from "../objects/pod-placement.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
 import type { ClusterRecords, NodeFacts, PodFacts } from "../objects/records.ts";
+import { demandsOf } from "./demands.ts";
 import { LabelIndex, type Labelled } from "./label-index.ts";
-import { inSchedulerUnits, Nodes } from "./nodes.ts";
+import { Nodes } from "./nodes.ts";
 import { copyOf } from "./pools.ts";
 
 const PODS_PER_STEP = 2000;
@@ -54,8 +54,9 @@ export class Cluster {
 
   /** The records may change while this is paused. It is of the moment at which it began. */
   static *of(records: ClusterRecords): Work<Cluster> {
-    const cluster = new Cluster(records, [...records.nodes.values()]);
-    const [keys, pods] = [[...records.pods.keys()], [...records.pods.values()]];
+    const [nodes, keys, pods] = [[...records.nodes.values()], [...records.pods.keys()], [...records.pods.values()]];
+    yield;
+    const cluster = new Cluster(records, nodes);
     let place = 0;
     for (const pod of pods) {
       if (!pod.finished) cluster.#add(keys[place] ?? "", pod);
@@ -117,11 +118,8 @@ export class Cluster {
   #demandsOf(shape: PodShape): { sums: Float64Array; amount: number }[] {
     if (this.#last?.shape !== shape) {
       // A tenant can make up names of resources, which no node has and no sum needs.
-      const offered = [...shape.requests].filter(([name]) => this.nodes.resources.has(name));
-      const demands = offered.map(([name, nanos]) => ({
-        sums: this.requested(name),
-        amount: inSchedulerUnits(name, nanos),
-      }));
+      const offered = demandsOf(shape).filter(({ resource }) => this.nodes.resources.has(resource));
+      const demands = offered.map(({ resource, amount }) => ({ sums: this.requested(resource), amount }));
       this.#last = { shape, demands };
     }
     return this.#last.demands;

@@ -1,7 +1,8 @@
 import { getOrCreate } from "@fleetstat/core/model";
 import type { NodeFacts } from "../objects/records.ts";
 import type { Cluster, Resident } from "./cluster.ts";
-import { inSchedulerUnits, Nodes } from "./nodes.ts";
+import { demandOf, demandsOf } from "./demands.ts";
+import { Nodes } from "./nodes.ts";
 
 /** A cluster as one scenario has changed it. Making one costs nothing for each pod. */
 export class Layout {
@@ -45,10 +46,8 @@ export class Layout {
 
   remove(resident: Resident): void {
     this.#removed.add(resident);
-    for (const [resource, nanos] of resident.pod.shape.requests) {
-      if (this.nodes.resources.has(resource))
-        add(this.free(resource), resident.node, inSchedulerUnits(resource, nanos));
-    }
+    for (const { resource, amount } of demandsOf(resident.pod.shape))
+      if (this.nodes.resources.has(resource)) add(this.free(resource), resident.node, amount);
   }
 
   /** What each node has left, in the scheduler's units. Whoever places a pod subtracts from it. */
@@ -66,8 +65,7 @@ export class Layout {
       const present = this.nodes.resources.has(resource)
         ? this.cluster.placeholders.filter((each) => this.has(each))
         : [];
-      for (const { pod, node } of present)
-        add(held, node, inSchedulerUnits(resource, pod.shape.requests.get(resource)));
+      for (const { pod, node } of present) add(held, node, demandOf(pod.shape, resource));
       return held;
     });
   }

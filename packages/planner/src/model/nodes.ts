@@ -1,11 +1,12 @@
-import { divideUp, getOrCreate, matches, NANO, own, type Selector } from "@fleetstat/core/model";
+import { type Amounts, divideUp, getOrCreate, matches, NANO, own, type Selector } from "@fleetstat/core/model";
 import type { NodeFacts } from "../objects/records.ts";
 
 export const NO_DOMAIN = -1;
+const MILLI = NANO / 1000n;
 
 /** The scheduler counts in millicores and whole units, and rounds each pod up. */
 export function inSchedulerUnits(resource: string, nanos = 0n): number {
-  return Number(divideUp(nanos, resource === "cpu" ? NANO / 1000n : NANO));
+  return Number(divideUp(nanos, resource === "cpu" ? MILLI : NANO));
 }
 
 /** The nodes by their values of one label. Each value is a domain, known by its number. */
@@ -28,7 +29,8 @@ export class Nodes {
   constructor(list: readonly NodeFacts[]) {
     this.list = list;
     this.all = list.map((_, node) => node);
-    for (const { allocatable } of list)
+    // Nodes of one type share their amounts.
+    for (const allocatable of new Set(list.map((node) => node.allocatable)))
       for (const [name, nanos] of allocatable) if (nanos > 0n) this.resources.add(name);
     this.#byName = new Map(list.map(({ name }, node) => [name, node]));
   }
@@ -42,9 +44,12 @@ export class Nodes {
   }
 
   allocatable(resource: string): Float64Array {
-    return getOrCreate(this.#allocatable, resource, () =>
-      Float64Array.from(this.list, ({ allocatable }) => inSchedulerUnits(resource, allocatable.get(resource))),
-    );
+    return getOrCreate(this.#allocatable, resource, () => {
+      const known = new Map<Amounts, number>();
+      const inUnits = ({ allocatable }: NodeFacts): number =>
+        getOrCreate(known, allocatable, () => inSchedulerUnits(resource, allocatable.get(resource)));
+      return new Float64Array(this.list.map(inUnits));
+    });
   }
 
   topology(key: string): Topology {

@@ -21,6 +21,11 @@ function keysOf({
   return { ...keys, whole: JSON.stringify([namespace, placement.id, keys.requests, keys.limits]) + keys.traits };
 }
 
+/** Equal amounts to keep in their place. */
+export function sharedAmounts(original: Amounts, key = [...original].join()): Amounts {
+  return amounts.get(key, () => new PackedAmounts(original));
+}
+
 /** An equal shape to keep in its place. `previous` is the one that the same pod had, which may be its alone. */
 export function sharedShape(shape: PodShape, previous: PodShape | undefined): PodShape {
   const keys = keysOf(shape);
@@ -33,8 +38,8 @@ export function sharedShape(shape: PodShape, previous: PodShape | undefined): Po
     );
     return {
       namespace: namespaces.get(namespace, () => namespace),
-      requests: amounts.get(keys.requests, () => new PackedAmounts(requests)),
-      limits: amounts.get(keys.limits, () => new PackedAmounts(limits)),
+      requests: sharedAmounts(requests, keys.requests),
+      limits: sharedAmounts(limits, keys.limits),
       unlimitedCpu,
       unlimitedMemory,
       scopes,

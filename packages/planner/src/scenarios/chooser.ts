@@ -2,8 +2,9 @@
 
 import { getOrCreate } from "@fleetstat/core/model";
 import type { Arrival, NodeVerdicts } from "../model/arrival.ts";
+import { demandOf, demandsOf } from "../model/demands.ts";
 import type { Layout } from "../model/layout.ts";
-import { inSchedulerUnits } from "../model/nodes.ts";
+import type { Topology } from "../model/nodes.ts";
 import type { Random } from "./random.ts";
 
 /**
@@ -18,6 +19,7 @@ const TIE = 0.02;
 /** Where few nodes will do, it settles for what it has found after looking at this many times its sample. */
 const PATIENCE = 5;
 const FAILURES_KEPT = 64;
+const FEW_DOMAINS = 32;
 /** It preempts only when no node has room. */
 const DISPLACING = 100;
 
@@ -31,6 +33,16 @@ interface Gauge {
   allocatable: Float64Array;
 }
 
+/** What a node's score depends on, of the pod. */
+interface Wish {
+  cpu: number;
+  memory: number;
+  displaces: boolean;
+  bonus?: Float64Array;
+  /** How many of its workload's pods each node has been given, where that counts. */
+  siblings?: Map<number, number>;
+}
+
 export class Chooser {
   /** How many nodes it has looked at. */
   looks = 0;
@@ -42,6 +54,7 @@ export class Chooser {
   readonly #placed = new Map<Arrival, Map<number, number>>();
   /** Those that found no room, by the nodes that were open to them. */
   readonly #tooLarge = new Map<NodeVerdicts, Arrival[]>();
+  readonly #oneOfEachDomain = new Map<NodeVerdicts, Map<Topology, number[]>>();
   /** Where in its nodes the next search starts. */
   #cursor: number;
 
@@ -63,58 +76,76 @@ export class Chooser {
     const { open } = arrival.nodes;
     if (this.#isHopeless(arrival)) return undefined;
     if (this.#manner === "first") this.#cursor = 0;
-    const scoreOf = this.#scoring(arrival);
-    let best: { place: number; score: number } | undefined;
-    let [step, found] = [0, 0];
-    for (; step < open.length && found < this.#sample && !(best && step > PATIENCE * this.#sample); step++) {
+    const wish = this.#wishOf(arrival);
+    let best = -1;
+    let bestScore = Number.NEGATIVE_INFINITY;
+    let step = 0;
+    for (let found = 0; step < open.length && found < this.#sample; step++) {
+      if (best >= 0 && step > PATIENCE * this.#sample) break;
       const place = (this.#cursor + step) % open.length;
       const node = open[place] ?? 0;
       if (arrival.objection(node)) continue;
       found++;
-      const score = scoreOf(node);
-      if (!best || score > best.score) best = { place, score };
+      const score = this.#score(node, wish);
+      if (best >= 0 && score <= bestScore) continue;
+      best = place;
+      bestScore = score;
     }
     this.looks += step;
     // Packing goes on where it has just been. The scheduler goes round.
-    this.#cursor = this.#manner === "tightest" && best ? best.place : this.#cursor + step;
-    if (!best && arrival.needsOnlyRoom) getOrCreate(this.#tooLarge, arrival.nodes, () => []).push(arrival);
-    const node = best && open[best.place];
-    const siblings = this.#placed.get(arrival);
-    if (node !== undefined) siblings?.set(node, (siblings.get(node) ?? 0) + 1);
+    this.#cursor = this.#manner === "tightest" && best >= 0 ? best : this.#cursor + step;
+    if (best < 0) {
+      this.#noteFailure(arrival);
+      return undefined;
+    }
+    const node = open[best] ?? 0;
+    wish.siblings?.set(node, (wish.siblings.get(node) ?? 0) + 1);
     return node;
   }
 
   /** In a full cluster this saves a look at every node for each of thousands of workloads. */
   #isHopeless(arrival: Arrival): boolean {
-    const { requests } = arrival.pods.shape;
     const isNoLarger = (failed: Arrival): boolean =>
       (failed.displaces || !arrival.displaces) &&
-      [...failed.pods.shape.requests].every(([resource, nanos]) => nanos <= (requests.get(resource) ?? 0n));
-    return this.#tooLarge.get(arrival.nodes)?.slice(-FAILURES_KEPT).some(isNoLarger) ?? false;
+      demandsOf(failed.pods.shape).every(({ resource, amount }) => amount <= demandOf(arrival.pods.shape, resource));
+    return this.#tooLarge.get(arrival.nodes)?.some(isNoLarger) || this.#isShutOut(arrival);
   }
 
-  #scoring(arrival: Arrival): (node: number) => number {
-    const random = this.#random;
-    if (this.#manner === "any" || this.#manner === "first") return () => random.next();
-    const { requests } = arrival.pods.shape;
-    const cpu = inSchedulerUnits("cpu", requests.get("cpu"));
-    const memory = inSchedulerUnits("memory", requests.get("memory"));
-    if (this.#manner === "tightest")
-      return (node) =>
-        -(cpu && shareLeft(this.#cpu, node, cpu)) -
-        (memory && shareLeft(this.#memory, node, memory)) +
-        TIE * random.next();
+  /** A spread treats all the nodes of a domain alike, so one look at each domain tells whether any is left. */
+  #isShutOut({ kin, nodes }: Arrival): boolean {
+    return kin.ownSpreads.some(({ objection, tally: { topology } }) => {
+      const byTopology = getOrCreate(this.#oneOfEachDomain, nodes, () => new Map<Topology, number[]>());
+      const oneOfEach = getOrCreate(byTopology, topology, () => [
+        ...new Map(nodes.open.map((node) => [topology.domainOf[node], node])).values(),
+      ]);
+      return oneOfEach.length <= FEW_DOMAINS && oneOfEach.every(objection);
+    });
+  }
 
+  #noteFailure(arrival: Arrival): void {
+    if (!arrival.needsOnlyRoom) return;
+    const failures = getOrCreate(this.#tooLarge, arrival.nodes, () => []);
+    if (failures.unshift(arrival) > FAILURES_KEPT) failures.pop();
+  }
+
+  #wishOf(arrival: Arrival): Wish {
+    const { pods, displaces, nodes } = arrival;
     const siblings =
       this.#manner === "spreading" ? getOrCreate(this.#placed, arrival, () => new Map<number, number>()) : undefined;
-    return (node) => {
-      const cpuLeft = shareLeft(this.#cpu, node, cpu);
-      const memoryLeft = shareLeft(this.#memory, node, memory);
-      const room = (cpuLeft + memoryLeft) / 2 - Math.abs(cpuLeft - memoryLeft) / 2;
-      const penalty =
-        (siblings?.get(node) ?? 0) / 3 + (arrival.displaces && Math.min(cpuLeft, memoryLeft) < 0 ? DISPLACING : 0);
-      return room - penalty + (arrival.nodes.bonus?.[node] ?? 0) + TIE * random.next();
-    };
+    const [cpu, memory] = [demandOf(pods.shape, "cpu"), demandOf(pods.shape, "memory")];
+    return { cpu, memory, displaces, bonus: nodes.bonus, siblings };
+  }
+
+  #score(node: number, { cpu, memory, displaces, bonus, siblings }: Wish): number {
+    const chance = this.#random.next();
+    if (this.#manner === "any" || this.#manner === "first") return chance;
+    const cpuLeft = shareLeft(this.#cpu, node, cpu);
+    const memoryLeft = shareLeft(this.#memory, node, memory);
+    if (this.#manner === "tightest") return -(cpu && cpuLeft) - (memory && memoryLeft) + TIE * chance;
+
+    const room = (cpuLeft + memoryLeft) / 2 - Math.abs(cpuLeft - memoryLeft) / 2;
+    const penalty = (siblings?.get(node) ?? 0) / 3 + (displaces && Math.min(cpuLeft, memoryLeft) < 0 ? DISPLACING : 0);
+    return room - penalty + (bonus?.[node] ?? 0) + TIE * chance;
   }
 }
 

@@ -1,7 +1,6 @@
 /** How many more of one pod the nodes take, by arithmetic. */
 
-import type { Work } from "@fleetstat/core/model";
-import { getOrCreate } from "@fleetstat/core/model";
+import { getOrCreate, type Work } from "@fleetstat/core/model";
 import { KEPT_TOGETHER } from "../filters/affinity.ts";
 import { KEPT_APART } from "../filters/anti-affinity.ts";
 import { type Arrival, type Kin, type OwnSpread, objectionOf, tightest } from "../model/arrival.ts";
@@ -99,7 +98,13 @@ class Counter {
    * cross, it depends on the scheduler's choices, and this is the most that it can be.
    */
   #across(nodes: readonly number[]): number {
-    if (this.#kin.apart.length === 0) return this.#roomOf(nodes);
+    const [only, another] = this.#kin.apart;
+    if (!only) return this.#roomOf(nodes);
+    if (!another) {
+      const domains = new Set(nodes.map((node) => only.domainOf[node]));
+      domains.delete(NO_DOMAIN);
+      return domains.size + this.#roomOf(nodes.filter((node) => only.domainOf[node] === NO_DOMAIN));
+    }
     const memberships = nodes.map((node) => this.#apartDomainsOf(node));
     const sizes = new Map<string, number>();
     for (const domain of memberships.flat()) sizes.set(domain, (sizes.get(domain) ?? 0) + 1);

@@ -1,12 +1,9 @@
 /** Pods that a cluster already has, as pods to place. */
 
-import type { Work } from "@fleetstat/core/model";
-import { getOrCreate } from "@fleetstat/core/model";
+import { eachInSteps, getOrCreate, type Work } from "@fleetstat/core/model";
 import type { NewPods } from "../model/arrival.ts";
 import { type Cluster, claimKeysOf, type KeyedPod, workloadOf } from "../model/cluster.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
-
-const PODS_PER_STEP = 1000;
 
 export interface Batch<Member extends KeyedPod = KeyedPod> {
   pods: NewPods;
@@ -17,8 +14,7 @@ export interface Batch<Member extends KeyedPod = KeyedPod> {
 export function* inBatches<Member extends KeyedPod>(cluster: Cluster, all: readonly Member[]): Work<Batch<Member>[]> {
   const batches: Batch<Member>[] = [];
   const byShape = new Map<PodShape, Map<string, Batch<Member>>>();
-  for (const [place, member] of all.entries()) {
-    if (place % PODS_PER_STEP === 0) yield;
+  yield* eachInSteps(all, (member) => {
     const { shape, labels, claims } = member.pod;
     const alike = getOrCreate(byShape, shape, () => new Map<string, Batch<Member>>());
     const batch = getOrCreate(alike, `${workloadOf(member)} ${labels} ${claims}`, () => ({
@@ -27,7 +23,7 @@ export function* inBatches<Member extends KeyedPod>(cluster: Cluster, all: reado
     }));
     if (batch.members.length === 0) batches.push(batch);
     batch.members.push(member);
-  }
+  });
   return batches;
 }
 

@@ -1,8 +1,7 @@
 /** Does this application fit this cluster? */
 
 import { plural, showSome } from "@fleetstat/core/format";
-import type { Work } from "@fleetstat/core/model";
-import { own } from "@fleetstat/core/model";
+import { own, type Work } from "@fleetstat/core/model";
 import type { Application, ClusterFit } from "@fleetstat/core/protocol";
 import { type AdmittedWorkload, admit } from "../admission/admission.ts";
 import { withCompanions } from "../admission/companions.ts";

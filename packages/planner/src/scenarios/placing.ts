@@ -4,9 +4,9 @@ import type { Work } from "@fleetstat/core/model";
 import { type ClusterFit, MAX_PODS } from "@fleetstat/core/protocol";
 import type { AdmittedWorkload } from "../admission/admission.ts";
 import { prepare } from "../filters/prepare.ts";
-import { demandsOf } from "../filters/resources.ts";
 import { type Arrival, tightest } from "../model/arrival.ts";
 import { workloadOf } from "../model/cluster.ts";
+import { demandOf, demandsOf } from "../model/demands.ts";
 import { type Findings, remarks } from "../model/findings.ts";
 import type { Layout } from "../model/layout.ts";
 import { countRoom, sum } from "./count.ts";
@@ -179,8 +179,7 @@ export class Placing {
       ...new Set([...new Set(this.entries.map(({ arrival }) => arrival.nodes))].flatMap((nodes) => nodes.open)),
     ];
     for (const resource of ["cpu", "memory", "pods"]) {
-      const amountOf = ({ pods, wanted }: Entry): number =>
-        wanted * (demandsOf(pods.shape).find((each) => each.resource === resource)?.amount ?? 0);
+      const amountOf = ({ pods, wanted }: Entry): number => wanted * demandOf(pods.shape, resource);
       const [free, needed] = [this.#layout.free(resource), sum(this.entries.map(amountOf))];
       if (needed > 0) shares.push(sum(open.map((node) => Math.max(0, free[node] ?? 0))) / needed);
     }

@@ -1,8 +1,8 @@
 import { plural } from "@fleetstat/core/format";
 import { compareText } from "@fleetstat/core/model";
 import { GONE, NOT_SELECTED } from "../filters/node-rules.ts";
-import { demandsOf } from "../filters/resources.ts";
 import type { Arrival } from "../model/arrival.ts";
+import { demandsOf } from "../model/demands.ts";
 import { remarks } from "../model/findings.ts";
 import type { Nodes } from "../model/nodes.ts";
 

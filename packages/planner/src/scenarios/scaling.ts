@@ -1,8 +1,7 @@
 /** The verdict when autoscalers may grow their pools to the limit. */
 
 import { plural } from "@fleetstat/core/format";
-import type { Work } from "@fleetstat/core/model";
-import { addAmounts, getOrCreate, NANO } from "@fleetstat/core/model";
+import { addAmounts, getOrCreate, NANO, type Work } from "@fleetstat/core/model";
 import type { Scaled, Verdict } from "@fleetstat/core/protocol";
 import { roomInLimits, suitsNodePool, suitsTemplate } from "../filters/new-nodes.ts";
 import type { Cluster } from "../model/cluster.ts";

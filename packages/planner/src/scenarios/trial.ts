@@ -1,13 +1,12 @@
 /** Places pods once, in one order. */
 
-import type { Work } from "@fleetstat/core/model";
+import { eachInSteps, type Work } from "@fleetstat/core/model";
 import type { Arrival } from "../model/arrival.ts";
 import type { Chooser } from "./chooser.ts";
 
 /** What placing a pod costs, beside the nodes that are looked at for it. */
 const LOOKS_PER_POD = 10;
 const LOOKS_PER_STEP = 10_000;
-const PODS_PER_STEP = 5000;
 
 /** One pod to place. */
 export interface Ticket {
@@ -67,10 +66,7 @@ function nodeFor(arrival: Arrival, chooser: Chooser, stuck: Set<Arrival>): numbe
 const ifTaken = (arrival: Arrival, node: number): number | undefined => (arrival.objection(node) ? undefined : node);
 
 export function* placeEach(pods: Trial["placed"], change: number): Work {
-  for (const [place, { arrival, node }] of pods.entries()) {
-    arrival.place(node, change);
-    if (place % PODS_PER_STEP === 0) yield;
-  }
+  yield* eachInSteps(pods, ({ arrival, node }) => arrival.place(node, change));
 }
 
 export const takeBack = ({ placed }: Trial): Work => placeEach(placed.toReversed(), -1);

@@ -1,10 +1,9 @@
 /** With several kinds of pod, what is placed depends on the order in which they come. So many orders are tried. */
 
-import type { Work } from "@fleetstat/core/model";
-import { getOrCreate } from "@fleetstat/core/model";
+import { eachInSteps, getOrCreate, type Work } from "@fleetstat/core/model";
 import type { Verdict } from "@fleetstat/core/protocol";
-import { demandsOf } from "../filters/resources.ts";
 import type { Arrival } from "../model/arrival.ts";
+import { demandsOf } from "../model/demands.ts";
 import type { Layout } from "../model/layout.ts";
 import { Chooser, type Manner } from "./chooser.ts";
 import { sum } from "./count.ts";
@@ -15,7 +14,6 @@ import { type Play, playOut, type Ticket, type Trial, takeBack } from "./trial.t
 const LOOKS_PER_ROUND = 250_000;
 const LOOKS_PER_TRIAL = 60_000;
 const SMALLEST_SAMPLE = 20;
-const PER_STEP = 2000;
 
 type Order = "given" | "reversed" | "smallestFirst" | "largestFirst" | "hardestFirst" | "byWorkload" | "byPod";
 
@@ -129,10 +127,9 @@ export class Trials {
       byWorkload: () => random.shuffled(groups),
     };
     const queue: Ticket[] = [];
-    for (const [place, { tickets }] of ordered[order]().entries()) {
-      if (place % PER_STEP === 0) yield;
+    yield* eachInSteps(ordered[order](), ({ tickets }) => {
       for (const ticket of tickets) queue.push(ticket);
-    }
+    });
     return queue;
   }
 }
@@ -154,10 +151,9 @@ function* groupsOf(tickets: readonly Ticket[], layout: Layout): Work<Group[]> {
     choices: node === undefined ? nodes.open.length / (filters.length + kin.filters.length) : 0,
   });
   const groups = new Map<Arrival, Group>();
-  for (const [place, ticket] of tickets.entries()) {
-    if (place % PER_STEP === 0) yield;
-    getOrCreate(groups, ticket.arrival, () => groupFor(ticket)).tickets.push(ticket);
-  }
+  yield* eachInSteps(tickets, (ticket) =>
+    getOrCreate(groups, ticket.arrival, () => groupFor(ticket)).tickets.push(ticket),
+  );
   return [...groups.values()];
 }
 

@@ -1,6 +1,5 @@
 import { clipped } from "@fleetstat/core/format";
-import type { Work } from "@fleetstat/core/model";
-import { compareText, getOrCreate } from "@fleetstat/core/model";
+import { compareText, getOrCreate, mapInSteps, type Work } from "@fleetstat/core/model";
 import { type Affected, MAX_AFFECTED, MAX_REMARK_LENGTH } from "@fleetstat/core/protocol";
 import { type Cluster, type Resident, workloadOf } from "../model/cluster.ts";
 
@@ -30,7 +29,7 @@ export class AffectedList {
     cluster: Cluster,
     { alsoDown, most = MAX_AFFECTED }: { alsoDown?: AffectedList; most?: number } = {},
   ): Work<Affected[]> {
-    const all = [...this.#entries].map(([workload, { members, reasons }]) => {
+    const all = yield* mapInSteps(this.#entries, ([workload, { members, reasons }]) => {
       const running = cluster.workloads.get(workload) ?? 0;
       const down =
         members.filter(({ node }) => cluster.nodes.at(node).ready).length + (alsoDown?.podsOf(workload) ?? 0);
@@ -39,6 +38,7 @@ export class AffectedList {
     all.sort(
       (a, b) => Number(a.left > 0) - Number(b.left > 0) || b.pods - a.pods || compareText(a.workload, b.workload),
     );
+    yield;
     const listed: Affected[] = [];
     for (const { reasons, ...entry } of all.slice(0, most)) {
       const texts = new Set(reasons.slice(0, 3).map((reason) => reason()));

@@ -1,8 +1,7 @@
 /** Disruption budgets, as the Eviction API applies them. */
 
 import { plural } from "@fleetstat/core/format";
-import type { Work } from "@fleetstat/core/model";
-import { getOrCreate } from "@fleetstat/core/model";
+import { getOrCreate, type Work } from "@fleetstat/core/model";
 import { type Cluster, isPlaceholder, type Resident } from "../model/cluster.ts";
 import type { Findings } from "../model/findings.ts";
 import type { BudgetRecord } from "../objects/budget.ts";

@@ -1,9 +1,9 @@
 /** Why a pod is stranded, in words that say what to change. Ask while the other pods are in place. */
 
 import { plural, showSome, showUnits } from "@fleetstat/core/format";
-import { demandsOf } from "../filters/resources.ts";
 import { placesOf, Reaches, showReach } from "../filters/volume-reach.ts";
 import { type Arrival, tightest } from "../model/arrival.ts";
+import { demandsOf } from "../model/demands.ts";
 import type { Layout } from "../model/layout.ts";
 import type { Reach } from "../objects/storage.ts";
 import { showReasons } from "../scenarios/reasons.ts";
@@ -61,7 +61,7 @@ export class Causes {
       .sort((a, b) => b.short - a.short);
     const { resource = "pods", amount = 1 } = worst ?? {};
     const namesOf = (among: readonly number[], field: "pool" | "zone"): string[] =>
-      [...new Set(among.flatMap((node) => nodes.at(node)[field] ?? []))].sort();
+      [...new Set(among.map((node) => nodes.at(node)[field]))].filter((name) => name !== undefined).sort();
     const [pools, zones] = [namesOf(suited, "pool"), namesOf(suited, "zone")];
     const where = [
       pools.length > 0 && ` in pool ${showSome(pools).replace(/, (?=[^,]*$)/, " or ")}`,

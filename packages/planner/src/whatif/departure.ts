@@ -1,13 +1,11 @@
 /** What becomes of nodes that are lost or drained, and of the pods on them. */
 
-import type { Work } from "@fleetstat/core/model";
-import { NO_AMOUNTS } from "@fleetstat/core/model";
+import { eachInSteps, NO_AMOUNTS, type Work } from "@fleetstat/core/model";
 import { CORDON } from "../filters/node-rules.ts";
 import { type Cluster, isPlaceholder, type Resident, staysWithItsNode } from "../model/cluster.ts";
 import { Layout } from "../model/layout.ts";
 import type { NodeFacts } from "../objects/records.ts";
 
-const PODS_PER_STEP = 2000;
 export const UNREACHABLE = "node.kubernetes.io/unreachable";
 
 const FATES = {
@@ -69,8 +67,7 @@ export function* layoutAfter({ cluster, changes, removed }: Departure, isHopeful
 }
 
 export function* removeAll(layout: Layout, residents: readonly Resident[]): Work {
-  for (const [place, resident] of residents.entries()) {
+  yield* eachInSteps(residents, (resident) => {
     if (layout.has(resident)) layout.remove(resident);
-    if (place % PODS_PER_STEP === 0) yield;
-  }
+  });
 }

@@ -1,6 +1,6 @@
 /** Plays out one loss or one drain. */
 
-import type { Work } from "@fleetstat/core/model";
+import { mapInSteps, type Work } from "@fleetstat/core/model";
 import type { Scaled, Verdict, WhatIf } from "@fleetstat/core/protocol";
 import type { Cluster, Resident } from "../model/cluster.ts";
 import { Findings } from "../model/findings.ts";
@@ -11,7 +11,7 @@ import type { Play, Trial } from "../scenarios/trial.ts";
 import { Evictions } from "./budgets.ts";
 import { changesTo, type Departing, type Departure, layoutAfter, podsOn } from "./departure.ts";
 import { doubtControlPlane, doubtQuotas } from "./doubts.ts";
-import { doubtPreemption, Relocation, type Stranding } from "./relocation.ts";
+import { doubtPreemption, membersOf, Relocation, type Stranding } from "./relocation.ts";
 import { Upgrade } from "./upgrade.ts";
 
 export interface Scenario extends WhatIf {
@@ -63,20 +63,21 @@ export function* playScenario(before: Cluster, scenario: Scenario): Work<Outcome
     upgrade ? (queue, chooser) => upgrade.play(queue, chooser) : scenario.playFor?.(relocation),
   );
   const { verdict: placement, shown: trial } = yield* trials.judge();
-  yield;
-  const strandings = relocation.strandedIn(trial);
-  yield;
+  const strandings = yield* relocation.strandedIn(trial);
   if (placement === "maybe") findings.doubtCount("fewer", BY_ORDER);
   if (placement === "no") yield* doubtPreemption(departure, relocation, findings);
   const sure = findings.temper(placement);
-  const unreplaced = [...bare, ...(sure === "no" ? strandings.flatMap(({ members }) => members) : [])];
-  evictions?.settle(new Set(unreplaced), ({ node }) => upgrade && node);
+  if (evictions) {
+    const unreplaced = yield* membersOf(sure === "no" ? strandings : []);
+    for (const resident of bare) unreplaced.add(resident);
+    evictions.settle(unreplaced, ({ node }) => upgrade && node);
+  }
 
   const closedZones = kind === "zone" ? names : [];
   return {
     verdict: evictions?.blocked.workloads ? "no" : sure,
     isRefused: evictable.length > departure.removed.length,
-    shortfalls: strandings.map(({ arrival, members }) => ({
+    shortfalls: yield* mapInSteps(strandings, ({ arrival, members }) => ({
       workload: arrival.pods.workload,
       shape: arrival.pods.shape,
       pods: members.length,
@@ -105,7 +106,10 @@ export function* scaleFor(cluster: Cluster, known: KnownCluster, scenario: Scena
     wanted:
       today.verdict === "yes"
         ? []
-        : [...today.relocation.members].map(([{ pods }, members]) => ({ shape: pods.shape, pods: members.length })),
+        : yield* mapInSteps(today.relocation.members, ([{ pods }, members]) => ({
+            shape: pods.shape,
+            pods: members.length,
+          })),
     lost: new Set(isLoss ? nodes.map((node) => cluster.nodes.at(node).name) : []),
     closed: { zones: kind === "zone" ? names : [], pools: isLoss && kind === "pool" ? names : [] },
     retry: (grown) => playScenario(grown, scenario),

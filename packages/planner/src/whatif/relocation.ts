@@ -1,11 +1,11 @@
 /** Places the replacements of some pods, each with its own constraints and volumes. */
 
-import type { Work } from "@fleetstat/core/model";
+import { eachInSteps, mapInSteps, type Work } from "@fleetstat/core/model";
 import type { Verdict } from "@fleetstat/core/protocol";
 import { prepare } from "../filters/prepare.ts";
-import { demandsOf } from "../filters/resources.ts";
 import { type Arrival, tightest } from "../model/arrival.ts";
 import { priorityOf, type Resident } from "../model/cluster.ts";
+import { demandOf } from "../model/demands.ts";
 import { Findings } from "../model/findings.ts";
 import type { Layout } from "../model/layout.ts";
 import { sum } from "../scenarios/count.ts";
@@ -19,6 +19,14 @@ import { type Departure, layoutAfter, removeAll } from "./departure.ts";
 export interface Stranding {
   arrival: Arrival;
   members: Resident[];
+}
+
+export function* membersOf(strandings: readonly Stranding[]): Work<Set<Resident>> {
+  const all = new Set<Resident>();
+  yield* eachInSteps(strandings, ({ members }) => {
+    for (const member of members) all.add(member);
+  });
+  return all;
 }
 
 export class Relocation {
@@ -39,10 +47,9 @@ export class Relocation {
       findings,
     );
     const own = arrivals.splice(0, batches.length);
-    for (const [place, arrival] of own.entries()) {
-      relocation.#add(arrival, batches[place]?.members ?? [], findings);
-      if (place % 2000 === 0) yield;
-    }
+    yield* eachInSteps(own.entries(), ([place, arrival]) =>
+      relocation.#add(arrival, batches[place]?.members ?? [], findings),
+    );
     relocation.#rivals = rivalTickets(rivals, arrivals, own, findings);
     return relocation;
   }
@@ -60,10 +67,10 @@ export class Relocation {
     return new Trials(this.layout, this.#tickets, this.#rivals, play);
   }
 
-  strandedIn({ left }: Trial): Stranding[] {
+  *strandedIn({ left }: Trial): Work<Stranding[]> {
     const counts = new Map<Arrival, number>();
-    for (const { arrival } of left) counts.set(arrival, (counts.get(arrival) ?? 0) + 1);
-    return [...counts].map(([arrival, count]) => ({
+    yield* eachInSteps(left, ({ arrival }) => counts.set(arrival, (counts.get(arrival) ?? 0) + 1));
+    return yield* mapInSteps(counts, ([arrival, count]) => ({
       arrival,
       members: this.members.get(arrival)?.slice(-count) ?? [],
     }));
@@ -76,7 +83,7 @@ export class Relocation {
     return ["cpu", "memory"].some((resource) => {
       const [free, held] = [this.layout.free(resource), this.layout.heldByPlaceholders(resource)];
       const amountOf = ([{ pods }, members]: [Arrival, Resident[]]): number =>
-        members.length * (demandsOf(pods.shape).find((demand) => demand.resource === resource)?.amount ?? 0);
+        members.length * demandOf(pods.shape, resource);
       return (
         sum([...this.members].map(amountOf)) >
         sum(usable.map((node) => Math.max(0, (free[node] ?? 0) + (held[node] ?? 0))))
@@ -90,7 +97,8 @@ export class Relocation {
     for (const field of arrival.kin.placement.notModelled)
       findings.doubt("fewer", `${field} of ${arrival.pods.workload}`);
     this.members.set(arrival, members);
-    for (const _member of members) this.#tickets.push({ arrival });
+    const ticket = { arrival };
+    for (const _member of members) this.#tickets.push(ticket);
   }
 }
 

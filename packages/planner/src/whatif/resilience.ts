@@ -1,8 +1,7 @@
 /** The worst node and the worst zone for a cluster to lose. */
 
 import { clipped, plural } from "@fleetstat/core/format";
-import type { Work } from "@fleetstat/core/model";
-import { compareText, getOrCreate } from "@fleetstat/core/model";
+import { compareText, getOrCreate, type Work } from "@fleetstat/core/model";
 import { type Resilience, type Survival, VERDICTS, type Verdict } from "@fleetstat/core/protocol";
 import type { Arrival } from "../model/arrival.ts";
 import { Cluster } from "../model/cluster.ts";
@@ -103,7 +102,7 @@ function* reasonOf(outcome: Outcome): Work<string | undefined> {
   const { verdict, relocation, trial, findings } = outcome;
   if (verdict === "yes") return undefined;
   if (verdict === "maybe") return clipped(`not modelled: ${findings.notModelled.join("; ")}`, MAX_REASON_LENGTH);
-  const stranded = listStranded(outcome);
+  const stranded = yield* listStranded(outcome);
   const [first] = yield* withPlaced(trial, stranded.read(relocation.layout.cluster, { most: 1 }));
   const others = stranded.workloads > 1 ? `; and ${plural(stranded.workloads - 1, "more workload")}` : "";
   return (

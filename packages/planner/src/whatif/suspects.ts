@@ -1,7 +1,6 @@
 /** In a large cluster most nodes are alike, so only those whose loss can turn out differently are tried. */
 
-import type { Work } from "@fleetstat/core/model";
-import { compareText } from "@fleetstat/core/model";
+import { compareText, type Work } from "@fleetstat/core/model";
 import { type Cluster, type Resident, workloadOf } from "../model/cluster.ts";
 import { inSchedulerUnits } from "../model/nodes.ts";
 import { podsOn } from "./departure.ts";

@@ -1,7 +1,6 @@
 /** Drains a pool as an upgrade does: one node at a time, each replaced by a copy before the next. */
 
-import type { Work } from "@fleetstat/core/model";
-import { getOrCreate } from "@fleetstat/core/model";
+import { getOrCreate, type Work } from "@fleetstat/core/model";
 import { GONE } from "../filters/node-rules.ts";
 import type { Arrival } from "../model/arrival.ts";
 import type { Chooser } from "../scenarios/chooser.ts";

@@ -1,6 +1,6 @@
 /** What stays down between the loss of nodes and their deletion, though there is room for it. */
 
-import type { Work } from "@fleetstat/core/model";
+import { eachInSteps, type Work } from "@fleetstat/core/model";
 import { tolerates } from "../filters/node-rules.ts";
 import type { Cluster, Resident } from "../model/cluster.ts";
 import { Findings } from "../model/findings.ts";
@@ -33,31 +33,29 @@ export function* findWaiting(
   cluster: Cluster,
   nodes: readonly number[],
   { replaced }: Departing,
-  stranded: readonly Resident[],
+  stranded: ReadonlySet<Resident>,
 ): Work<AffectedList> {
   const waiting = new AffectedList();
   const layout = new Layout(cluster, { changes: changesTo(cluster, nodes, "unreachable") });
-  const isStranded = new Set(stranded);
   const evicted: Resident[] = [];
-  for (const [place, resident] of replaced.entries()) {
+  yield* eachInSteps(replaced, (resident) => {
     const why = whyNotReplaced(resident);
     layout.terminate(resident);
-    if (why && !isStranded.has(resident)) waiting.add([resident], why);
+    if (why && !stranded.has(resident)) waiting.add([resident], why);
     if (!why && mayBeHeldUp(resident)) evicted.push(resident);
-    if (place % 2000 === 0) yield;
-  }
+  });
   if (evicted.length === 0) return waiting;
 
   const relocation = yield* Relocation.of(layout, evicted, new Findings());
   const queue = [...relocation.members].flatMap(([arrival, members]) => members.map(() => ({ arrival })));
   const trial = yield* playOut(queue, new Chooser(layout, "spreading", new Random(0), SAMPLE), []);
-  for (const { arrival, members } of relocation.strandedIn(trial)) {
+  for (const { arrival, members } of yield* relocation.strandedIn(trial)) {
     const [spread] = arrival.kin.placement.spread;
     const byRule = spread
       ? `its spread over ${spread.topologyKey} still counts the dead nodes`
       : "the pod on the dead node still keeps its replacement away";
     waiting.add(
-      members.filter((member) => !isStranded.has(member)),
+      members.filter((member) => !stranded.has(member)),
       byRule,
     );
   }

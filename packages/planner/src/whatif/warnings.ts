@@ -1,11 +1,9 @@
 /** What a person would want to know of a loss or a drain, though it does not change the verdict. */
 
 import { plural, showSome } from "@fleetstat/core/format";
-import type { Work } from "@fleetstat/core/model";
+import { eachInSteps, type Work } from "@fleetstat/core/model";
 import { isPlaceholder, priorityOf, workloadOf } from "../model/cluster.ts";
 import type { Outcome } from "./outcome.ts";
-
-const PODS_PER_STEP = 5000;
 
 export function* warningsOf(outcome: Outcome): Work<string[]> {
   const outage = outcome.evictions ? undefined : yield* outageIn(outcome);
@@ -18,10 +16,9 @@ export function* warningsOf(outcome: Outcome): Work<string[]> {
 function* outageIn({ departing, relocation }: Outcome): Work<string | undefined> {
   const { nodes, workloads } = relocation.layout.cluster;
   const lost = new Map<string, number>();
-  for (const [place, resident] of departing.replaced.entries()) {
+  yield* eachInSteps(departing.replaced, (resident) => {
     if (nodes.at(resident.node).ready) lost.set(workloadOf(resident), (lost.get(workloadOf(resident)) ?? 0) + 1);
-    if (place % PODS_PER_STEP === 0) yield;
-  }
+  });
   const down = [...lost].flatMap(([name, pods]) => (pods > 1 && pods >= (workloads.get(name) ?? 0) ? name : []));
   return down.length > 0 ? `every pod of ${showSome(down)} would be down until a replacement starts` : undefined;
 }

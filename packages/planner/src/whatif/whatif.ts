@@ -1,7 +1,6 @@
 /** What would happen to a cluster's pods if some of its nodes were lost or drained. */
 
-import type { Work } from "@fleetstat/core/model";
-import { getOrCreate } from "@fleetstat/core/model";
+import { eachInSteps, getOrCreate, type Work } from "@fleetstat/core/model";
 import { type ClusterWhatIf, MAX_AFFECTED, MAX_DESTINATIONS, type WhatIf } from "@fleetstat/core/protocol";
 import { Cluster, type Resident } from "../model/cluster.ts";
 import { remarks } from "../model/findings.ts";
@@ -10,6 +9,7 @@ import { withPlaced } from "../scenarios/trial.ts";
 import { AffectedList } from "./affected.ts";
 import { doubtSurge } from "./doubts.ts";
 import { isUpgrade, type Outcome, playScenario, scaleFor } from "./outcome.ts";
+import { membersOf } from "./relocation.ts";
 import { findTargets } from "./targets.ts";
 import { findWaiting } from "./waiting.ts";
 import { warningsOf } from "./warnings.ts";
@@ -24,7 +24,7 @@ export function* planWhatIf(known: KnownCluster, whatIf: WhatIf): Work<ClusterWh
   if (isUpgrade(whatIf) && whatIf.surge !== 0) doubtSurge(cluster, known.autoscaler, matched, findings);
   const goes = (resident: Resident): boolean => evictions?.goes(resident) ?? true;
 
-  const homeless = listStranded(outcome);
+  const homeless = yield* listStranded(outcome);
   const lost = new AffectedList();
   const bareFate = evictions ? "no controller replaces it, so the drain needs --force" : "no controller replaces it";
   for (const resident of departing.bare.filter(goes)) lost.add([resident], bareFate);
@@ -32,7 +32,7 @@ export function* planWhatIf(known: KnownCluster, whatIf: WhatIf): Work<ClusterWh
   for (const resident of evictions ? [...departing.replaced, ...departing.bare] : [])
     if (resident.pod.shape.hasEmptyDir && goes(resident))
       localData.add([resident], "its emptyDir is lost, so the drain needs --delete-emptydir-data");
-  const strandedPods = outcome.strandings.flatMap(({ members }) => members);
+  const strandedPods = yield* membersOf(outcome.strandings);
   const waiting = evictions ? new AffectedList() : yield* findWaiting(cluster, nodes, departing, strandedPods);
   const lists = [homeless, lost, localData, waiting, evictions?.blocked, evictions?.inRounds];
   const omitted = lists.reduce((sum, list) => sum + Math.max(0, (list?.workloads ?? 0) - MAX_AFFECTED), 0);
@@ -57,26 +57,27 @@ export function* planWhatIf(known: KnownCluster, whatIf: WhatIf): Work<ClusterWh
     inRounds: evictions ? yield* evictions.inRounds.read(cluster) : [],
     localData: yield* localData.read(cluster),
     omitted: omitted || undefined,
-    destinations: destinationsOf(outcome),
+    destinations: yield* destinationsOf(outcome),
     notModelled: findings.notModelled,
     warnings: warnings.length > 0 ? remarks(warnings) : undefined,
   };
 }
 
 /** A pod whose eviction stalls is not stranded, since it stays where it is. */
-export function listStranded({ strandings, relocation, upgrade, evictions }: Outcome): AffectedList {
+export function* listStranded({ strandings, relocation, upgrade, evictions }: Outcome): Work<AffectedList> {
   const list = new AffectedList();
-  for (const { arrival, members: all } of strandings) {
+  yield* eachInSteps(strandings, ({ arrival, members: all }) => {
     const members = all.filter((member) => evictions?.goes(member) ?? true);
     list.add(members, () => upgrade?.reasons.get(arrival) ?? relocation.causes.describe(arrival, members.length));
-  }
+  });
   return list;
 }
 
-function destinationsOf({ trial, relocation }: Outcome): ClusterWhatIf["destinations"] {
+function* destinationsOf({ trial, relocation }: Outcome): Work<ClusterWhatIf["destinations"]> {
   const workloads = new Map<number, string[]>();
-  for (const { arrival, node } of trial.placed)
+  yield* eachInSteps(trial.placed, ({ arrival, node }) => {
     if (relocation.members.has(arrival)) getOrCreate(workloads, node, () => []).push(arrival.pods.workload);
+  });
   return [...workloads]
     .sort(([a, onA], [b, onB]) => onB.length - onA.length || a - b)
     .slice(0, MAX_DESTINATIONS)

@@ -1,8 +1,7 @@
 /** What `fleetstat up` shows once its fleet has reported. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { HubClient } from "@fleetstat/client";
-import { collectAll } from "@fleetstat/client";
+import { collectAll, type HubClient } from "@fleetstat/client";
 import { showSome } from "@fleetstat/core/format";
 import { HEALTHS, NOT_YET_POLLED, SECOND } from "@fleetstat/core/model";
 import { notice, print } from "../../output/print.ts";
