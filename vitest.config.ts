@@ -5,7 +5,8 @@ const withRealParts = { globalSetup: "test/harness/global-setup.ts" };
 export default defineConfig({
   test: {
     projects: [
-      { extends: true, test: { name: "unit", include: ["packages/*/test/**/*.test.ts"] } },
+      // Pure tests share their workers, since loading the source anew for each file would take longer than they do.
+      { extends: true, test: { name: "unit", include: ["packages/*/test/**/*.test.ts"], isolate: false } },
       { extends: true, test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], ...withRealParts } },
       // Apart, because it may have to compile SQLite for that version of Node.js.
       {

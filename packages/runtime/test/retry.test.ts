@@ -9,10 +9,11 @@ test("waits grow with each failure, and start again after an attempt that got so
   onTestFinished,
 }) => {
   vi.useFakeTimers({ toFake: ["setTimeout"] });
-  const random = vi.spyOn(Math, "random").mockReturnValue(0);
+  vi.spyOn(Math, "random").mockReturnValue(0);
   const timers = vi.spyOn(globalThis, "setTimeout");
   onTestFinished(() => {
-    for (const spy of [random, timers]) spy.mockRestore();
+    // A spy that is restored by itself is restored again after the file, which would bring the fake timers back.
+    vi.restoreAllMocks();
     vi.useRealTimers();
   });
   let attempts = 0;
