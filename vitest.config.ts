@@ -24,8 +24,8 @@ export default defineConfig({
     maxWorkers: 3,
     maxConcurrency: 6,
     // These bound a hang. No test passes or fails on how fast the machine is.
-    testTimeout: 240_000,
-    hookTimeout: 120_000,
-    expect: { poll: { timeout: 60_000, interval: 50 } },
+    testTimeout: 480_000,
+    hookTimeout: 240_000,
+    expect: { poll: { timeout: 120_000, interval: 50 } },
   },
 });

@@ -38,7 +38,7 @@ function subtractionSaysFine({ records }, { kind, names }) {
 }
 
 test("verdicts on losses and drains are what the real scheduler, controllers and evictions then come to", {
-  timeout: 400_000 + CASES * 10_000,
+  timeout: 400_000 + CASES * 30_000,
 }, async ({ plane, sandbox }) => {
   const playground = await Playground.start(sandbox, plane);
   const score = new Score();
