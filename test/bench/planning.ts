@@ -11,8 +11,8 @@ import { benchCluster, benchPod } from "./clusters.ts";
 import { cpuMs, longestStallMs, show, stopWatchingStalls, timed, untilQuiet, WATCHING_STALLS } from "./measure.ts";
 
 const RUNS = 3;
-/** All that while, resilience is out of date and being worked out. */
-const CHURN_SECONDS = 30;
+/** All that while, resilience is out of date and being worked out. The first stretch uses up the CPU that it has saved. */
+const CHURN_SECONDS = [60, 30];
 
 /** One Deployment in ten is spread over zones, and another keeps its pods on nodes of their own. */
 function constrained(pod: KubeObject, index: number): KubeObject {
@@ -60,16 +60,16 @@ export async function planning(sandbox: Sandbox): Promise<void> {
     await measure("losing two", "whatif", lose("zone", "zone-0", "zone-1"));
 
     stopWatchingStalls(agent);
-    const before = cpuMs(agent.pid);
-    for (let second = 0; second < CHURN_SECONDS; second++) {
-      server.put(benchPod(nodes * 30 + second, nodes, 0));
-      await sleep(1000);
+    let pods = nodes * 30;
+    for (const [stretch, seconds] of CHURN_SECONDS.entries()) {
+      const before = cpuMs(agent.pid);
+      for (let second = 0; second < seconds; second++) {
+        server.put(benchPod(pods++, nodes, 0));
+        await sleep(1000);
+      }
+      const what = `all its CPU with a new pod each second, ${stretch === 0 ? "in the first minute" : "after that"}`;
+      show(`${nodes * 30} pods: ${what}`, (cpuMs(agent.pid) - before) / seconds, "millicores");
     }
-    show(
-      `${nodes * 30} pods: CPU with a new pod each second`,
-      (cpuMs(agent.pid) - before) / CHURN_SECONDS,
-      "millicores",
-    );
     await agent.stop();
   }
 }
