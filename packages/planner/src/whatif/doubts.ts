@@ -1,6 +1,6 @@
 /** What a loss or a drain depends on beyond placement, and so can only be named. */
 
-import { showSome } from "@fleetstat/core/format";
+import { plural, showSome } from "@fleetstat/core/format";
 import { own } from "@fleetstat/core/model";
 import type { Cluster, Resident } from "../model/cluster.ts";
 import type { Findings } from "../model/findings.ts";
@@ -26,7 +26,7 @@ export function doubtControlPlane(
   const all = cluster.nodes.list.filter(isControlPlane);
   const left = all.filter((node) => node.ready && !lostNodes.has(node)).length;
   if (left > all.length / 2) return;
-  const what = `the control plane, which would keep ${left} of its ${all.length} nodes`;
+  const what = `the control plane, which would keep ${left} of its ${plural(all.length, "node")}`;
   if (isNeeded) findings.doubt("fewer", `${what}; while it is down, no pod is replaced`);
   else findings.warnings.add(`nothing can be scheduled or changed without ${what}`);
 }
