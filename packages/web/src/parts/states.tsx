@@ -12,7 +12,7 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
 
 /** Starts with a capital, unless its first word is a name such as `requests.cpu`. */
 export const sentence = (text: string): string =>
-  text.replace(/^[a-z](?=[a-z]*(?: |$))/, (letter) => letter.toUpperCase());
+  text.replace(/^[a-z](?=[a-z]*(?:[ ,;]|$))/, (letter) => letter.toUpperCase());
 
 export function Failure({ error }: { error: Error | string | null | undefined }): ReactNode {
   return (
