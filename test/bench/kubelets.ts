@@ -1,8 +1,10 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
+import { connect } from "node:tls";
 import { type KubeObject, kubeletAt, ReplayServer, Sandbox, until } from "@fleetstat/demo/local";
-import { companyCa } from "../harness/company-ca.ts";
+import { type CompanyCa, companyCa } from "../harness/company-ca.ts";
 import { ROOT, TestHub } from "../harness/fleetstat.ts";
 import { PATIENCE_MS } from "./agent.ts";
 import { benchNode, benchPod, range } from "./clusters.ts";
@@ -19,13 +21,21 @@ function summaryOf(name: string, pods: KubeObject[]): string {
   });
 }
 
+/** A machine's OpenSSL settings choose it, and P-384 takes several times the CPU of X25519. */
+async function keyExchange(sandbox: Sandbox, { root, server: { cert, key } }: CompanyCa): Promise<string> {
+  const socket = connect({ host: "127.0.0.1", port: await sandbox.listen(createServer({ cert, key })), ca: root.cert });
+  await once(socket, "secureConnect");
+  const { name } = socket.getEphemeralKeyInfo() as { name: string };
+  socket.destroy();
+  return name;
+}
+
 /** Each kubelet is a TLS server of its own, with 30 pods. */
 export async function kubelets(outer: Sandbox): Promise<void> {
   const hub = await TestHub.start(outer);
-  const {
-    root,
-    server: { cert, key },
-  } = await companyCa();
+  const ca = await companyCa();
+  const { cert, key } = ca.server;
+  console.log(`  the key exchange is ${await keyExchange(outer, ca)}`);
   for (const count of [100, 1000]) {
     const sandbox = new Sandbox();
     const pods = [...range(0, count * 30, (index) => benchPod(index, count, 0))];
@@ -49,13 +59,14 @@ export async function kubelets(outer: Sandbox): Promise<void> {
     const server = await ReplayServer.start(sandbox, [...nodes, ...pods]);
     const flags = [
       "--kubelet=direct",
-      `--kubelet-ca-file=${sandbox.file("ca.crt", root.cert)}`,
-      "--stats-interval=10s",
+      `--kubelet-ca-file=${sandbox.file("ca.crt", ca.root.cert)}`,
+      "--stats-interval=20s",
     ];
     const agent = await hub.startAgent(`polled-${count}`, server, flags, { env: WATCHING_STALLS });
     pid = agent.pid;
     await until(() => marks.length >= 3 * count, PATIENCE_MS);
-    const { coverage } = (await hub.until(`polled-${count}`, ({ status }) => status?.coverage)).status ?? {};
+    await hub.api(`refresh?cluster=polled-${count}`, "POST");
+    const { coverage } = (await hub.cluster(`polled-${count}`)).status ?? {};
     if (coverage?.measuredNodes !== count) throw new Error(`only ${coverage?.measuredNodes} kubelets were measured`);
     const cpuOf = (poll: number): number => ((marks[(poll + 1) * count - 1] ?? 0) - (marks[poll * count] ?? 0)) / 1000;
     show(`${count} kubelets: CPU of the first poll, beside the first report`, cpuOf(0), "s");

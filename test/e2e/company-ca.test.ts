@@ -48,9 +48,11 @@ test.concurrent("kubelets with a CA of their own are trusted by --kubelet-ca-fil
   sandbox,
   hub,
 }) => {
-  const kubelet = createServer({ cert: ca.server.cert, key: ca.server.key }, (_request, response) =>
-    sendJson(response, 200, { node: {} }),
-  );
+  const resumed = [];
+  const kubelet = createServer({ cert: ca.server.cert, key: ca.server.key }, ({ socket }, response) => {
+    resumed.push(socket.isSessionReused());
+    sendJson(response, 200, { node: {} });
+  });
   const server = await ReplayServer.start(sandbox, [
     node("a", { status: kubeletAt("127.0.0.1", await sandbox.listen(kubelet)) }),
   ]);
@@ -71,6 +73,11 @@ test.concurrent("kubelets with a CA of their own are trusted by --kubelet-ca-fil
   await says("cannot read a PEM certificate");
   writeFileSync(file, ca.intermediate.cert);
   await says("1 of 1 kubelet");
+  await expect.poll(() => resumed.slice(0, 3)).toEqual([false, true, true]);
+
+  // A session does not outlive the trust that it began with.
+  writeFileSync(file, (await companyCa()).intermediate.cert);
+  await says("does not verify against --kubelet-ca-file");
 });
 
 test.concurrent("a kubelet whose certificate lacks its address is not blamed on the CA", async ({

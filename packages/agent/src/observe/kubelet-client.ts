@@ -1,4 +1,6 @@
 import type { IncomingMessage } from "node:http";
+import { Agent } from "node:https";
+import type { SecureContext } from "node:tls";
 import { codeOf, messageOf, SECOND } from "@fleetstat/core/model";
 import { type KubeClient, refusalOf } from "@fleetstat/kube";
 import {
@@ -17,6 +19,10 @@ import type { NodeRecord } from "./node.ts";
 
 const TIMEOUT_MS = 10 * SECOND;
 const MAX_SUMMARY_BYTES = 16 * 1024 * 1024;
+/** The kubelets' CA is rotated, so its file is read again when it is older than this. */
+const CA_LIFE_MS = SECOND;
+/** One for each node of the largest cluster. */
+const MAX_SESSIONS = 5000;
 
 export interface KubeletAccess {
   /** `auto` is direct in a pod, and through the API server elsewhere. */
@@ -35,6 +41,8 @@ export class KubeletClient {
   readonly #insecureTls: boolean;
   readonly #caFile?: string;
   readonly #contexts = new SecureContexts();
+  readonly #agents = new WeakMap<SecureContext, Agent>();
+  #ca?: { pem: Promise<string>; readAt: number };
 
   constructor(client: KubeClient, { route, insecureTls, caFile }: KubeletAccess) {
     this.#client = client;
@@ -47,8 +55,7 @@ export class KubeletClient {
     if (!kubelet) return { kind: "failed", reason: "NoAddress", advice: "the node has no address" };
     let ca: string | undefined;
     try {
-      // It is read each time, because such a CA is rotated.
-      if (this.#direct && this.#caFile) ca = await readCaFile(this.#caFile);
+      if (this.#direct && this.#caFile) ca = await this.#readCa(this.#caFile);
     } catch (error) {
       return { kind: "failed", reason: "UntrustedCertificate", advice: `${messageOf(error)}; check --kubelet-ca-file` };
     }
@@ -63,14 +70,26 @@ export class KubeletClient {
     }
   }
 
+  #readCa(file: string): Promise<string> {
+    const now = performance.now();
+    if (!this.#ca || now - this.#ca.readAt > CA_LIFE_MS) this.#ca = { pem: readCaFile(file), readAt: now };
+    return this.#ca.pem;
+  }
+
+  /** Keeps TLS sessions, since resuming one saves checking certificates. Another CA or client certificate starts afresh. */
+  #agentFor(secureContext: SecureContext): Agent {
+    const agent = this.#agents.get(secureContext) ?? new Agent({ secureContext, maxCachedSessions: MAX_SESSIONS });
+    this.#agents.set(secureContext, agent);
+    return agent;
+  }
+
   async #dial(address: string, kubeletCa: string | undefined, signal: AbortSignal): Promise<IncomingMessage> {
     const { ca, cert, key, headers } = await this.#client.credentials(signal);
-    const tls = this.#contexts.optionsFor({ ca: kubeletCa ?? ca, cert, key });
+    const { secureContext } = this.#contexts.optionsFor({ ca: kubeletCa ?? ca, cert, key });
     const response = await send(new URL(`https://${address}/stats/summary`), {
-      ...tls,
+      agent: this.#agentFor(secureContext),
       rejectUnauthorized: !this.#insecureTls,
       headers,
-      agent: false,
       timeoutMs: TIMEOUT_MS,
       signal,
     });
