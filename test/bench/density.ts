@@ -110,7 +110,10 @@ export async function density(sandbox: Sandbox): Promise<void> {
     let offline = 0;
     const allBack = async (): Promise<boolean> => {
       await sleep(250);
-      offline = Math.max(offline, (await hub.api<Fleet>("fleet")).clusters.offline);
+      // In the storm the hub closes its oldest unauthenticated sockets, and this request's can be one.
+      const fleet = await hub.api<Fleet>("fleet").catch(() => undefined);
+      if (!fleet) return false;
+      offline = Math.max(offline, fleet.clusters.offline);
       return hub.program.stderr.split('"agent connected"').length > count;
     };
     show(
