@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { Agent } from "node:https";
 import type { SecureContext } from "node:tls";
-import { codeOf, messageOf, SECOND } from "@fleetstat/core/model";
+import { codeOf, getOrCreate, messageOf, SECOND } from "@fleetstat/core/model";
 import { type KubeClient, refusalOf } from "@fleetstat/kube";
 import {
   HttpError,
@@ -78,9 +78,11 @@ export class KubeletClient {
 
   /** Keeps TLS sessions, since resuming one saves checking certificates. Another CA or client certificate starts afresh. */
   #agentFor(secureContext: SecureContext): Agent {
-    const agent = this.#agents.get(secureContext) ?? new Agent({ secureContext, maxCachedSessions: MAX_SESSIONS });
-    this.#agents.set(secureContext, agent);
-    return agent;
+    return getOrCreate(
+      this.#agents,
+      secureContext,
+      () => new Agent({ secureContext, maxCachedSessions: MAX_SESSIONS }),
+    );
   }
 
   async #dial(address: string, kubeletCa: string | undefined, signal: AbortSignal): Promise<IncomingMessage> {

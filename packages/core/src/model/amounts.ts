@@ -1,3 +1,4 @@
+import { getOrCreate } from "./collections.ts";
 import { formatQuantity, NANO, parseQuantity } from "./quantity.ts";
 
 /** Resource names to nanos: the form that arithmetic works on. */
@@ -59,9 +60,7 @@ const written = new WeakMap<Amounts, ResourceList>();
 
 /** The same, for amounts that never change. One report after another then shares the list. */
 export function writeAmountsOnce(amounts: Amounts): ResourceList {
-  const list = written.get(amounts) ?? writeAmounts(amounts);
-  written.set(amounts, list);
-  return list;
+  return getOrCreate(written, amounts, () => writeAmounts(amounts));
 }
 
 export function readAmounts(list: ResourceList | undefined): Map<string, bigint> {

@@ -1,4 +1,10 @@
-export function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
+/** A `Map` or a `WeakMap`. */
+interface Lookup<Key, Value> {
+  get(key: Key): Value | undefined;
+  set(key: Key, value: Value): unknown;
+}
+
+export function getOrCreate<Key, Value>(map: Lookup<Key, Value>, key: Key, create: () => NoInfer<Value>): Value {
   let value = map.get(key);
   if (value === undefined) {
     value = create();

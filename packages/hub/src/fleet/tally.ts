@@ -49,8 +49,10 @@ const layouts = new Interner<Layout>();
 const parsed = new WeakMap<Summable, Terms>();
 
 function termsOf(item: Summable): Terms {
-  const known = parsed.get(item);
-  if (known) return known;
+  return getOrCreate(parsed, item, () => readTerms(item));
+}
+
+function readTerms(item: Summable): Terms {
   const terms: Layout["terms"] = [];
   const nanos: bigint[] = [];
   for (const figure of FIGURES) {
@@ -66,9 +68,7 @@ function termsOf(item: Summable): Terms {
     nanos.push(parseQuantity(text));
   }
   const key = terms.map(({ figure, name }) => `${figure} ${name.length} ${name}`).join();
-  const made = { layout: layouts.get(key, () => ({ terms })), nanos: nanos.slice() };
-  parsed.set(item, made);
-  return made;
+  return { layout: layouts.get(key, () => ({ terms })), nanos: nanos.slice() };
 }
 
 /** An exact running sum of nodes and resources. Taking away what was added leaves no trace, not even a zero. */
