@@ -111,7 +111,9 @@ export async function density(sandbox: Sandbox): Promise<void> {
     const allBack = async (): Promise<boolean> => {
       await sleep(250);
       // In the storm the hub closes its oldest unauthenticated sockets, and this request's can be one.
-      const fleet = await hub.api<Fleet>("fleet").catch(() => undefined);
+      const fleet = await hub.api<Fleet>("fleet").catch((error) => {
+        if (!["UND_ERR_SOCKET", "ECONNRESET"].includes(error.cause?.code)) throw error;
+      });
       if (!fleet) return false;
       offline = Math.max(offline, fleet.clusters.offline);
       return hub.program.stderr.split('"agent connected"').length > count;
