@@ -12,7 +12,7 @@ import { cpuMs, longestStallMs, show, stopWatchingStalls, timed, untilQuiet, WAT
 
 const RUNS = 3;
 /** All that while, resilience is out of date and being worked out. The first stretch uses up the CPU that it has saved. */
-const CHURN_SECONDS = [60, 30];
+const CHURN_SECONDS = [120, 60];
 
 /** One Deployment in ten is spread over zones, and another keeps its pods on nodes of their own. */
 function constrained(pod: KubeObject, index: number): KubeObject {
@@ -67,7 +67,7 @@ export async function planning(sandbox: Sandbox): Promise<void> {
         server.put(benchPod(pods++, nodes, 0));
         await sleep(1000);
       }
-      const what = `all its CPU with a new pod each second, ${stretch === 0 ? "in the first minute" : "after that"}`;
+      const what = `all its CPU with a new pod each second, ${stretch === 0 ? "in the first two minutes" : "after that"}`;
       show(`${nodes * 30} pods: ${what}`, (cpuMs(agent.pid) - before) / seconds, "millicores");
     }
     await agent.stop();
