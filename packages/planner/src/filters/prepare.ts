@@ -31,7 +31,9 @@ export function* prepare(layout: Layout, all: readonly NewPods[], findings: Find
   for (const pods of all) {
     const { namespace, placement } = pods.shape;
     const kin = getOrCreate(kins, `${placement.id} ${namespace} ${pods.labels}`, () => new Kin(pods));
+    const isNew = !verdicts.has(placement.nodeRules);
     const nodes = getOrCreate(verdicts, placement.nodeRules, () => judgeNodes(placement.nodeRules, layout.nodes));
+    if (isNew) yield;
     const displaces = placeholders.length > 0 && placement.preempts && placement.priority > highestPlaceholder;
     const arrival = new Arrival(pods, kin, nodes, displaces);
     const servedByDra = devices.constrain(arrival);

@@ -28,6 +28,7 @@ export class Spreading {
       const { key, domainOf } = this.#neighbours.layout.nodes.topology(constraint.topologyKey);
       const reason = `without the label ${key} that it spreads over`;
       kin.filters.push({ objection: (node) => (domainOf[node] === NO_DOMAIN ? reason : undefined) });
+      yield;
     }
     for (const constraint of kin.placement.spread) {
       if (this.#neighbours.canFollow(constraint, "topologySpreadConstraints")) this.#limitSkew(kin, constraint);

@@ -61,7 +61,9 @@ export interface Departure {
 }
 
 export function* layoutAfter({ cluster, changes, removed }: Departure, isHopeful = false): Work<Layout> {
+  yield;
   const layout = new Layout(cluster, { changes, isHopeful });
+  yield;
   yield* removeAll(layout, removed);
   return layout;
 }

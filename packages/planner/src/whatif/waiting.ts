@@ -7,7 +7,7 @@ import { Findings } from "../model/findings.ts";
 import { Layout } from "../model/layout.ts";
 import { Chooser } from "../scenarios/chooser.ts";
 import { Random } from "../scenarios/random.ts";
-import { playOut } from "../scenarios/trial.ts";
+import { playOut, type Ticket } from "../scenarios/trial.ts";
 import { AffectedList } from "./affected.ts";
 import { changesTo, type Departing, UNREACHABLE } from "./departure.ts";
 import { Relocation } from "./relocation.ts";
@@ -37,6 +37,7 @@ export function* findWaiting(
 ): Work<AffectedList> {
   const waiting = new AffectedList();
   const layout = new Layout(cluster, { changes: changesTo(cluster, nodes, "unreachable") });
+  yield;
   const evicted: Resident[] = [];
   yield* eachInSteps(replaced, (resident) => {
     const why = whyNotReplaced(resident);
@@ -47,7 +48,10 @@ export function* findWaiting(
   if (evicted.length === 0) return waiting;
 
   const relocation = yield* Relocation.of(layout, evicted, new Findings());
-  const queue = [...relocation.members].flatMap(([arrival, members]) => members.map(() => ({ arrival })));
+  const queue: Ticket[] = [];
+  yield* eachInSteps(relocation.members, ([arrival, members]) => {
+    for (const _member of members) queue.push({ arrival });
+  });
   const trial = yield* playOut(queue, new Chooser(layout, "spreading", new Random(0), SAMPLE), []);
   for (const { arrival, members } of yield* relocation.strandedIn(trial)) {
     const [spread] = arrival.kin.placement.spread;

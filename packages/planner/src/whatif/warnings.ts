@@ -19,7 +19,10 @@ function* outageIn({ departing, relocation }: Outcome): Work<string | undefined>
   yield* eachInSteps(departing.replaced, (resident) => {
     if (nodes.at(resident.node).ready) lost.set(workloadOf(resident), (lost.get(workloadOf(resident)) ?? 0) + 1);
   });
-  const down = [...lost].flatMap(([name, pods]) => (pods > 1 && pods >= (workloads.get(name) ?? 0) ? name : []));
+  const down: string[] = [];
+  yield* eachInSteps(lost, ([name, pods]) => {
+    if (pods > 1 && pods >= (workloads.get(name) ?? 0)) down.push(name);
+  });
   return down.length > 0 ? `every pod of ${showSome(down)} would be down until a replacement starts` : undefined;
 }
 
