@@ -12,7 +12,7 @@ import { cpuMs, longestStallMs, show, stopWatchingStalls, timed, untilQuiet, WAT
 
 const RUNS = 3;
 /** All that while, resilience is out of date and being worked out. The first stretch uses up the CPU that it has saved. */
-const CHURN_SECONDS = [120, 60];
+const CHURN_SECONDS = [120, 180];
 
 /** One Deployment in ten is spread over zones, and another keeps its pods on nodes of their own. */
 function constrained(pod: KubeObject, index: number): KubeObject {

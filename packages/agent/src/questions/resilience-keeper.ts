@@ -9,7 +9,8 @@ import type { Logger } from "pino";
 import type { Observation } from "../observe/observation.ts";
 import { inSlices, SLICE_MS } from "./slices.ts";
 
-const SHARE_OF_A_CORE = 0.015;
+/** Only the slices are counted, and the process spends about twice that. The whole must stay within 2%. */
+const SHARE_OF_A_CORE = 0.0075;
 /** What it has not used of its share may be used at once, up to this much. */
 const MOST_SAVED_MS = 2 * SECOND;
 /** Changes come in bursts. */
