@@ -19,7 +19,7 @@ export function addAmounts(total: Map<string, bigint>, amounts: Amounts, times =
 }
 
 export function areEqual(a: Amounts, b: Amounts): boolean {
-  return a.size === b.size && [...a].every(([name, value]) => b.get(name) === value);
+  return a === b || (a.size === b.size && [...a].every(([name, value]) => b.get(name) === value));
 }
 
 /** Raises each resource of `peak` to its value in `amounts`. */

@@ -13,6 +13,9 @@ export function getOrCreate<Key, Value>(map: Lookup<Key, Value>, key: Key, creat
   return value;
 }
 
+/** A copy without the spare room that pushing leaves, which is 16 places at least. For lists that are kept by the thousand. */
+export const trimmed = <Item>(items: readonly Item[]): Item[] => items.slice();
+
 /** The default size keeps a statement under both databases' limits on parameters. */
 export function* inBatches<Item>(items: readonly Item[], size = 500): Generator<Item[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);

@@ -9,6 +9,19 @@ export function own<Value>(record: Readonly<Record<string, Value>> | undefined, 
   return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
+const NO_FIELDS = {};
+
+/**
+ * `{ ...base, ...more }`, for objects that are made by the thousand. Node.js 20 gives a hidden class of its own to each object
+ * that gains a field after its first spread, which takes four times the memory and ten times as long.
+ */
+export function extended<Base extends object, More extends object>(
+  base: Base,
+  more: More,
+): Omit<Base, keyof More> & More {
+  return { ...NO_FIELDS, ...base, ...more };
+}
+
 export function mapValues<From, To>(
   record: Readonly<Record<string, From>>,
   change: (value: From, key: string) => To,

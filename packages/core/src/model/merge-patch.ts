@@ -15,7 +15,8 @@ export function diff(before: JsonObject, after: JsonObject): JsonObject | undefi
   return changes.length > 0 ? Object.fromEntries(changes) : undefined;
 }
 
-function diffValue(before: unknown, after: unknown): unknown {
+/** Absent when they are equal, or when there is nothing after. */
+export function diffValue(before: unknown, after: unknown): unknown {
   if (before === after) return undefined;
   if (isObject(before) && isObject(after)) return diff(before, after);
   if (Array.isArray(before) && Array.isArray(after) && canonicalJson(before) === canonicalJson(after)) return undefined;
