@@ -2,7 +2,7 @@
 
 import { getOrCreate, type Work } from "@fleetstat/core/model";
 import type { Filter, Kin } from "../model/arrival.ts";
-import type { Resident } from "../model/cluster.ts";
+import type { Resident } from "../model/residents.ts";
 import { Tally } from "../model/tally.ts";
 import { type Neighbours, queryOf } from "./neighbours.ts";
 

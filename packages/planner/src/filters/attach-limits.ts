@@ -73,7 +73,7 @@ export class AttachLimits {
       const { cluster, nodes } = this.#layout;
       const slots = new Map<string, Slots>();
       const seen = new Set<string | undefined>();
-      for (const resident of cluster.residentsOn[node] ?? []) {
+      for (const resident of cluster.residents.on(node, ({ claims }) => claims !== undefined)) {
         for (const key of claimKeysOf(resident.pod)) {
           const attached = attachedFor(key, cluster.records.persistentvolumeclaims?.get(key), cluster.records);
           if (attached && this.#layout.has(resident)) use(slots, attached, 1);

@@ -32,8 +32,11 @@ export class HostPorts {
   }
 
   #usedOn(node: number): HostPort[] {
+    const layout = this.#layout;
     return getOrCreate(this.#used, node, () =>
-      this.#layout.residentsOn(node).flatMap(({ pod }) => pod.shape.placement.hostPorts),
+      layout.cluster.residents
+        .on(node, ({ shape }) => shape.placement.hostPorts.length > 0)
+        .flatMap((resident) => (layout.has(resident) ? resident.pod.shape.placement.hostPorts : [])),
     );
   }
 }

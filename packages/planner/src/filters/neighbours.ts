@@ -3,10 +3,10 @@
 import { getOrCreate, matches, type Requirement, type Selector } from "@fleetstat/core/model";
 import { type PodTerm, toSelector } from "@fleetstat/core/protocol";
 import type { Kin } from "../model/arrival.ts";
-import type { Resident } from "../model/cluster.ts";
 import type { Findings } from "../model/findings.ts";
 import { LabelIndex, type Labelled } from "../model/label-index.ts";
 import type { Layout } from "../model/layout.ts";
+import type { Resident } from "../model/residents.ts";
 import type { Tally } from "../model/tally.ts";
 import { labelIn, matchesPacked, PER_POD_LABELS } from "../objects/pod-labels.ts";
 
@@ -39,12 +39,12 @@ export function queryOf(term: Omit<PodTerm, "topologyKey">, home: string, labels
 export class Neighbours {
   readonly layout: Layout;
   readonly #findings: Findings;
-  readonly #kins = new LabelIndex<Kin>();
+  readonly #kins = new LabelIndex<Kin>(({ labels }) => labels);
 
   constructor(layout: Layout, kins: Iterable<Kin>, findings: Findings) {
     this.layout = layout;
     this.#findings = findings;
-    for (const kin of kins) this.#kins.add(kin);
+    for (const kin of kins) this.#kins.add(kin, kin.namespace);
   }
 
   /** Says so, if the term rests on a label that is not kept. */
@@ -76,7 +76,7 @@ export class Neighbours {
     return tally;
   }
 
-  #select<Item extends Labelled>(index: LabelIndex<Item>, query: PodQuery): Item[] {
+  #select<Item extends Labelled>(index: Pick<LabelIndex<Item>, "select">, query: PodQuery): Item[] {
     if (!query.namespaceSelector)
       return query.namespaces.flatMap((namespace) => index.select(query.selector, namespace));
     const covered = new Map<string, boolean>();

@@ -10,7 +10,7 @@ import { Devices } from "./devices.ts";
 import { HostPorts } from "./host-ports.ts";
 import { Neighbours } from "./neighbours.ts";
 import { judgeNodes } from "./node-rules.ts";
-import { resourceFilter } from "./resources.ts";
+import { Resources } from "./resources.ts";
 import { Spreading } from "./spread.ts";
 import { Volumes } from "./volumes.ts";
 
@@ -18,6 +18,7 @@ import { Volumes } from "./volumes.ts";
 export function* prepare(layout: Layout, all: readonly NewPods[], findings: Findings): Work<Arrival[]> {
   const kins = new Map<string, Kin>();
   const verdicts = new Map<NodeRules, NodeVerdicts>();
+  const resources = new Resources(layout);
   const hostPorts = new HostPorts(layout);
   const volumes = new Volumes(layout, findings);
   const devices = new Devices(layout, findings);
@@ -37,7 +38,7 @@ export function* prepare(layout: Layout, all: readonly NewPods[], findings: Find
     const displaces = placeholders.length > 0 && placement.preempts && placement.priority > highestPlaceholder;
     const arrival = new Arrival(pods, kin, nodes, displaces);
     const servedByDra = devices.constrain(arrival);
-    arrival.filters.unshift(resourceFilter(layout, pods.shape, displaces, servedByDra));
+    arrival.filters = [resources.filterFor(pods.shape, displaces, servedByDra)].concat(arrival.filters);
     if (placement.hostPorts.length > 0) arrival.filters.push(hostPorts.filterFor(placement.hostPorts));
     volumes.constrain(arrival);
     arrivals.push(arrival);

@@ -1,5 +1,6 @@
+import { getOrCreate } from "@fleetstat/core/model";
 import type { Filter } from "../model/arrival.ts";
-import { demandsOf } from "../model/demands.ts";
+import { type Demand, demandsOf } from "../model/demands.ts";
 import { add, type Layout } from "../model/layout.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
 
@@ -15,14 +16,30 @@ function leftOn(node: number, { free, held, listed }: Supply): number {
   return held ? (free[node] ?? 0) + (held[node] ?? 0) : (free[node] ?? 0);
 }
 
-/** A resource that DRA serves is no limit here on the nodes that list none of it. */
-export function resourceFilter(
+export class Resources {
+  readonly #layout: Layout;
+  /** Thousands of workloads ask for the same few amounts, and share a filter. */
+  readonly #filters = new Map<readonly Demand[], Filter>();
+
+  constructor(layout: Layout) {
+    this.#layout = layout;
+  }
+
+  /** A resource that DRA serves is no limit here on the nodes that list none of it. */
+  filterFor(shape: PodShape, displaces: boolean, servedByDra: readonly string[]): Filter {
+    const demands = demandsOf(shape);
+    const make = (): Filter => resourceFilter(this.#layout, demands, displaces, servedByDra);
+    return displaces || servedByDra.length > 0 ? make() : getOrCreate(this.#filters, demands, make);
+  }
+}
+
+function resourceFilter(
   layout: Layout,
-  shape: PodShape,
+  wanted: readonly Demand[],
   displaces: boolean,
   servedByDra: readonly string[],
 ): Filter {
-  const demands = demandsOf(shape).map(({ resource, amount }) => ({
+  const demands = wanted.map(({ resource, amount }) => ({
     amount,
     free: layout.free(resource),
     held: displaces ? layout.heldByPlaceholders(resource) : undefined,

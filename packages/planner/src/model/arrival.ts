@@ -99,7 +99,8 @@ export class Arrival {
   readonly nodes: NodeVerdicts;
   /** Whether what placeholders hold is room for it. */
   readonly displaces: boolean;
-  readonly filters: Filter[] = [];
+  /** The first is that of the resources. */
+  filters: Filter[] = [];
   readonly caps: Cap[];
   /** Why its count is not just a sum over the nodes. */
   readonly couplings: string[] = [];
@@ -114,7 +115,7 @@ export class Arrival {
     this.caps = [...pods.caps];
   }
 
-  /** Whether its first filter, that of the resources, is its only one. */
+  /** Whether the filter of resources is its only one. */
   get needsOnlyRoom(): boolean {
     return this.filters.length + this.kin.filters.length + this.kin.ownSpreads.length === 1;
   }

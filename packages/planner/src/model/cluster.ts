@@ -5,26 +5,15 @@ import type { Placement } from "../objects/pod-placement.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
 import type { ClusterRecords, NodeFacts, PodFacts } from "../objects/records.ts";
 import { demandsOf } from "./demands.ts";
-import { LabelIndex, type Labelled } from "./label-index.ts";
 import { Nodes } from "./nodes.ts";
 import { copyOf } from "./pools.ts";
+import { type KeyedPod, type PodList, type Resident, Residents } from "./residents.ts";
 
 const PODS_PER_STEP = 2000;
 
-export interface KeyedPod {
-  /** `namespace/name` */
-  key: string;
-  pod: PodFacts;
-}
-
-/** A pod that holds room on a node. */
-export interface Resident extends KeyedPod, Labelled {
-  node: number;
-}
-
 export const workloadOf = ({ key, pod }: KeyedPod): string => pod.owner?.subject ?? `pod/${key}`;
-export const priorityOf = ({ pod }: KeyedPod): number => pod.shape.placement.priority;
-export const isPlaceholder = (pod: KeyedPod): boolean => priorityOf(pod) < 0;
+export const priorityOf = ({ pod }: { pod: PodFacts }): number => pod.shape.placement.priority;
+export const isPlaceholder = (each: { pod: PodFacts }): boolean => priorityOf(each) < 0;
 
 export const staysWithItsNode = ({ owner }: PodFacts): boolean => owner?.kind === "daemonset" || owner?.kind === "node";
 
@@ -35,8 +24,7 @@ export function claimKeysOf({ shape, claims }: PodFacts): string[] {
 export class Cluster {
   readonly records: ClusterRecords;
   readonly nodes: Nodes;
-  readonly residents = new LabelIndex<Resident>();
-  readonly residentsOn: Resident[][];
+  readonly residents: Residents;
   /** Those of negative priority. */
   readonly placeholders: Resident[] = [];
   readonly pending: KeyedPod[] = [];
@@ -48,71 +36,88 @@ export class Cluster {
   lowestPriority = Number.POSITIVE_INFINITY;
   /** Of the pods that are not placeholders. */
   lowestOrdinaryPriority = Number.POSITIVE_INFINITY;
+  readonly #list: PodList;
   readonly #requested = new Map<string, Float64Array>();
   /** What the last shape asks for, and where that is summed. Replicas come one after another. */
   #last?: { shape: PodShape; demands: { sums: Float64Array; amount: number }[] };
 
   /** The records may change while this is paused. It is of the moment at which it began. */
-  static *of(records: ClusterRecords): Work<Cluster> {
-    const [nodes, keys, pods] = [[...records.nodes.values()], [...records.pods.keys()], [...records.pods.values()]];
+  static of(records: ClusterRecords): Work<Cluster> {
+    const list = { keys: [...records.pods.keys()], pods: [...records.pods.values()] };
+    return Cluster.#from(records, [...records.nodes.values()], list);
+  }
+
+  static *#from(records: ClusterRecords, nodes: NodeFacts[], list: PodList): Work<Cluster> {
     yield;
-    const cluster = new Cluster(records, nodes);
-    let place = 0;
-    for (const pod of pods) {
-      if (!pod.finished) cluster.#add(keys[place] ?? "", pod);
-      if (place++ % PODS_PER_STEP === 0) yield;
+    const cluster = new Cluster(records, nodes, list);
+    for (let place = 0; place < list.pods.length; place += PODS_PER_STEP) {
+      yield;
+      cluster.#addFrom(place);
     }
     return cluster;
   }
 
-  private constructor(records: ClusterRecords, nodes: NodeFacts[]) {
+  private constructor(records: ClusterRecords, nodes: NodeFacts[], list: PodList) {
     this.records = records;
     this.nodes = new Nodes(nodes);
-    this.residentsOn = this.nodes.list.map(() => []);
+    this.residents = new Residents(list, nodes.length);
+    this.#list = list;
   }
 
   /** With a copy of each of these nodes, after those that it has. A copy has the same DaemonSet and static pods. */
   *withCopiesOf(templates: readonly NodeFacts[]): Work<Cluster> {
-    const copies = templates.map((template, number) => copyOf(template, number));
-    const grown = new Cluster(this.records, [...this.nodes.list, ...copies]);
-    for (const [place, { key, pod }] of [...this.residents.all, ...this.pending].entries()) {
-      grown.#add(key, pod);
-      if (place % PODS_PER_STEP === 0) yield;
-    }
-    for (const { name, copyOf: template } of copies) {
-      for (const { key, pod } of this.residentsOn[this.nodes.named(template) ?? -1] ?? [])
-        if (staysWithItsNode(pod) && pod.releasedAt === undefined) grown.#add(`${key}-${name}`, { ...pod, node: name });
+    const copies: NodeFacts[] = [];
+    const list = { keys: [...this.#list.keys], pods: [...this.#list.pods] };
+    const isCopied = (pod: PodFacts): boolean => staysWithItsNode(pod) && pod.releasedAt === undefined;
+    for (const template of templates) {
+      const copy = copyOf(template, copies.length);
+      copies.push(copy);
+      for (const { key, pod } of this.residents.on(this.nodes.named(template.name) ?? -1, isCopied)) {
+        list.keys.push(`${key}-${copy.name}`);
+        list.pods.push({ ...pod, node: copy.name });
+      }
       yield;
     }
-    return grown;
+    return yield* Cluster.#from(this.records, [...this.nodes.list, ...copies], list);
   }
 
   requested(resource: string): Float64Array {
     return getOrCreate(this.#requested, resource, () => new Float64Array(this.nodes.list.length));
   }
 
-  #add(key: string, pod: PodFacts): void {
-    const { shape, labels, owner } = pod;
-    const { placement, namespace } = shape;
+  /** One step's pods. A loop that runs outside a generator is compiled sooner. */
+  #addFrom(first: number): void {
+    const { pods } = this.#list;
+    for (let place = first; place < Math.min(first + PODS_PER_STEP, pods.length); place++) {
+      const pod = pods[place] as PodFacts;
+      if (!pod.finished) this.#add(place, pod);
+    }
+  }
+
+  #add(place: number, pod: PodFacts): void {
+    const { shape, owner } = pod;
+    const { priority, antiAffinity } = shape.placement;
     // The scheduler counts a pod as on the node that it has nominated.
     const node = this.nodes.named(pod.node ?? pod.nominatedNode);
     const runs =
       pod.node !== undefined && node !== undefined && this.nodes.at(node).ready && pod.releasedAt === undefined;
     if (owner?.subject) this.workloads.set(owner.subject, (this.workloads.get(owner.subject) ?? 0) + Number(runs));
     if (node === undefined) {
-      if (pod.node === undefined) this.pending.push({ key, pod });
+      if (pod.node === undefined) this.pending.push({ key: this.#list.keys[place] ?? "", pod });
       return;
     }
-    const resident = { key, pod, node, namespace, labels };
-    this.residents.add(resident);
-    this.residentsOn[node]?.push(resident);
-    this.lowestPriority = Math.min(this.lowestPriority, placement.priority);
-    if (isPlaceholder(resident)) this.placeholders.push(resident);
-    else this.lowestOrdinaryPriority = Math.min(this.lowestOrdinaryPriority, placement.priority);
-    if (placement.antiAffinity.length > 0) getOrCreate(this.repelling, placement, () => []).push(resident);
-    if (pod.claims)
-      for (const claim of claimKeysOf(pod)) getOrCreate(this.usersOfClaim, claim, () => []).push(resident);
+    this.residents.add(place, node);
+    if (priority < this.lowestPriority) this.lowestPriority = priority;
+    if (priority >= 0 && priority < this.lowestOrdinaryPriority) this.lowestOrdinaryPriority = priority;
+    if (priority < 0 || antiAffinity.length > 0 || pod.claims) this.#index(this.residents.at(place));
     for (const { sums, amount } of this.#demandsOf(shape)) sums[node] = (sums[node] ?? 0) + amount;
+  }
+
+  #index(resident: Resident): void {
+    const { placement } = resident.pod.shape;
+    if (isPlaceholder(resident)) this.placeholders.push(resident);
+    if (placement.antiAffinity.length > 0) getOrCreate(this.repelling, placement, () => []).push(resident);
+    for (const claim of claimKeysOf(resident.pod)) getOrCreate(this.usersOfClaim, claim, () => []).push(resident);
   }
 
   #demandsOf(shape: PodShape): { sums: Float64Array; amount: number }[] {

@@ -1,8 +1,9 @@
 import { getOrCreate } from "@fleetstat/core/model";
 import type { NodeFacts } from "../objects/records.ts";
-import type { Cluster, Resident } from "./cluster.ts";
+import type { Cluster } from "./cluster.ts";
 import { demandOf, demandsOf } from "./demands.ts";
 import { Nodes } from "./nodes.ts";
+import type { Resident } from "./residents.ts";
 
 /** A cluster as one scenario has changed it. Making one costs nothing for each pod. */
 export class Layout {
@@ -38,10 +39,6 @@ export class Layout {
 
   has(resident: Resident): boolean {
     return !this.#removed.has(resident);
-  }
-
-  residentsOn(node: number): Resident[] {
-    return this.cluster.residentsOn[node]?.filter((resident) => this.has(resident)) ?? [];
   }
 
   remove(resident: Resident): void {

@@ -1,6 +1,6 @@
 /** Joins a cluster's nodes to the groups that autoscalers manage. The cluster-autoscaler names no node, so that goes by names. */
 
-import { compareText, getOrCreate, mapValues } from "@fleetstat/core/model";
+import { compareText, extended, getOrCreate, mapValues } from "@fleetstat/core/model";
 import { NO_POOL } from "@fleetstat/core/protocol";
 import type { AutoscalerStatus, NodeGroup, NodePoolRecord, Taint } from "../objects/autoscalers.ts";
 import type { ClusterRecords, NodeFacts } from "../objects/records.ts";
@@ -42,15 +42,8 @@ export function copyOf(template: NodeFacts, number: number): NodeFacts {
   // A driver of local volumes has a label of its own with the node's name.
   const isName = (key: string, value: string): boolean => key === "kubernetes.io/hostname" || value === template.name;
   const labels = mapValues(template.labels, (value, key) => (isName(key, value) ? name : value));
-  return {
-    ...template,
-    name,
-    labels,
-    taints: lastingTaints(template),
-    cordoned: false,
-    ready: true,
-    copyOf: template.name,
-  };
+  const taints = lastingTaints(template);
+  return extended(template, { name, labels, taints, cordoned: false, ready: true, copyOf: template.name });
 }
 
 /** By name. Virtual nodes are in none. */

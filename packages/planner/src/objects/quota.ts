@@ -1,6 +1,7 @@
-import { type Amounts, type Requirement, SELECTOR_OPERATORS } from "@fleetstat/core/model";
+import { type Amounts, PackedAmounts, type Requirement, SELECTOR_OPERATORS } from "@fleetstat/core/model";
 import { AmountsField, NamespacedField, validate } from "@fleetstat/core/protocol";
 import * as z from "zod";
+import { sharedAmounts } from "./shared-shapes.ts";
 
 const QuotaSchema = z.object({
   metadata: NamespacedField,
@@ -45,5 +46,10 @@ export function toQuotaRecord(object: unknown): QuotaRecord {
       values: values ?? undefined,
     })),
   ];
-  return { namespace: metadata.namespace, hard: spec.hard, scopes, status };
+  return {
+    namespace: metadata.namespace,
+    hard: sharedAmounts(spec.hard),
+    scopes,
+    status: { hard: sharedAmounts(status.hard), used: new PackedAmounts(status.used) },
+  };
 }

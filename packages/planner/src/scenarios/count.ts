@@ -1,13 +1,11 @@
 /** How many more of one pod the nodes take, by arithmetic. */
 
-import { getOrCreate, type Work } from "@fleetstat/core/model";
+import { eachInSteps, getOrCreate, type Work } from "@fleetstat/core/model";
 import { KEPT_TOGETHER } from "../filters/affinity.ts";
 import { KEPT_APART } from "../filters/anti-affinity.ts";
 import { type Arrival, type Kin, type OwnSpread, objectionOf, tightest } from "../model/arrival.ts";
-import { NO_DOMAIN, type Nodes, type Topology } from "../model/nodes.ts";
+import { NO_DOMAIN, type Nodes } from "../model/nodes.ts";
 import { showReasons } from "./reasons.ts";
-
-const NODES_PER_STEP = 200;
 
 export interface Count {
   /** Whatever nodes the scheduler chooses, it places at least this many, and at most that many. */
@@ -19,64 +17,66 @@ export interface Count {
 }
 
 export function* countRoom(arrival: Arrival, nodes: Nodes): Work<Count> {
-  const counter = new Counter(arrival.kin);
+  const counter = new Counter(arrival.kin, nodes.all.length);
   const fixed = [...arrival.filters.filter(({ room }) => !room), ...arrival.kin.filters];
   const rooms = arrival.filters.flatMap((filter) => filter.room?.bind(filter) ?? []);
-  for (const [place, node] of arrival.nodes.open.entries()) {
+  yield* eachInSteps(arrival.nodes.open, (node) => {
     const objection = objectionOf(fixed, node);
     const room = objection ? { replicas: 0, reason: objection } : tightest(rooms.map((roomOn) => roomOn(node)));
     counter.add(node, room.replicas, room.reason);
-    if (place % NODES_PER_STEP === 0) yield;
-  }
+  });
   const { least, most } = counter.count();
   const dependsOn = [...counter.dependsOn, ...arrival.couplings];
   const isKnown = counter.isRangeKnown && arrival.couplings.length === 0;
-  const limitedBy = (): string[] => showReasons(arrival, nodes, (node) => counter.reasons.get(node));
+  const limitedBy = (): string[] => showReasons(arrival, nodes, (node) => counter.reasons[node]);
   return { least: isKnown ? least : 0, most, dependsOn, limitedBy };
 }
 
 /** Applies the rules that tie a pod's replicas to each other, to the room that each node has by itself. */
 class Counter {
-  readonly reasons = new Map<number, string>();
+  readonly reasons: (string | undefined)[];
   readonly dependsOn = new Set<string>();
   isRangeKnown = true;
   readonly #kin: Kin;
-  /** Of the nodes that have any. */
-  readonly #rooms = new Map<number, number>();
+  readonly #rooms: Float64Array;
+  /** The nodes that have any room. */
+  readonly #open: number[] = [];
 
-  constructor(kin: Kin) {
+  constructor(kin: Kin, nodes: number) {
     this.#kin = kin;
+    this.reasons = new Array(nodes);
+    this.#rooms = new Float64Array(nodes);
   }
 
   add(node: number, room: number, reason: string): void {
-    if (room > 0) this.#rooms.set(node, room);
-    this.reasons.set(
-      node,
-      room > 0 && this.#kin.apart.some(({ domainOf }) => domainOf[node] !== NO_DOMAIN) ? KEPT_APART : reason,
-    );
+    if (room > 0) this.#open.push(node);
+    this.#rooms[node] = room;
+    const isKeptApart = room > 0 && this.#kin.apart.some(({ domainOf }) => domainOf[node] !== NO_DOMAIN);
+    this.reasons[node] = isKeptApart ? KEPT_APART : reason;
   }
 
   count(): { least: number; most: number } {
     const { ownSpreads, together } = this.#kin;
-    const open = [...this.#rooms.keys()];
+    const open = this.#open;
     const total = this.#across(open);
     const spread = Math.min(total, ...ownSpreads.map((each) => this.#spreadOver(each, open, total)));
     if (ownSpreads.length + Math.sign(together.length) > 1)
       this.#giveUp("the nodes that the scheduler chooses under its several rules of spread and affinity");
     if (together.length === 0 || total === 0) return { least: spread, most: spread };
 
-    const groups = [...groupedBy(open, together).values()].map((group) => ({ group, count: this.#across(group) }));
+    const byDomains = groupedBy(open, (node) => together.map(({ domainOf }) => domainOf[node]).join());
+    const groups = [...byDomains.values()].map((group) => ({ group, count: this.#across(group) }));
     groups.sort((a, b) => b.count - a.count);
-    for (const { group } of groups.slice(1)) for (const node of group) this.reasons.set(node, KEPT_TOGETHER);
+    for (const { group } of groups.slice(1)) for (const node of group) this.reasons[node] = KEPT_TOGETHER;
     this.dependsOn.add(`the ${together[0]?.key} that the scheduler gives its first pod`);
     return { least: groups.at(-1)?.count ?? 0, most: Math.min(spread, groups[0]?.count ?? 0) };
   }
 
   /** Each domain fills up to `maxSkew` above the lowest that any domain can reach. */
   #spreadOver({ tally, maxSkew, domains, hasTooFewDomains, reason }: OwnSpread, open: number[], total: number): number {
-    const groups = groupedBy(open, [tally.topology]);
+    const groups = groupedBy(open, (node) => tally.topology.domainOf[node]);
     const figures = domains.map((domain) => {
-      const group = groups.get(String(domain)) ?? [];
+      const group = groups.get(domain) ?? [];
       return { group, has: tally.inDomain(domain), room: this.#across(group) };
     });
     if (sum(figures.map(({ room }) => room)) !== total)
@@ -87,7 +87,7 @@ class Counter {
     let count = 0;
     for (const { group, has, room } of figures) {
       const allowed = Math.max(0, lowest + maxSkew - has);
-      if (allowed < room) for (const node of group) this.reasons.set(node, reason);
+      if (allowed < room) for (const node of group) this.reasons[node] = reason;
       count += Math.min(allowed, room);
     }
     return count;
@@ -124,7 +124,7 @@ class Counter {
   }
 
   #roomOf(nodes: readonly number[]): number {
-    return sum(nodes.map((node) => this.#rooms.get(node) ?? 0));
+    return nodes.reduce((total, node) => total + (this.#rooms[node] ?? 0), 0);
   }
 
   /** A node without a key is in none of that key's domains. */
@@ -142,9 +142,8 @@ class Counter {
 
 export const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
 
-function groupedBy(nodes: readonly number[], topologies: readonly Topology[]): Map<string, number[]> {
-  const groups = new Map<string, number[]>();
-  for (const node of nodes)
-    getOrCreate(groups, topologies.map(({ domainOf }) => domainOf[node]).join(), () => []).push(node);
+function groupedBy<Key>(nodes: readonly number[], keyOf: (node: number) => Key): Map<Key, number[]> {
+  const groups = new Map<Key, number[]>();
+  for (const node of nodes) getOrCreate(groups, keyOf(node), () => []).push(node);
   return groups;
 }

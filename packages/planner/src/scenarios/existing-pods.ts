@@ -1,8 +1,9 @@
 /** Pods that a cluster already has, as pods to place. */
 
-import { eachInSteps, getOrCreate, type Work } from "@fleetstat/core/model";
+import { eachInSteps, getOrCreate, trimmed, type Work } from "@fleetstat/core/model";
 import type { NewPods } from "../model/arrival.ts";
-import { type Cluster, claimKeysOf, type KeyedPod, workloadOf } from "../model/cluster.ts";
+import { type Cluster, claimKeysOf, workloadOf } from "../model/cluster.ts";
+import type { KeyedPod } from "../model/residents.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
 
 export interface Batch<Member extends KeyedPod = KeyedPod> {
@@ -24,6 +25,7 @@ export function* inBatches<Member extends KeyedPod>(cluster: Cluster, all: reado
     if (batch.members.length === 0) batches.push(batch);
     batch.members.push(member);
   });
+  for (const batch of batches) batch.members = trimmed(batch.members);
   return batches;
 }
 

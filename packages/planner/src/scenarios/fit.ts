@@ -1,12 +1,12 @@
 /** Does this application fit this cluster? */
 
 import { plural, showSome } from "@fleetstat/core/format";
-import { own, type Work } from "@fleetstat/core/model";
+import { eachInSteps, own, type Work } from "@fleetstat/core/model";
 import type { Application, ClusterFit } from "@fleetstat/core/protocol";
 import { type AdmittedWorkload, admit } from "../admission/admission.ts";
 import { withCompanions } from "../admission/companions.ts";
 import { tightest } from "../model/arrival.ts";
-import { Cluster, priorityOf, workloadOf } from "../model/cluster.ts";
+import { Cluster, workloadOf } from "../model/cluster.ts";
 import { Findings, remarks } from "../model/findings.ts";
 import { Layout } from "../model/layout.ts";
 import type { KnownCluster } from "../objects/records.ts";
@@ -14,8 +14,6 @@ import { BY_ORDER, type Placed, Placing } from "./placing.ts";
 import { MOST_REASONS } from "./reasons.ts";
 import { findRivals } from "./rivals.ts";
 import { type Attempt, judgeWithScaling, type Shortfall } from "./scaling.ts";
-
-const REMOVALS_PER_STEP = 2000;
 
 export function* planFit(known: KnownCluster, application: Application): Work<ClusterFit> {
   const cluster = yield* Cluster.of(withCompanions(known.records, application));
@@ -131,10 +129,7 @@ function* notePreemption(cluster: Cluster, workloads: AdmittedWorkload[], placed
   if (highest <= cluster.lowestPriority || (placed.verdict === "yes" && !isCounted)) return;
 
   const layout = new Layout(cluster, { isHopeful: true });
-  for (const [place, resident] of cluster.residents.all.entries()) {
-    if (priorityOf(resident) < highest) layout.remove(resident);
-    if (place % REMOVALS_PER_STEP === 0) yield;
-  }
+  yield* eachInSteps(yield* cluster.residents.below(highest), (resident) => layout.remove(resident));
   const hoped = yield* (yield* Placing.of(layout, workloads, [], new Findings())).place();
   const what = "pods of lower priority that it could preempt";
   if (placed.verdict === "no" && hoped.verdict !== "no") findings.doubt("more", what);

@@ -1,6 +1,6 @@
 /** With several kinds of pod, what is placed depends on the order in which they come. So many orders are tried. */
 
-import { eachInSteps, getOrCreate, type Work } from "@fleetstat/core/model";
+import { eachInSteps, getOrCreate, mapInSteps, trimmed, type Work } from "@fleetstat/core/model";
 import type { Verdict } from "@fleetstat/core/protocol";
 import type { Arrival } from "../model/arrival.ts";
 import { demandsOf } from "../model/demands.ts";
@@ -154,7 +154,11 @@ function* groupsOf(tickets: readonly Ticket[], layout: Layout): Work<Group[]> {
   yield* eachInSteps(tickets, (ticket) =>
     getOrCreate(groups, ticket.arrival, () => groupFor(ticket)).tickets.push(ticket),
   );
-  return [...groups.values()];
+  return yield* mapInSteps(groups.values(), ({ tickets, size, choices }) => ({
+    tickets: trimmed(tickets),
+    size,
+    choices,
+  }));
 }
 
 interface Extremes {

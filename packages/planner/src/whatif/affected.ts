@@ -1,7 +1,8 @@
 import { clipped } from "@fleetstat/core/format";
 import { compareText, getOrCreate, mapInSteps, type Work } from "@fleetstat/core/model";
 import { type Affected, MAX_AFFECTED, MAX_REMARK_LENGTH } from "@fleetstat/core/protocol";
-import { type Cluster, type Resident, workloadOf } from "../model/cluster.ts";
+import { type Cluster, workloadOf } from "../model/cluster.ts";
+import type { Resident } from "../model/residents.ts";
 
 /** Pods that share a fate, by workload. */
 export class AffectedList {

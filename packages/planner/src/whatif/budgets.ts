@@ -2,8 +2,9 @@
 
 import { plural } from "@fleetstat/core/format";
 import { getOrCreate, type Work } from "@fleetstat/core/model";
-import { type Cluster, isPlaceholder, type Resident } from "../model/cluster.ts";
+import { type Cluster, isPlaceholder } from "../model/cluster.ts";
 import type { Findings } from "../model/findings.ts";
+import type { Resident } from "../model/residents.ts";
 import type { BudgetRecord } from "../objects/budget.ts";
 import { matchesPacked } from "../objects/pod-labels.ts";
 import { AffectedList } from "./affected.ts";

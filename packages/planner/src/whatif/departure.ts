@@ -1,15 +1,17 @@
 /** What becomes of nodes that are lost or drained, and of the pods on them. */
 
-import { eachInSteps, NO_AMOUNTS, type Work } from "@fleetstat/core/model";
+import { eachInSteps, extended, NO_AMOUNTS, type Work } from "@fleetstat/core/model";
 import { CORDON } from "../filters/node-rules.ts";
-import { type Cluster, isPlaceholder, type Resident, staysWithItsNode } from "../model/cluster.ts";
+import { type Cluster, isPlaceholder, staysWithItsNode } from "../model/cluster.ts";
 import { Layout } from "../model/layout.ts";
-import type { NodeFacts } from "../objects/records.ts";
+import type { Resident } from "../model/residents.ts";
+import type { NodeFacts, PodFacts } from "../objects/records.ts";
 
 export const UNREACHABLE = "node.kubernetes.io/unreachable";
 
 const FATES = {
-  deleted: (node: NodeFacts): NodeFacts => ({ ...node, isGone: true, labels: {}, taints: [], allocatable: NO_AMOUNTS }),
+  deleted: (node: NodeFacts): NodeFacts =>
+    extended(node, { isGone: true, labels: {}, taints: [], allocatable: NO_AMOUNTS }),
   unreachable: (node: NodeFacts): NodeFacts => ({
     ...node,
     taints: [...node.taints, ...["NoSchedule", "NoExecute"].map((effect) => ({ key: UNREACHABLE, effect }))],
@@ -38,16 +40,15 @@ export interface Departing {
 export function* podsOn(cluster: Cluster, nodes: readonly number[]): Work<Departing> {
   const departing: Departing = { replaced: [], bare: [], unmissed: [], staying: [] };
   for (const [place, node] of nodes.entries()) {
-    for (const resident of cluster.residentsOn[node] ?? []) departing[groupOf(resident)].push(resident);
+    for (const resident of cluster.residents.on(node)) departing[groupOf(resident.pod)].push(resident);
     if (place % 100 === 0) yield;
   }
   return departing;
 }
 
-function groupOf(resident: Resident): keyof Departing {
-  const { pod } = resident;
+export function groupOf(pod: PodFacts): keyof Departing {
   if (staysWithItsNode(pod)) return "staying";
-  if (isPlaceholder(resident) || pod.releasedAt !== undefined || pod.node === undefined) return "unmissed";
+  if (isPlaceholder({ pod }) || pod.releasedAt !== undefined || pod.node === undefined) return "unmissed";
   return pod.owner ? "replaced" : "bare";
 }
 

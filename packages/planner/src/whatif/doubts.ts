@@ -2,9 +2,10 @@
 
 import { plural, showSome } from "@fleetstat/core/format";
 import { own } from "@fleetstat/core/model";
-import type { Cluster, Resident } from "../model/cluster.ts";
+import type { Cluster } from "../model/cluster.ts";
 import type { Findings } from "../model/findings.ts";
 import { poolsOf } from "../model/pools.ts";
+import type { Resident } from "../model/residents.ts";
 import type { AutoscalerStatus } from "../objects/autoscalers.ts";
 import type { NodeFacts } from "../objects/records.ts";
 

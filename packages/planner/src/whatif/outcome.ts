@@ -2,8 +2,9 @@
 
 import { mapInSteps, type Work } from "@fleetstat/core/model";
 import type { Scaled, Verdict, WhatIf } from "@fleetstat/core/protocol";
-import type { Cluster, Resident } from "../model/cluster.ts";
+import type { Cluster } from "../model/cluster.ts";
 import { Findings } from "../model/findings.ts";
+import type { Resident } from "../model/residents.ts";
 import type { KnownCluster } from "../objects/records.ts";
 import { BY_ORDER } from "../scenarios/placing.ts";
 import { type Attempt, judgeWithScaling } from "../scenarios/scaling.ts";

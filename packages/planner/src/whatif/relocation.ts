@@ -4,10 +4,11 @@ import { eachInSteps, mapInSteps, type Work } from "@fleetstat/core/model";
 import type { Verdict } from "@fleetstat/core/protocol";
 import { prepare } from "../filters/prepare.ts";
 import { type Arrival, tightest } from "../model/arrival.ts";
-import { priorityOf, type Resident } from "../model/cluster.ts";
+import { priorityOf } from "../model/cluster.ts";
 import { demandOf } from "../model/demands.ts";
 import { Findings } from "../model/findings.ts";
 import type { Layout } from "../model/layout.ts";
+import type { Resident } from "../model/residents.ts";
 import { sum } from "../scenarios/count.ts";
 import { inBatches } from "../scenarios/existing-pods.ts";
 import { findRivals, rivalTickets } from "../scenarios/rivals.ts";
@@ -34,7 +35,8 @@ export class Relocation {
   readonly causes: Causes;
   /** The pods that each arrival replaces. */
   readonly members = new Map<Arrival, Resident[]>();
-  readonly #tickets: Ticket[] = [];
+  /** One for each pod, in the order of `members`. */
+  readonly tickets: Ticket[] = [];
   #rivals: Ticket[] = [];
 
   static *of(layout: Layout, moving: readonly Resident[], findings: Findings): Work<Relocation> {
@@ -59,12 +61,8 @@ export class Relocation {
     this.causes = new Causes(layout);
   }
 
-  get pods(): number {
-    return this.#tickets.length;
-  }
-
   trials(play?: Play): Trials {
-    return new Trials(this.layout, this.#tickets, this.#rivals, play);
+    return new Trials(this.layout, this.tickets, this.#rivals, play);
   }
 
   *strandedIn({ left }: Trial): Work<Stranding[]> {
@@ -98,7 +96,7 @@ export class Relocation {
       findings.doubt("fewer", `${field} of ${arrival.pods.workload}`);
     this.members.set(arrival, members);
     const ticket = { arrival };
-    for (const _member of members) this.#tickets.push(ticket);
+    for (const _member of members) this.tickets.push(ticket);
   }
 }
 
@@ -122,10 +120,7 @@ export function* doubtPreemption(departure: Departure, relocation: Relocation, f
   if ((yield* verdictOf(yield* layoutAfter(departure), others)) === "no") return;
   const hopeful = yield* layoutAfter(departure, true);
   const highest = outranking.reduce((most, resident) => Math.max(most, priorityOf(resident)), 0);
-  yield* removeAll(
-    hopeful,
-    cluster.residents.all.filter((resident) => priorityOf(resident) < highest),
-  );
+  yield* removeAll(hopeful, yield* cluster.residents.below(highest));
   if ((yield* verdictOf(hopeful, outranking)) !== "no")
     findings.doubt("more", "pods of lower priority that the replacements could preempt");
 }

@@ -80,7 +80,7 @@ function* worstOf(
       worst: name,
       stranded: trial.left.length || undefined,
       reason: yield* reasonOf(outcome),
-      moved: relocation.pods,
+      moved: relocation.tickets.length,
     });
   }
   const badness = (verdict: Verdict): number => VERDICTS.indexOf(verdict);

@@ -1,19 +1,19 @@
 /** In a large cluster most nodes are alike, so only those whose loss can turn out differently are tried. */
 
 import { compareText, type Work } from "@fleetstat/core/model";
-import { type Cluster, type Resident, workloadOf } from "../model/cluster.ts";
+import type { Cluster } from "../model/cluster.ts";
 import { inSchedulerUnits } from "../model/nodes.ts";
-import { podsOn } from "./departure.ts";
+import type { PodFacts } from "../objects/records.ts";
+import { groupOf } from "./departure.ts";
 
 const MOST_TRIED = 50;
 
 /** The ways in which a pod can be hard to move, each with how much it is so. */
-function traitsOf(cluster: Cluster, resident: Resident): [trait: string, weight: number][] {
-  const { shape, claims } = resident.pod;
+function traitsOf(cluster: Cluster, { shape, claims, owner }: PodFacts): [trait: string, weight: number][] {
   const { nodeRules, affinity, antiAffinity, spread, hostPorts } = shape.placement;
   const rules =
     nodeRules.terms || nodeRules.selector.length > 0 ? JSON.stringify([nodeRules.selector, nodeRules.terms]) : "";
-  const isAlone = cluster.workloads.get(workloadOf(resident)) === 1;
+  const isAlone = cluster.workloads.get(owner?.subject ?? "") === 1;
   const kinds = {
     claims,
     affinity: affinity.length,
@@ -42,13 +42,15 @@ export function* suspectNodes(cluster: Cluster, nodes: readonly number[]): Work<
   for (const node of nodes) {
     const { pool, zone } = cluster.nodes.at(node);
     const totals = new Map<string, number>();
-    for (const resident of (yield* podsOn(cluster, [node])).replaced) {
-      for (const [trait, weight] of traitsOf(cluster, resident)) {
+    for (const pod of cluster.residents.podsOn(node)) {
+      if (groupOf(pod) !== "replaced") continue;
+      for (const [trait, weight] of traitsOf(cluster, pod)) {
         totals.set(trait, (totals.get(trait) ?? 0) + weight);
         enter(`pod ${pool} ${zone} ${trait}`, node, weight);
       }
     }
     for (const [trait, weight] of totals) enter(`node ${pool} ${zone} ${trait}`, node, weight);
+    yield;
   }
   const wins = new Map<number, number>();
   for (const { node } of leaders.values()) wins.set(node, (wins.get(node) ?? 0) + 1);

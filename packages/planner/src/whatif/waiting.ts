@@ -2,12 +2,13 @@
 
 import { eachInSteps, type Work } from "@fleetstat/core/model";
 import { tolerates } from "../filters/node-rules.ts";
-import type { Cluster, Resident } from "../model/cluster.ts";
+import type { Cluster } from "../model/cluster.ts";
 import { Findings } from "../model/findings.ts";
 import { Layout } from "../model/layout.ts";
+import type { Resident } from "../model/residents.ts";
 import { Chooser } from "../scenarios/chooser.ts";
 import { Random } from "../scenarios/random.ts";
-import { playOut, type Ticket } from "../scenarios/trial.ts";
+import { playOut } from "../scenarios/trial.ts";
 import { AffectedList } from "./affected.ts";
 import { changesTo, type Departing, UNREACHABLE } from "./departure.ts";
 import { Relocation } from "./relocation.ts";
@@ -48,11 +49,7 @@ export function* findWaiting(
   if (evicted.length === 0) return waiting;
 
   const relocation = yield* Relocation.of(layout, evicted, new Findings());
-  const queue: Ticket[] = [];
-  yield* eachInSteps(relocation.members, ([arrival, members]) => {
-    for (const _member of members) queue.push({ arrival });
-  });
-  const trial = yield* playOut(queue, new Chooser(layout, "spreading", new Random(0), SAMPLE), []);
+  const trial = yield* playOut(relocation.tickets, new Chooser(layout, "spreading", new Random(0), SAMPLE), []);
   for (const { arrival, members } of yield* relocation.strandedIn(trial)) {
     const [spread] = arrival.kin.placement.spread;
     const byRule = spread

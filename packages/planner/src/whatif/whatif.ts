@@ -2,8 +2,9 @@
 
 import { eachInSteps, getOrCreate, type Work } from "@fleetstat/core/model";
 import { type ClusterWhatIf, MAX_AFFECTED, MAX_DESTINATIONS, type WhatIf } from "@fleetstat/core/protocol";
-import { Cluster, type Resident } from "../model/cluster.ts";
+import { Cluster } from "../model/cluster.ts";
 import { remarks } from "../model/findings.ts";
+import type { Resident } from "../model/residents.ts";
 import type { KnownCluster } from "../objects/records.ts";
 import { withPlaced } from "../scenarios/trial.ts";
 import { AffectedList } from "./affected.ts";
@@ -48,7 +49,7 @@ export function* planWhatIf(known: KnownCluster, whatIf: WhatIf): Work<ClusterWh
     ...(verdict !== outcome.verdict && scaled.withScaling && { withScaling: verdict }),
     matched,
     nodes: nodes.length,
-    moved: relocation.pods - trial.left.length,
+    moved: relocation.tickets.length - trial.left.length,
     stranded: placement === "no" ? unplaced : [],
     atRisk: placement === "no" ? [] : unplaced,
     blocked: evictions ? yield* evictions.blocked.read(cluster) : [],
