@@ -37,6 +37,30 @@ test.concurrent("lists in pages, then follows changes and deletions", async ({ e
   await expect.poll(() => [mirror.records.get("node-1"), mirror.records.has("node-2")]).toEqual(["8", false]);
 });
 
+test.concurrent.for(["an event", "a relist"])(
+  "%s waits while the records are held",
+  async (how, { expect, sandbox }) => {
+    const server = await ReplayServer.start(sandbox, nodes);
+    const { mirror } = follow(sandbox, server);
+    const { mirror: free } = follow(sandbox, server);
+    await expect.poll(() => [mirror.records.size, free.records.size]).toEqual([620, 620]);
+    let release;
+    mirror.holdUntil(
+      new Promise((_, reject) => {
+        release = reject;
+      }),
+    );
+    if (how === "a relist") server.endWatches({ type: "ERROR", object: status(410) });
+    server.delete(nodes[2]);
+    await expect.poll(() => free.records.size).toBe(619);
+    server.delete(nodes[3]);
+    await expect.poll(() => free.records.size).toBe(618);
+    expect(mirror.records.size).toBe(620);
+    release(new Error("even work that fails ends its hold"));
+    await expect.poll(() => mirror.records.size).toBe(618);
+  },
+);
+
 test.concurrent.for([410, 429, 500])(
   "a %i in the middle of a list never shows half of it",
   async (code, { expect, sandbox }) => {

@@ -1,4 +1,5 @@
 export { KubeClient, type KubeRequest } from "./client.ts";
+export { keyOf } from "./collection.ts";
 export { type KubeconfigSource, listContexts } from "./kubeconfig.ts";
-export { keyOf, Mirror, type MirrorOptions } from "./mirror.ts";
+export { Mirror, type MirrorOptions } from "./mirror.ts";
 export { refusalOf } from "./refusal.ts";

@@ -1,11 +1,10 @@
 const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = Buffer.from('"\\{}[]');
 
 /**
- * Parses a Kubernetes list one item at a time, as its bytes arrive. A page that is parsed whole outlives several
+ * Splits a Kubernetes list into its items, as its bytes arrive. A page that is parsed whole outlives several
  * collections of a small heap, and being copied by each cost more than the parsing.
  */
 export class ListReader {
-  readonly #onItem: (item: unknown) => void;
   /** The list around its items, and the part of an item that has come so far. */
   readonly #envelope: Buffer[] = [];
   readonly #item: Buffer[] = [];
@@ -15,11 +14,9 @@ export class ListReader {
   /** 1 when the last chunk ended on a backslash, whose character starts the next. */
   #skip = 0;
 
-  constructor(onItem: (item: unknown) => void) {
-    this.#onItem = onItem;
-  }
-
-  write(chunk: Buffer): void {
+  /** Returns the JSON of each item that ends in this chunk. */
+  write(chunk: Buffer): Buffer[] {
+    const items: Buffer[] = [];
     let [from, at] = [0, this.#skip];
     for (; at < chunk.length; at++) {
       if (this.#inString) {
@@ -39,7 +36,7 @@ export class ListReader {
         }
         if (this.#depth === 3 && this.#inItems) from = at;
       } else if ((byte === CLOSE_BRACE || byte === CLOSE_BRACKET) && --this.#depth <= 2 && this.#inItems) {
-        if (this.#depth === 2) this.#endItem(chunk.subarray(from, at + 1));
+        if (this.#depth === 2) items.push(this.#endItem(chunk.subarray(from, at + 1)));
         this.#inItems = this.#depth === 2;
         from = at;
       }
@@ -47,6 +44,7 @@ export class ListReader {
     this.#skip = at - chunk.length;
     if (!this.#inItems) this.#envelope.push(chunk.subarray(from));
     else if (this.#depth > 2) this.#item.push(chunk.subarray(from));
+    return items;
   }
 
   /** The list without its items. Throws if it was cut short. */
@@ -54,8 +52,7 @@ export class ListReader {
     return JSON.parse(Buffer.concat(this.#envelope).toString());
   }
 
-  #endItem(last: Buffer): void {
-    const bytes = this.#item.length === 0 ? last : Buffer.concat([...this.#item.splice(0), last]);
-    this.#onItem(JSON.parse(bytes.toString()));
+  #endItem(last: Buffer): Buffer {
+    return this.#item.length === 0 ? last : Buffer.concat([...this.#item.splice(0), last]);
   }
 }

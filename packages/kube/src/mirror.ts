@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, messageOf, SECOND } from "@fleetstat/core/model";
+import { codeOf, SECOND } from "@fleetstat/core/model";
 import { validate } from "@fleetstat/core/protocol";
-import { contentOf, giveWay, hasStatus, readLines, retryForever, TimeoutError } from "@fleetstat/runtime";
+import { contentOf, giveWay, hasStatus, paced, readLines, retryForever, TimeoutError } from "@fleetstat/runtime";
 import pRetry from "p-retry";
 import * as z from "zod";
 import type { KubeClient } from "./client.ts";
+import { Collection, keyOf, Listing } from "./collection.ts";
 import { ListReader } from "./list-reader.ts";
 import { FIRST_LIMIT, limitAfterFailure, limitAfterPage } from "./page-size.ts";
 import { errorOf, StatusSchema, VersionTooLarge } from "./refusal.ts";
@@ -33,7 +34,7 @@ const PageSchema = z.object({
     remainingItemCount: z.number().optional(),
   }),
 });
-type Page = z.infer<typeof PageSchema>;
+type Page<Item> = z.infer<typeof PageSchema> & { listing: Listing<Item> };
 const EventSchema = z.object({ type: z.string(), object: z.unknown() });
 
 export interface MirrorOptions<Item> {
@@ -57,38 +58,49 @@ export interface Failure {
   since: number;
 }
 
-export function keyOf({ namespace, name }: { namespace?: string; name: string }): string {
-  return namespace ? `${namespace}/${name}` : name;
-}
-
 /** A small record of each object in a collection, kept current by a paged list and a watch. */
 export class Mirror<Item> {
-  /** By `namespace/name`. Always a complete list, or empty: a list in progress is never visible here. */
-  records: ReadonlyMap<string, Item> = new Map();
-  /** Objects that `toRecord` threw on, with the cause. They are not among the records. */
-  unreadable: ReadonlyMap<string, string> = new Map();
   synced = false;
   failure?: Failure;
   /** How far the latest list has come. The total is absent until the server tells it. */
   progress: { listed: number; total?: number } = { listed: 0 };
 
   readonly #options: MirrorOptions<Item>;
-  #listing = false;
+  readonly #collection = new Collection<Item>();
+  readonly #holds = new Set<Promise<unknown>>();
+  /** The one that the records are of. Absent when they must be listed. */
+  #version?: string;
+  #isListing = false;
   #limit = FIRST_LIMIT;
 
   constructor(options: MirrorOptions<Item>) {
     this.#options = options;
   }
 
+  /** By `namespace/name`. Always a complete list, or empty: a list in progress is never visible here. */
+  get records(): ReadonlyMap<string, Item> {
+    return this.#collection.records;
+  }
+
+  /** Objects that `toRecord` threw on, with the cause. They are not among the records. */
+  get unreadable(): ReadonlyMap<string, string> {
+    return this.#collection.unreadable;
+  }
+
+  /** Keeps the records as they are until this has settled, which should be within seconds. Events wait in the socket. */
+  holdUntil(work: Promise<unknown>): void {
+    const hold: Promise<unknown> = Promise.allSettled([work]).then(() => this.#holds.delete(hold));
+    this.#holds.add(hold);
+  }
+
   async run(signal: AbortSignal): Promise<never> {
-    let snapshot: Snapshot<Item> | undefined;
     const follow = async (recovered: () => void): Promise<never> => {
       if (this.#options.quiet && hasStatus(this.failure?.error, 403, 404))
         await sleep(QUIET_RETRY_MS, undefined, { signal });
       for (;;) {
-        if (snapshot && this.failure) await this.#checkNotRolledBack(snapshot, signal);
-        snapshot ??= await this.#list(signal);
-        await this.#watch(snapshot, signal, () => {
+        if (this.#version === undefined) await this.#list(signal);
+        else if (this.failure) await this.#checkNotRolledBack(signal);
+        await this.#watch(signal, () => {
           recovered();
           this.#succeed();
         });
@@ -99,7 +111,7 @@ export class Mirror<Item> {
       onFailure: (error) => {
         // 410: the version or the continue token is too old.
         // 404: a CRD was removed, and whatever comes back under its name is another collection.
-        if (hasStatus(error, 404, 410) || error instanceof VersionTooLarge) snapshot = undefined;
+        if (hasStatus(error, 404, 410) || error instanceof VersionTooLarge) this.#version = undefined;
         const waitedMs = error instanceof TimeoutError ? WATCH_GRACE_MS : 0;
         const isNews = error.message !== this.failure?.error.message;
         this.failure = { error, since: this.failure?.since ?? performance.now() - waitedMs };
@@ -117,39 +129,34 @@ export class Mirror<Item> {
     });
   }
 
-  async #list(signal: AbortSignal): Promise<Snapshot<Item>> {
-    const snapshot: Snapshot<Item> = { records: new Map(), unreadable: new Map(), version: "" };
-    let token: string | undefined;
-    const firstTry = !this.#listing;
-    this.#listing = true;
+  async #list(signal: AbortSignal): Promise<void> {
+    const firstTry = !this.#isListing;
+    this.#isListing = true;
     this.progress = { listed: 0 };
+    let page: Page<Item> | undefined;
     do {
-      const { metadata } = await this.#page(snapshot, token, signal);
+      page = await this.#pageAfter(page, signal);
       const { listed } = this.progress;
-      token = metadata.continue;
-      snapshot.version = metadata.resourceVersion;
-      this.progress = {
-        listed,
-        total: token ? metadata.remainingItemCount && listed + metadata.remainingItemCount : listed,
-      };
+      const { continue: token, remainingItemCount: remaining } = page.metadata;
+      this.progress = { listed, total: token ? remaining && listed + remaining : listed };
       // A long relist that is getting pages has reached the server, unless the last one did too and came to nothing.
       if (!token || firstTry) this.#succeed();
-    } while (token);
-    this.records = snapshot.records;
-    this.unreadable = snapshot.unreadable;
-    this.#listing = false;
+    } while (page.metadata.continue);
+    while (this.#holds.size > 0) await Promise.all(this.#holds);
+    page.listing.apply();
+    this.#version = page.metadata.resourceVersion;
+    this.#isListing = false;
     this.synced = true;
     this.#options.onChange();
-    return snapshot;
   }
 
-  async #page(snapshot: Snapshot<Item>, token: string | undefined, signal: AbortSignal): Promise<Page> {
+  async #pageAfter(last: Page<Item> | undefined, signal: AbortSignal): Promise<Page<Item>> {
     const before = this.progress;
-    const read = (): Promise<Page> => {
+    const read = async (): Promise<Page<Item>> => {
       this.progress = before;
       // A second try at the first page is of a later moment, at which some of its objects may be gone.
-      if (!token) for (const map of [snapshot.records, snapshot.unreadable]) map.clear();
-      return this.#readPage(snapshot, token, signal);
+      const listing = last?.listing ?? (await paced(Listing.of(this.#collection)));
+      return this.#readPage(listing, last?.metadata.continue, signal);
     };
     // Starting a long list again would only add to the load of a busy server.
     return pRetry(read, {
@@ -171,35 +178,38 @@ export class Mirror<Item> {
     });
   }
 
-  async #readPage(snapshot: Snapshot<Item>, token: string | undefined, signal: AbortSignal): Promise<Page> {
-    const { client, path, silenceMs = PAGE_SILENCE_MS } = this.#options;
+  async #readPage(listing: Listing<Item>, token: string | undefined, signal: AbortSignal): Promise<Page<Item>> {
+    const { client, path, toRecord, silenceMs = PAGE_SILENCE_MS } = this.#options;
     const { listed, total } = this.progress;
     const started = performance.now();
     let [items, bytes] = [0, 0];
-    const reader = new ListReader((object) => {
-      this.#put(snapshot, object);
-      items++;
-    });
+    const reader = new ListReader();
     const query = { limit: String(this.#limit), continue: token };
     const response = await client.open(path, { query, signal, timeoutMs: silenceMs, timeoutFor: "silence" });
     for await (const chunk of contentOf(response) as AsyncIterable<Buffer>) {
-      reader.write(chunk);
+      for (const json of reader.write(chunk)) {
+        const object: unknown = JSON.parse(json.toString());
+        const { metadata } = validate(ObjectSchema, object, "a listed object");
+        listing.put(keyOf(metadata), (previous) => toRecord(object, previous));
+        items++;
+        // While the collector is marking, a whole chunk's items can take a fifth of a second.
+        await giveWay();
+      }
       bytes += chunk.length;
       this.progress = { listed: listed + items, total };
-      await giveWay();
     }
-    const page = validate(PageSchema, reader.end(), `the list of ${path}`);
+    const { metadata } = validate(PageSchema, reader.end(), `the list of ${path}`);
     this.#limit = limitAfterPage(this.#limit, { items, bytes, ms: performance.now() - started });
-    return page;
+    return { metadata, listing };
   }
 
   /** After a restore of etcd our version may lie in the future. A watch from there is silent, and only a list says so. */
-  async #checkNotRolledBack({ version }: Snapshot<Item>, signal: AbortSignal): Promise<void> {
-    const query = { limit: "1", resourceVersion: version, resourceVersionMatch: "NotOlderThan" };
+  async #checkNotRolledBack(signal: AbortSignal): Promise<void> {
+    const query = { limit: "1", resourceVersion: this.#version, resourceVersionMatch: "NotOlderThan" };
     await this.#options.client.json(this.#options.path, { query, signal, timeoutMs: 15 * SECOND });
   }
 
-  async #watch(snapshot: Snapshot<Item>, signal: AbortSignal, onAlive: () => void): Promise<void> {
+  async #watch(signal: AbortSignal, onAlive: () => void): Promise<void> {
     const watchSeconds = this.#options.quiet ? QUIET_WATCH_SECONDS : WATCH_SECONDS;
     const seconds = this.failure ? PROBE_SECONDS : watchSeconds + Math.floor(Math.random() * 10);
     const started = performance.now();
@@ -207,7 +217,7 @@ export class Mirror<Item> {
       query: {
         watch: "1",
         allowWatchBookmarks: "true",
-        resourceVersion: snapshot.version,
+        resourceVersion: this.#version,
         timeoutSeconds: String(seconds),
       },
       timeoutMs: seconds * SECOND + WATCH_GRACE_MS,
@@ -215,7 +225,8 @@ export class Mirror<Item> {
     });
     let heard = false;
     for await (const line of readLines(response)) {
-      this.#apply(snapshot, validate(EventSchema, JSON.parse(line), "a watch event"));
+      while (this.#holds.size > 0) await Promise.all(this.#holds);
+      this.#apply(validate(EventSchema, JSON.parse(line), "a watch event"));
       heard = true;
       onAlive();
       await giveWay();
@@ -224,31 +235,16 @@ export class Mirror<Item> {
     onAlive();
   }
 
-  #apply(snapshot: Snapshot<Item>, { type, object }: z.infer<typeof EventSchema>): void {
+  #apply({ type, object }: z.infer<typeof EventSchema>): void {
     if (type === "ERROR") throw errorOf(validate(StatusSchema, object, "a watch error"));
+    const { toRecord, onChange } = this.#options;
     const { metadata } = validate(ObjectSchema, object, "a watched object");
     const key = keyOf(metadata);
-    const [before, wasUnreadable] = [snapshot.records.get(key), snapshot.unreadable.has(key)];
-    if (type === "DELETED") {
-      snapshot.records.delete(key);
-      snapshot.unreadable.delete(key);
-    } else if (type !== "BOOKMARK") {
-      this.#put(snapshot, object);
-    }
-    snapshot.version = metadata.resourceVersion ?? snapshot.version;
-    if (snapshot.records.get(key) !== before || snapshot.unreadable.has(key) !== wasUnreadable)
-      this.#options.onChange(key, before);
-  }
-
-  #put({ records, unreadable }: Snapshot<Item>, object: unknown): void {
-    const key = keyOf(validate(ObjectSchema, object, "a listed object").metadata);
-    try {
-      records.set(key, this.#options.toRecord(object, this.records.get(key)));
-      unreadable.delete(key);
-    } catch (error) {
-      records.delete(key);
-      unreadable.set(key, messageOf(error));
-    }
+    const [before, wasUnreadable] = [this.records.get(key), this.unreadable.has(key)];
+    if (type === "DELETED") this.#collection.delete(key);
+    else if (type !== "BOOKMARK") this.#collection.put(key, (previous) => toRecord(object, previous));
+    this.#version = metadata.resourceVersion ?? this.#version;
+    if (this.records.get(key) !== before || this.unreadable.has(key) !== wasUnreadable) onChange(key, before);
   }
 
   #succeed(): void {
@@ -256,10 +252,4 @@ export class Mirror<Item> {
     this.failure = undefined;
     this.#options.onChange();
   }
-}
-
-interface Snapshot<Item> {
-  records: Map<string, Item>;
-  unreadable: Map<string, string>;
-  version: string;
 }

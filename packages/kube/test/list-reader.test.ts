@@ -15,8 +15,9 @@ test("a list reads the same as JSON.parse has it, wherever its chunks are cut", 
       (items, metadata, itemsFirst, size) => {
         const text = JSON.stringify(itemsFirst ? { items, metadata } : { metadata, items }, null, size % 2);
         const [bytes, read] = [Buffer.from(text), []];
-        const reader = new ListReader((item) => read.push(item));
-        for (let at = 0; at < bytes.length; at += size) reader.write(bytes.subarray(at, at + size));
+        const reader = new ListReader();
+        for (let at = 0; at < bytes.length; at += size)
+          read.push(...reader.write(bytes.subarray(at, at + size)).map((json) => JSON.parse(json)));
         expect({ ...reader.end(), items: read }).toEqual(JSON.parse(text));
       },
     ),
@@ -25,7 +26,7 @@ test("a list reads the same as JSON.parse has it, wherever its chunks are cut", 
 });
 
 test("a list that is cut short is an error", () => {
-  const reader = new ListReader(() => {});
+  const reader = new ListReader();
   reader.write(Buffer.from('{"metadata":{},"items":[{"a":1},{"a"'));
   expect(() => reader.end()).toThrow(SyntaxError);
 });
