@@ -108,9 +108,9 @@ async function observeAndReport(options: AgentOptions, vitals: Vitals, signal: A
         const { cutOff } = observer.caches.read();
         return cutOff === undefined ? undefined : reachableCondition(cutOff);
       },
-      readStatus: async (before) => {
+      readStatus: (before) => {
         lookout.forget();
-        return paced(computeStatus(await observer.observe(), judging(before), tally));
+        return observer.observe((observation) => paced(computeStatus(observation, judging(before), tally)));
       },
       readAlarms: (before) => paced(computeAlarms(observer.cachedObservation(), judging(before))),
       alarmsOf,

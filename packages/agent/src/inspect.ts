@@ -70,7 +70,7 @@ async function observeOnce(
     );
     await observer.readOnce(signal);
     signal.throwIfAborted();
-    return await observer.observe();
+    return await observer.observe(async (observation) => observation);
   } catch (error) {
     throw explainFailure(client, error);
   } finally {

@@ -1,7 +1,10 @@
 import { finish, PackedAmounts } from "@fleetstat/core/model";
-import { node, pod } from "@fleetstat/demo/local";
+import { node, pod, quota } from "@fleetstat/demo/local";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { toPodRecord } from "../src/observe/pod.ts";
+import { auditQuotas } from "../src/observe/quota-audit.ts";
+import { QuotaCounter } from "../src/observe/quota-count.ts";
 import { PodTally } from "../src/status/load.ts";
 import { watch } from "./watched-cluster.ts";
 
@@ -27,6 +30,27 @@ test("only the nodes and namespaces whose pods have changed are added up again",
     7_000_000n,
     7_000_000n,
   ]);
+});
+
+test("sums that are remembered equal those made afresh, whatever comes and goes", () => {
+  const somePod = fc
+    .tuple(fc.nat(1), fc.constantFrom("a", "b", undefined), fc.nat(2), fc.constantFrom("Running", "Succeeded"))
+    .map(([team, on, cpu, phase]) => pod(`team-${team}/p`, { node: on, phase, requests: { cpu: `${cpu}` } }));
+  const hard = { "requests.cpu": "9", pods: "9", "count/pods": "9" };
+  const { records } = watch(node("a"), node("b"), quota("team-0/q", hard), quota("team-1/q", hard));
+  fc.assert(
+    fc.property(fc.array(fc.tuple(fc.nat(5), fc.option(somePod)), { size: "medium" }), (changes) => {
+      const [tally, counter, pods] = [new PodTally(), new QuotaCounter(), new Map()];
+      const now = { ...records, pods };
+      for (const [key, object] of changes) {
+        if (object) pods.set(key, toPodRecord(object, undefined, 0));
+        else pods.delete(key);
+        expect(finish(tally.count(now))).toEqual(finish(new PodTally().count(now)));
+        expect(finish(auditQuotas(now, 0, undefined, counter))).toEqual(finish(auditQuotas(now, 0)));
+      }
+    }),
+    { numRuns: 50 },
+  );
 });
 
 test("packed amounts read like the map that they were made from", () => {

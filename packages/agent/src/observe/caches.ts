@@ -123,6 +123,11 @@ export class Caches {
     return { records: records as Records, unavailable, cutOff, unreadable };
   }
 
+  /** No record changes until the work has settled. That costs nothing, where a copy of every pod took a tenth of a second. */
+  holdUntil(work: Promise<unknown>): void {
+    for (const mirror of this.#mirrors.values()) mirror.holdUntil(work);
+  }
+
   #isWanted(resource: Resource): boolean {
     if (!ON_DEMAND.includes(resource)) return true;
     this.#counted ??= new Set(

@@ -114,6 +114,11 @@ export interface NodeRecord {
 }
 
 const texts = new Interner<string>();
+/** Pods come in no order of nodes, so it must hold the names of the largest cluster, with those that it has had of late. */
+const names = new Interner<string>(20_000);
+
+/** One string for a node and all its pods, which saves memory and makes comparing them quick. */
+export const sharedNodeName = (name: string): string => names.get(name, () => name);
 
 function shared(text: string | null | undefined): string | undefined {
   return text ? texts.get(text, () => text.slice(0, MAX_SOFTWARE_LENGTH)) : undefined;
@@ -144,7 +149,7 @@ export function toNodeRecord(object: unknown, previous: NodeRecord | undefined, 
   );
 
   const record: NodeRecord = {
-    name: metadata.name,
+    name: sharedNodeName(metadata.name),
     uid,
     unreadySinceCreated: wasReady ? undefined : createdAt,
     ready,

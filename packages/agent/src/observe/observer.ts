@@ -10,7 +10,8 @@ import { KubeletPoller, type KubeletSettings } from "./kubelet-poller.ts";
 import type { Observation } from "./observation.ts";
 import { bearsOnPlacement } from "./placement-changes.ts";
 import { auditQuotas, LASTING_MS, type QuotaAudits } from "./quota-audit.ts";
-import { MAIN_RESOURCE_NAMES, type Records, type Resource, STATUS_RESOURCE_NAMES } from "./resources.ts";
+import { QuotaCounter } from "./quota-count.ts";
+import { MAIN_RESOURCE_NAMES, type Records, type Resource } from "./resources.ts";
 
 const VERSION_PERIOD_MS = 5 * MINUTE;
 /** An audit looks at every pod, so after each one there is a rest of this many times its length. */
@@ -38,6 +39,7 @@ export class Observer {
   readonly poller?: KubeletPoller;
   readonly #options: ObserverOptions;
   readonly #autoscaler: AutoscalerPoller;
+  readonly #quotaCounter = new QuotaCounter();
   #version: { fetched: boolean; text?: string } = { fetched: false };
   #audits?: QuotaAudits;
   #auditedAt = Number.NEGATIVE_INFINITY;
@@ -112,16 +114,13 @@ export class Observer {
     await runTogether(signal, [async (scope) => this.poller?.poll(scope)]);
   }
 
-  /** Of one moment, so it can be worked on in steps, and with the quotas counted as of that moment. */
-  async observe(): Promise<Observation> {
+  /** Hands over an observation of one moment, with the quotas counted as of then. It stays so while it is used. */
+  observe<Result>(use: (observation: Observation) => Promise<Result>): Promise<Result> {
     const live = this.cachedObservation();
-    const copies = STATUS_RESOURCE_NAMES.flatMap((name) => {
-      const records: ReadonlyMap<string, unknown> | undefined = live.records[name];
-      return records ? [[name, new Map(records)]] : [];
-    });
-    const records: Records = { ...live.records, ...Object.fromEntries(copies) };
     const measurements = live.measurements?.copy();
-    return { ...live, records, measurements, quotaAudits: await this.#audit(records) };
+    const work = this.#audit(live.records).then((quotaAudits) => use({ ...live, measurements, quotaAudits }));
+    this.caches.holdUntil(work);
+    return work;
   }
 
   /** With the quotas as they were last counted, which costs nothing for each pod. */
@@ -141,7 +140,7 @@ export class Observer {
   async #audit(records: Records): Promise<QuotaAudits> {
     const started = performance.now();
     this.#auditDue = false;
-    const audits = await paced(auditQuotas(records, this.#options.client.now(), this.#audits));
+    const audits = await paced(auditQuotas(records, this.#options.client.now(), this.#audits, this.#quotaCounter));
     this.#audits = audits;
     this.#auditedAt = performance.now();
     this.#auditMs = this.#auditedAt - started;

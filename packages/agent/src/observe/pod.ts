@@ -11,6 +11,7 @@ import {
   sharedShape,
 } from "@fleetstat/planner";
 import * as z from "zod";
+import { sharedNodeName } from "./node.ts";
 import { ContainerStateSchema, faultOf, type PodFault } from "./pod-fault.ts";
 import { MIRROR_ANNOTATION, OwnerReferencesField, ownerOf, type PodOwner } from "./pod-owner.ts";
 
@@ -44,8 +45,7 @@ export interface PodRecord extends PodFacts {
   fault?: PodFault;
 }
 
-const texts = new Interner<string>();
-const shared = (text: string): string => texts.get(text, () => text);
+const labelSets = new Interner<string>();
 
 export function toPodRecord(object: unknown, previous: PodRecord | undefined, now: number): PodRecord {
   const { metadata, spec, status } = validate(PodSchema, object, "pod");
@@ -59,23 +59,31 @@ export function toPodRecord(object: unknown, previous: PodRecord | undefined, no
   const expected = !finished && !deletionTimestamp && !placeholder;
   const earlier = previous && (previous.fault ?? null);
   const fault = expected ? faultOf({ metadata, spec, status: status ?? {} }, earlier, now) : undefined;
-  const record: PodRecord = {
+  const labels = packLabels(metadata.labels);
+  const usual: PodRecord = {
     shape: sharedShape(shape, previous?.shape),
-    labels: shared(packLabels(metadata.labels)),
-    node: spec.nodeName ? shared(spec.nodeName) : undefined,
-    nominatedNode: spec.nodeName ? undefined : (status?.nominatedNodeName ?? undefined),
+    labels: labelSets.get(labels, () => labels),
+    node: spec.nodeName ? sharedNodeName(spec.nodeName) : undefined,
     finished,
+    owner: owner && owner.subject === previous?.owner?.subject ? (previous?.owner ?? owner) : owner,
+  };
+  const rare: Partial<PodRecord> = {
+    nominatedNode: spec.nodeName ? undefined : (status?.nominatedNodeName ?? undefined),
     releasedAt: deletionTimestamp
       ? Date.parse(deletionTimestamp) + (grace ?? Number.POSITIVE_INFINITY) * SECOND
       : undefined,
     unready: unreadinessOf(status ?? {}),
-    owner: owner && owner.subject === previous?.owner?.subject ? (previous?.owner ?? owner) : owner,
     claims: claimNamesOf(metadata.name, spec).join() || undefined,
     fault: isDeepStrictEqual(fault, previous?.fault) ? previous?.fault : fault,
   };
   // Most updates change none of this, and a relist then needs no second copy.
-  const fields = Object.keys(record) as (keyof PodRecord)[];
-  return previous && fields.every((field) => record[field] === previous[field]) ? previous : record;
+  if (previous && agreesWith(previous, usual) && agreesWith(previous, rare)) return previous;
+  // A field takes memory even when it is undefined.
+  return Object.values(rare).every((value) => value === undefined) ? usual : Object.assign(usual, rare);
+}
+
+function agreesWith(record: PodRecord, part: Partial<PodRecord>): boolean {
+  return (Object.keys(part) as (keyof PodRecord)[]).every((field) => record[field] === part[field]);
 }
 
 function unreadinessOf({

@@ -1,10 +1,12 @@
-import { type Amounts, areEqual, eachInSteps, isEnforced, MINUTE, type Work } from "@fleetstat/core/model";
+import { type Amounts, areEqual, isEnforced, MINUTE, type Work } from "@fleetstat/core/model";
 import type { QuotaRecord } from "@fleetstat/planner";
-import { countQuotas } from "./quota-count.ts";
+import { QuotaCounter } from "./quota-count.ts";
 import type { Records } from "./resources.ts";
 
 /** The quota controller catches up within seconds, so a difference of this age is no mere lag. */
 export const LASTING_MS = MINUTE;
+
+const NONE = new Map<string, never>();
 
 export interface QuotaAudit {
   observed: Amounts;
@@ -17,13 +19,18 @@ export interface QuotaAudit {
 export type QuotaAudits = ReadonlyMap<string, QuotaAudit>;
 
 /** Checks each quota's status against its spec and our own count. With no earlier audit, every difference is reported. */
-export function* auditQuotas(records: Records, now: number, earlier?: QuotaAudits): Work<QuotaAudits> {
+export function* auditQuotas(
+  records: Records,
+  now: number,
+  earlier?: QuotaAudits,
+  counter = new QuotaCounter(),
+): Work<QuotaAudits> {
   const audits = new Map<string, QuotaAudit>();
-  yield* eachInSteps(yield* countQuotas(records, now), ([name, counted]) => {
-    const [quota, before] = [records.resourcequotas?.get(name), earlier?.get(name)];
+  yield* counter.count(records, now, (name, quota, counted) => {
+    const before = earlier?.get(name);
     const observed = before && areEqual(before.observed, counted) ? before.observed : counted;
-    const keys = quota ? differingKeys(quota, observed) : [];
-    const differences = new Map(keys.map((key) => [key, before?.differences.get(key) ?? now]));
+    const keys = differingKeys(quota, observed);
+    const differences = keys.length > 0 ? new Map(keys.map((key) => [key, before?.differences.get(key) ?? now])) : NONE;
     const outOfSync = keys.filter((key) => !earlier || now - (differences.get(key) ?? now) >= LASTING_MS);
     audits.set(name, { observed, differences, outOfSync });
   });

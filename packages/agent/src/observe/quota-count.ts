@@ -1,8 +1,18 @@
-/** Counts a quota's use as the quota controller would. Pure. */
+/** Counts a quota's use as the quota controller would. */
 
-import { type Amounts, eachInSteps, getOrCreate, NANO, type Requirement, type Work } from "@fleetstat/core/model";
-import { claimCharge, countsClaims, countsPods, podCharge, podIsInScope } from "@fleetstat/planner";
+import {
+  type Amounts,
+  addAmounts,
+  eachInSteps,
+  getOrCreate,
+  NANO,
+  PackedAmounts,
+  type Requirement,
+  type Work,
+} from "@fleetstat/core/model";
+import { claimCharge, countsClaims, countsPods, podCharge, podIsInScope, type QuotaRecord } from "@fleetstat/planner";
 import type { RecordOf, Records, Resource } from "./resources.ts";
+import { ShapeLists, type Shapes } from "./shape-lists.ts";
 
 const COUNTED = ["services", "replicationcontrollers", "resourcequotas", "persistentvolumeclaims"] as const;
 
@@ -14,53 +24,84 @@ export function sourceOf(key: string): Resource | undefined {
   return COUNTED.find((name) => key === name || key === `count/${name}`);
 }
 
-/** One quota's use of the keys that are counted from one collection. */
-interface Count {
-  scopes: readonly Requirement[];
-  keys: string[];
-  observed: Map<string, bigint>;
+/** What a quota's keys for pods came to, and of which pods. */
+interface PodCount {
+  live: Shapes | undefined;
+  ended: Shapes | undefined;
+  observed: Amounts;
 }
 
-/** For each quota, the use of each of its keys whose collection is known. */
-export function* countQuotas(records: Records, now: number): Work<Map<string, Amounts>> {
-  const uses = new Map<string, Amounts>();
-  /** By collection, and then by namespace. */
-  const counts = new Map<Resource, Map<string, Count[]>>();
-  yield* eachInSteps(records.resourcequotas ?? [], ([name, { namespace, hard, scopes }]) => {
-    const observed = new Map<string, bigint>();
-    const keysOf = new Map<Resource, string[]>();
-    for (const key of hard.keys()) {
-      const source = sourceOf(key);
-      if (!source || !records[source]) continue;
-      observed.set(key, 0n);
-      getOrCreate(keysOf, source, () => []).push(key);
-    }
-    for (const [source, keys] of keysOf) {
-      const byNamespace = getOrCreate(counts, source, () => new Map<string, Count[]>());
-      getOrCreate(byNamespace, namespace, () => []).push({ scopes, keys, observed });
-    }
-    uses.set(name, observed);
-  });
+/** Remembers its last counts, and counts pods again only for a quota that has changed, or whose namespace's pods have. */
+export class QuotaCounter {
+  /** By namespace. An ended pod counts only towards `count/pods`. */
+  #pods = { live: new Map<string, Shapes>(), ended: new Map<string, Shapes>() };
+  readonly #podCounts = new WeakMap<QuotaRecord, PodCount>();
 
-  const ofPods = counts.get("pods");
-  yield* eachInSteps(ofPods ? records.pods.values() : [], ({ shape, finished, releasedAt = now }) => {
-    const isLive = !finished && releasedAt >= now;
-    for (const count of ofPods?.get(shape.namespace) ?? [])
-      if (podIsInScope(count.scopes, shape))
-        charge(count, (key) => (isLive || key === "count/pods" ? podCharge(key, shape) : 0n));
-  });
-  for (const source of COUNTED) {
-    const byNamespace = counts.get(source);
-    yield* eachInSteps<Counted>((byNamespace && records[source]?.values()) ?? [], (record) => {
-      for (const count of byNamespace?.get(record.namespace) ?? [])
-        charge(count, (key) => chargeOf(key, count.scopes, record));
-    });
+  /** Tells `visit` each quota's use of those of its keys whose collection is known. */
+  *count(records: Records, now: number, visit: (name: string, quota: QuotaRecord, observed: Amounts) => void): Work {
+    const quotas = [...(records.resourcequotas ?? [])];
+    const namespaces = new Set(quotas.map(([, { namespace }]) => namespace));
+    if (namespaces.size === 0) return;
+    const pods = yield* this.#podsIn(namespaces, records, now);
+    const others = new Map<Resource, Map<string, Counted[]>>();
+    for (const source of COUNTED) {
+      const all = records[source];
+      if (all) others.set(source, yield* byNamespace<Counted>(all.values()));
+    }
+    for (const [name, quota] of quotas) {
+      const { namespace, hard, scopes } = quota;
+      const ofPods = yield* this.#chargePods(quota, pods.live.get(namespace), pods.ended.get(namespace));
+      const ofOthers = new Map<string, bigint>();
+      for (const key of hard.keys()) {
+        const source = ofPods.has(key) ? undefined : sourceOf(key);
+        const counted = source && others.get(source);
+        if (!counted) continue;
+        let total = 0n;
+        for (const record of counted.get(namespace) ?? []) total += chargeOf(key, scopes, record);
+        ofOthers.set(key, total);
+      }
+      visit(name, quota, ofOthers.size > 0 ? addAmounts(ofOthers, ofPods) : ofPods);
+      yield;
+    }
   }
-  return uses;
+
+  *#podsIn(
+    namespaces: ReadonlySet<string>,
+    { pods }: Records,
+    now: number,
+  ): Work<Record<"live" | "ended", Map<string, Shapes>>> {
+    const last = this.#pods;
+    const live = new ShapeLists((namespace) => last.live.get(namespace));
+    const ended = new ShapeLists((namespace) => last.ended.get(namespace));
+    yield* eachInSteps(pods.values(), ({ shape, finished, releasedAt }) => {
+      const hasEnded = finished || (releasedAt !== undefined && releasedAt < now);
+      if (namespaces.has(shape.namespace)) (hasEnded ? ended : live).add(shape.namespace, shape);
+    });
+    this.#pods = { live: new Map(live), ended: new Map(ended) };
+    return this.#pods;
+  }
+
+  *#chargePods(quota: QuotaRecord, live: Shapes | undefined, ended: Shapes | undefined): Work<Amounts> {
+    const last = this.#podCounts.get(quota);
+    if (last && last.live === live && last.ended === ended) return last.observed;
+    const totals = new Map<string, bigint>();
+    for (const key of [...quota.hard.keys()].filter(countsPods)) {
+      let total = 0n;
+      yield* eachInSteps(key === "count/pods" ? [...(live ?? []), ...(ended ?? [])] : (live ?? []), (shape) => {
+        if (podIsInScope(quota.scopes, shape)) total += podCharge(key, shape);
+      });
+      totals.set(key, total);
+    }
+    const observed = new PackedAmounts(totals);
+    this.#podCounts.set(quota, { live, ended, observed });
+    return observed;
+  }
 }
 
-function charge({ keys, observed }: Count, amountOf: (key: string) => bigint): void {
-  for (const key of keys) observed.set(key, (observed.get(key) ?? 0n) + amountOf(key));
+function* byNamespace<Item extends { namespace: string }>(items: Iterable<Item>): Work<Map<string, Item[]>> {
+  const groups = new Map<string, Item[]>();
+  yield* eachInSteps(items, (item) => getOrCreate(groups, item.namespace, () => []).push(item));
+  return groups;
 }
 
 type Counted = RecordOf<(typeof COUNTED)[number]>;

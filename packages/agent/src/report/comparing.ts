@@ -1,7 +1,15 @@
 /** Tells documents apart, in steps, since one can have tens of thousands of entries. */
 
 import { createHash } from "node:crypto";
-import { canonicalJson, diff, eachInSteps, isObject, type JsonObject, type Work } from "@fleetstat/core/model";
+import {
+  canonicalJson,
+  diffValue,
+  eachInSteps,
+  isObject,
+  type JsonObject,
+  own,
+  type Work,
+} from "@fleetstat/core/model";
 
 /** Equal documents have equal digests, so an agent can tell what the hub holds without being sent it. */
 export function* digestOf(status: JsonObject): Work<string> {
@@ -18,13 +26,17 @@ export function* digestOf(status: JsonObject): Work<string> {
   return hash.digest("base64url").slice(0, 22);
 }
 
-/** Absent when they are equal. */
-export function* patchBetween(before: JsonObject, after: JsonObject): Work<JsonObject | undefined> {
-  let patch: JsonObject | undefined;
-  for (const field of Object.keys({ ...before, ...after })) {
-    const change = diff({ [field]: before[field] }, { [field]: after[field] });
-    if (change) patch = { ...patch, ...change };
+/** What `diff` gives, with a step for each entry down to `depth`. */
+export function* patchBetween(before: JsonObject, after: JsonObject, depth = 2): Work<JsonObject | undefined> {
+  const changes: [string, unknown][] = [];
+  const added = Object.keys(after).filter((key) => !Object.hasOwn(before, key));
+  for (const key of Object.keys(before).concat(added)) {
+    const [was, is] = [own(before, key), own(after, key)];
+    const isMap = depth > 1 && isObject(was) && isObject(is);
+    const change = isMap ? yield* patchBetween(was, is, depth - 1) : diffValue(was, is);
+    if (change !== undefined) changes.push([key, change]);
+    else if (is === undefined && was !== undefined) changes.push([key, null]);
     yield;
   }
-  return patch;
+  return changes.length > 0 ? Object.fromEntries(changes) : undefined;
 }

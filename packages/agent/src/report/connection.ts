@@ -1,5 +1,3 @@
-import { promisify } from "node:util";
-import { deflateRaw, deflateRawSync } from "node:zlib";
 import { messageOf, SECOND } from "@fleetstat/core/model";
 import {
   type AgentMessage,
@@ -14,18 +12,13 @@ import {
   type Report,
   type Welcome,
 } from "@fleetstat/core/protocol";
-import type { DialOptions, HubEndpoint } from "@fleetstat/runtime";
+import { type DialOptions, type HubEndpoint, paced } from "@fleetstat/runtime";
 import WebSocket, { type ClientOptions } from "ws";
+import { frameOf, jsonOf, largeFrameOf } from "./frames.ts";
 import type { HubLink } from "./reporter.ts";
 
 const HANDSHAKE_MS = 10 * SECOND;
-/** Below this, compression saves less than it costs the hub. */
-const DEFLATE_FROM_BYTES = 900;
-/** From this size it takes long enough to be done on another thread. */
-const DEFLATE_ASIDE_FROM_BYTES = 256 * 1024;
 const MAX_HUB_MESSAGE_BYTES = 1024 * 1024;
-
-const frameOf = (text: string): string | Buffer => (text.length < DEFLATE_FROM_BYTES ? text : deflateRawSync(text));
 
 export interface ConnectionOptions {
   hub: HubEndpoint;
@@ -132,14 +125,13 @@ class Connection {
   }
 
   async #submit(report: Report, link: HubLink): Promise<Receipt> {
-    const text = JSON.stringify(report);
-    const bytes = Buffer.byteLength(text);
-    if (bytes > MAX_MESSAGE_BYTES) {
+    const json = await paced(jsonOf(report));
+    if (json.length > MAX_MESSAGE_BYTES) {
       // The hub must hear of it, or it would go on showing the last report as current.
       link.note({ type: "tooLarge" });
       throw new Refusal("TooLarge", "the report is over the limit of 32 MiB");
     }
-    const frame = bytes < DEFLATE_ASIDE_FROM_BYTES ? frameOf(text) : await promisify(deflateRaw)(text);
+    const frame = await largeFrameOf(json);
     return new Promise((resolve, reject) => {
       this.#life.signal.throwIfAborted();
       this.#onReceipt = resolve;

@@ -40,6 +40,7 @@ export function* assess(observation: Observation, judgement: Judgement): Work<As
   const { cutOff, unreadable, records, now } = observation;
   const { fullAtPercent, before } = judgement;
   const phases = phasesOf(records, now);
+  yield;
   const workloads = workloadProblems(observation, judgement);
   yield;
   const maps = {
@@ -61,9 +62,9 @@ export function* assess(observation: Observation, judgement: Judgement): Work<As
     const message = `${plural(unreadable.length, "object")} in no figure: ${showSome(names)}`;
     conditions.ObjectsReadable = { status: "False", reason: "UnreadableObjects", message };
   }
-  yield;
+  const ofNodes = yield* nodeProblems(observation, phases, conditions.NodesReady?.reason === MOST_NODES_NOT_READY);
   const problems = keepWorst([
-    ...nodeProblems(observation, phases, conditions.NodesReady?.reason === MOST_NODES_NOT_READY),
+    ...ofNodes,
     ...workloads,
     ...poolProblems(observation, workloads),
     ...claimProblems(observation, judgement),

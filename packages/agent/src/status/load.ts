@@ -1,13 +1,13 @@
 /** Adds up the pods: by node and by namespace. */
 
-import { type Amounts, addAmounts, eachInSteps, getOrCreate, NO_AMOUNTS, type Work } from "@fleetstat/core/model";
-import type { PodShape } from "@fleetstat/planner";
+import { type Amounts, addAmounts, eachInSteps, NO_AMOUNTS, PackedAmounts, type Work } from "@fleetstat/core/model";
 import type { Records } from "../observe/resources.ts";
+import { ShapeLists, type Shapes } from "../observe/shape-lists.ts";
 
 /** What a set of pods comes to. */
 export interface Load {
   /** One for each pod. */
-  shapes: readonly PodShape[];
+  shapes: Shapes;
   requests: Amounts;
   limits: Amounts;
   /** The requests of the pods of negative priority. */
@@ -34,51 +34,42 @@ export const NO_LOAD: Load = {
   unlimited: { cpu: 0, memory: 0 },
 };
 
-/**
- * Remembers its last sums, and adds up again only the nodes and namespaces whose pods have changed. So the report of a
- * failed node recounts no pods, and still no running sum can drift.
- */
+/** Remembers its last sums, and adds up again only the nodes and namespaces whose pods have changed. */
 export class PodTally {
   #last?: Loads;
 
   /** A pod bound to a node that no longer exists is in no namespace's load: nothing holds its resources. */
   *count({ pods, nodes }: Records): Work<Loads> {
-    const shapes = { byNode: new Groups(), bound: new Groups(), pending: new Groups() };
+    const last = this.#last;
+    const byNode = new ShapeLists((node) => last?.byNode.get(node)?.shapes);
+    const bound = new ShapeLists((namespace) => last?.bound.get(namespace)?.shapes);
+    const pending = new ShapeLists((namespace) => last?.pending.get(namespace)?.shapes);
     yield* eachInSteps(pods.values(), ({ shape, node, finished }) => {
       if (finished) return;
-      if (node === undefined) return shapes.pending.add(shape.namespace, shape);
-      shapes.byNode.add(node, shape);
-      if (nodes.get(node)?.virtual === false) shapes.bound.add(shape.namespace, shape);
+      if (node === undefined) return pending.add(shape.namespace, shape);
+      byNode.add(node, shape);
+      if (nodes.get(node)?.virtual === false) bound.add(shape.namespace, shape);
     });
     this.#last = {
-      byNode: yield* shapes.byNode.sum(this.#last?.byNode),
-      bound: yield* shapes.bound.sum(this.#last?.bound),
-      pending: yield* shapes.pending.sum(this.#last?.pending),
+      byNode: yield* loadsOf(byNode, last?.byNode),
+      bound: yield* loadsOf(bound, last?.bound),
+      pending: yield* loadsOf(pending, last?.pending),
     };
     return this.#last;
   }
 }
 
-class Groups {
-  readonly #shapes = new Map<string, PodShape[]>();
-
-  add(key: string, shape: PodShape): void {
-    getOrCreate(this.#shapes, key, () => []).push(shape);
+function* loadsOf(lists: ShapeLists, earlier: ReadonlyMap<string, Load> | undefined): Work<Map<string, Load>> {
+  const loads = new Map<string, Load>();
+  for (const [key, shapes] of lists) {
+    const last = earlier?.get(key);
+    loads.set(key, last?.shapes === shapes ? last : yield* loadOf(shapes));
+    yield;
   }
-
-  *sum(earlier: ReadonlyMap<string, Load> | undefined): Work<Map<string, Load>> {
-    const loads = new Map<string, Load>();
-    for (const [key, shapes] of this.#shapes) {
-      const last = earlier?.get(key);
-      const isSame = last?.shapes.length === shapes.length && last.shapes.every((shape, at) => shape === shapes[at]);
-      loads.set(key, isSame ? last : yield* loadOf(shapes));
-      yield;
-    }
-    return loads;
-  }
+  return loads;
 }
 
-function* loadOf(shapes: readonly PodShape[]): Work<Load> {
+function* loadOf(shapes: Shapes): Work<Load> {
   const [requests, limits] = [new Map<string, bigint>(), new Map<string, bigint>()];
   const placeholders = new Map<string, bigint>();
   const unlimited = { cpu: 0, memory: 0 };
@@ -90,9 +81,9 @@ function* loadOf(shapes: readonly PodShape[]): Work<Load> {
     unlimited.memory += Number(shape.unlimitedMemory);
   });
   return {
-    shapes: [...shapes],
-    requests,
-    limits,
+    shapes,
+    requests: new PackedAmounts(requests),
+    limits: new PackedAmounts(limits),
     placeholders: placeholders.size > 0 ? placeholders : NO_AMOUNTS,
     unlimited,
   };

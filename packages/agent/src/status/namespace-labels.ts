@@ -1,6 +1,6 @@
 /** Gives namespaces their labels, within a budget of their own, so that labels never cost a namespace its place. */
 
-import { compareText, type Labels, recordInSteps, type Work } from "@fleetstat/core/model";
+import { compareText, extended, type Labels, recordInSteps, type Work } from "@fleetstat/core/model";
 import type { ClusterStatus, NamespaceStatus } from "@fleetstat/core/protocol";
 import type { Records } from "../observe/resources.ts";
 
@@ -15,7 +15,7 @@ export function withLabels(
   const maxBytes = Math.min(MAX_BYTES_EACH, MAX_BYTES_IN_ALL / Object.keys(namespaces).length);
   return recordInSteps(Object.entries(namespaces), (entry, name) => {
     const record = records.namespaces?.get(name);
-    return record ? { ...entry, ...capLabels(record.metadata.labels ?? {}, maxBytes) } : entry;
+    return record ? extended(entry, capLabels(record.metadata.labels ?? {}, maxBytes)) : entry;
   });
 }
 

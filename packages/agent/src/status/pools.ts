@@ -4,6 +4,7 @@ import { clipped } from "@fleetstat/core/format";
 import {
   type Amounts,
   addAmounts,
+  areEqual,
   compareText,
   HOUR,
   NANO,
@@ -111,11 +112,13 @@ function commonest(values: (string | undefined)[]): string[] | undefined {
 
 function largestRoom(rooms: Amounts[]): Amounts | undefined {
   const order = (a: Amounts, b: Amounts, name: string): number => Number((b.get(name) ?? 0n) - (a.get(name) ?? 0n));
-  return rooms
-    .filter((room) => room.get("cpu") && room.get("memory"))
-    .sort(
-      (a, b) => order(a, b, "cpu") || order(a, b, "memory") || compareText([...b].sort().join(), [...a].sort().join()),
-    )[0];
+  const usable = rooms.filter((room) => room.get("cpu") && room.get("memory"));
+  const isLarger = (a: Amounts, b: Amounts): boolean => {
+    const bySize = order(a, b, "cpu") || order(a, b, "memory");
+    // Of equal ones the same is taken, in whatever order the nodes came.
+    return bySize === 0 ? !areEqual(a, b) && [...a].sort().join() > [...b].sort().join() : bySize < 0;
+  };
+  return usable.reduce<Amounts | undefined>((best, room) => (!best || isLarger(room, best) ? room : best), undefined);
 }
 
 function describeScaling(

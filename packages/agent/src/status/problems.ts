@@ -1,7 +1,7 @@
 /** The problems of nodes, claims and objects that cannot be read. Pure. */
 
 import { clipped, lostClaimProblem, nodeProblem, skewProblem } from "@fleetstat/core/format";
-import type { Problem } from "@fleetstat/core/model";
+import { eachInSteps, type Problem, type Work } from "@fleetstat/core/model";
 import type { ClaimRecord } from "@fleetstat/planner";
 import type { NodeRecord } from "../observe/node.ts";
 import type { Observation } from "../observe/observation.ts";
@@ -13,15 +13,19 @@ import type { Phases } from "./standing.ts";
 /** Any other is named by its kind. */
 const SUBJECT_KINDS: Partial<Record<Resource, string>> = { resourcequotas: "quota", persistentvolumeclaims: "volume" };
 
-export function nodeProblems({ records, cluster, now }: Observation, phases: Phases, critical: boolean): Problem[] {
+export function* nodeProblems(
+  { records, cluster, now }: Observation,
+  phases: Phases,
+  critical: boolean,
+): Work<Problem[]> {
   const problems: Problem[] = [];
-  for (const node of records.nodes.values()) {
+  yield* eachInSteps(records.nodes.values(), (node) => {
     const entry = describeNode(node, phases, now);
     const problem = nodeProblem(node.name, entry, critical);
     if (problem) problems.push({ ...problem, since: sinceText(beganAt(node)) });
     const skew = skewProblem(node.name, entry, cluster.version);
     if (skew) problems.push(skew);
-  }
+  });
   return problems;
 }
 

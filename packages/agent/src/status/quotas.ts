@@ -2,6 +2,7 @@ import { clipped } from "@fleetstat/core/format";
 import {
   areEqual,
   type Condition,
+  extended,
   NO_AMOUNTS,
   own,
   quotaKeys,
@@ -36,12 +37,11 @@ export function describeQuotas(
       used: status.used.size > 0 ? writeAmountsOnce(status.used) : undefined,
       observed: writeAmountsOnce(observed),
     });
-    return {
-      ...figures,
+    return extended(figures, {
       scopes: scopes.length > 0 ? scopes.slice(0, MAX_KEYS).map((scope) => clipped(showScope(scope), 300)) : undefined,
       outOfSync: outOfSync.length > 0 ? outOfSync.slice(0, MAX_KEYS) : undefined,
       ...judgeFullness(tightestKey(figures)?.percent, fullAtPercent, own(before, name)),
-    };
+    });
   });
 }
 

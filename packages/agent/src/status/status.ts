@@ -2,6 +2,7 @@ import {
   type Amounts,
   addAmounts,
   countKubeletVersions,
+  extended,
   fullestFirst,
   largestFirst,
   mapValues,
@@ -137,15 +138,14 @@ function* describeNodes(
       if (room && !node.taints.some(repels)) addAmounts(totals.untainted, room);
       nodeSums.set(node.name, { requested, room, placeholders: load.placeholders });
     }
-    return {
-      ...describeNode(node, phases, now),
+    return extended(describeNode(node, phases, now), {
       capacity: writeAmountsOnce(node.capacity),
       allocatable: writeAmountsOnce(node.allocatable),
       requested: writeKnown(withoutLongUnoffered(node.allocatable, requested), EVERY_POD_HAS),
       limits: writeAmountsOnce(withoutLongUnoffered(node.allocatable, shown(load.limits))),
       available: room && writeAmounts(room),
       used: use.nodes.get(node.name),
-    };
+    });
   });
   return { entries, nodeSums, totals };
 }

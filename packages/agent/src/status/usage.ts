@@ -137,7 +137,7 @@ export function* describeUse(
   for (const name of new Set([...namespaces.keys(), ...tallies.keys()])) {
     const sum = namespaces.get(name);
     const figures = sum && describeNamespaceUse(sum, comparisons.get(name) ?? {}, own(before?.namespaces, name));
-    use.namespaces.set(name, { ...figures, storage: tallies.get(name)?.read() });
+    use.namespaces.set(name, { storage: tallies.get(name)?.read(), ...figures });
     addAmounts(unused, readAmounts(figures?.unused));
     yield;
   }

@@ -2,6 +2,7 @@ import { plural } from "@fleetstat/core/format";
 import {
   type Condition,
   compareText,
+  extended,
   NANO,
   NOT_YET_POLLED,
   own,
@@ -45,13 +46,12 @@ export function describeVolumes(
     const measured = reading && reading.uid === claim.uid ? measure(claim, reading, fullAtPercent, reported) : {};
     const { phase, storageClass, requestedNanos } = claim;
     const figures = reported && hasHardlyMoved(measured, reported) ? reported : measured;
-    return {
-      ...figures,
+    return extended(figures, {
       requested: writeAmount("storage", requestedNanos),
       phase,
       storageClass,
       readOnly: isReadOnly(claim) || undefined,
-    };
+    });
   });
 }
 
@@ -86,7 +86,7 @@ function measure(
     fullAtPercent,
     reported,
   );
-  return { ...figures, percent, full: isReadOnly(claim) ? undefined : full };
+  return extended(figures, { percent, full: isReadOnly(claim) ? undefined : full });
 }
 
 function hasHardlyMoved(now: Measured, reported: Measured): boolean {

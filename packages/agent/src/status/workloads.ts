@@ -80,7 +80,7 @@ function subjectOf(key: string, { owner }: PodRecord): string {
 function findTroubled(records: Records, now: number, isStranded: (pod: PodRecord) => boolean): Map<string, Troubled> {
   const troubled = new Map<string, Troubled>();
   records.pods.forEach((pod, key) => {
-    const fault = faultAt(pod.fault, now);
+    const fault = pod.fault && faultAt(pod.fault, now);
     if (!fault || isStranded(pod)) return;
     const { owner, shape } = pod;
     const needed = shape.namespace === "kube-system" || /^system-.+-critical$/.test(shape.scopes.priorityClass ?? "");

@@ -8,8 +8,8 @@ export function limitHeapGrowth(): void {
   setFlag("--heap-growing-percent=30");
 }
 
-/** By default the young generation grows to 48 MiB, which is more than a small agent needs in all. */
+/** For a program that mostly waits. By default the young generation grows to 48 MiB, which is more than a small agent needs in all. */
 export function keepHeapSmall(): void {
-  limitHeapGrowth();
+  setFlag("--heap-growing-percent=15");
   setFlag("--semi-space-growth-factor=1");
 }
