@@ -79,9 +79,7 @@ function subjectOf(key: string, { owner }: PodRecord): string {
 
 function findTroubled(records: Records, now: number, isStranded: (pod: PodRecord) => boolean): Map<string, Troubled> {
   const troubled = new Map<string, Troubled>();
-  records.pods.forEach((pod, key) => {
-    const fault = pod.fault && faultAt(pod.fault, now);
-    if (!fault || isStranded(pod)) return;
+  const add = (key: string, pod: PodRecord, fault: PodFault): void => {
     const { owner, shape } = pod;
     const needed = shape.namespace === "kube-system" || /^system-.+-critical$/.test(shape.scopes.priorityClass ?? "");
     const isSystem = needed && SYSTEM_KINDS.includes(owner?.kind ?? "");
@@ -92,6 +90,10 @@ function findTroubled(records: Records, now: number, isStranded: (pod: PodRecord
     );
     workload.isSystem ||= isSystem;
     workload.faults.push(fault);
+  };
+  records.pods.forEach((pod, key) => {
+    const fault = pod.fault && faultAt(pod.fault, now);
+    if (fault && !isStranded(pod)) add(key, pod, fault);
   });
   return troubled;
 }

@@ -13,6 +13,13 @@ export function getOrCreate<Key, Value>(map: Lookup<Key, Value>, key: Key, creat
   return value;
 }
 
+/** A list of one has no spare room, which counts where most stay that short. */
+export function addTo<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}
+
 /** A copy without the spare room that pushing leaves, which is 16 places at least. For lists that are kept by the thousand. */
 export const trimmed = <Item>(items: readonly Item[]): Item[] => items.slice();
 

@@ -7,12 +7,12 @@ export class Interner<Value, Key = string> {
     this.#maxValues = maxValues;
   }
 
-  get(key: Key, make: () => Value): Value {
+  get(key: Key, make: (key: Key) => Value): Value {
     let value = this.#values.get(key);
     if (value === undefined) {
       // Forgetting costs only some sharing, and keeps the values of pods long gone from piling up.
       if (this.#values.size >= this.#maxValues) this.#values.clear();
-      value = make();
+      value = make(key);
       this.#values.set(key, value);
     }
     return value;

@@ -1,6 +1,6 @@
 /** Required anti-affinity: a new pod's to the others, and theirs to it. Terminating pods count. */
 
-import { getOrCreate, type Work } from "@fleetstat/core/model";
+import { addTo, type Work } from "@fleetstat/core/model";
 import type { Filter, Kin } from "../model/arrival.ts";
 import type { Resident } from "../model/residents.ts";
 import { Tally } from "../model/tally.ts";
@@ -32,8 +32,7 @@ export function* addResidentsAntiAffinity(neighbours: Neighbours): Work {
   const { layout } = neighbours;
   for (const [{ antiAffinity }, residents] of layout.cluster.repelling) {
     const byNamespace = new Map<string, Resident[]>();
-    for (const resident of residents)
-      if (layout.has(resident)) getOrCreate(byNamespace, resident.namespace, () => []).push(resident);
+    for (const resident of residents) if (layout.has(resident)) addTo(byNamespace, resident.namespace, resident);
     for (const [namespace, owners] of byNamespace) {
       for (const term of antiAffinity) {
         const named = neighbours.kins(queryOf(term, namespace));

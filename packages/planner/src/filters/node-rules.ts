@@ -16,6 +16,8 @@ export const CORDON: Taint = { key: "node.kubernetes.io/unschedulable", effect: 
 /** The scheduler's weights, beside 1 for free room. */
 const WEIGHTS = { preferredAffinity: 2, softTaint: 3 };
 
+const isSoft = ({ effect }: Taint): boolean => effect === "PreferNoSchedule";
+
 export function tolerates(tolerations: readonly Toleration[], taint: Taint): boolean {
   return tolerations.some(({ key, operator, value = "", effect }) => {
     if ((effect && effect !== taint.effect) || (key && key !== taint.key)) return false;
@@ -25,7 +27,7 @@ export function tolerates(tolerations: readonly Toleration[], taint: Taint): boo
 }
 
 export function untoleratedTaint({ tolerations }: NodeRules, { taints }: NodeFacts): Taint | undefined {
-  return taints.find((taint) => taint.effect !== "PreferNoSchedule" && !tolerates(tolerations, taint));
+  return taints.find((taint) => !isSoft(taint) && !tolerates(tolerations, taint));
 }
 
 function meetsTerm({ matchExpressions = [], matchFields = [] }: NodeTerm, { name, labels }: NodeFacts): boolean {
@@ -51,7 +53,7 @@ function objectionOf(rules: NodeRules, node: NodeFacts): string | undefined {
 function bonusOf({ preferred, tolerations }: NodeRules, node: NodeFacts): number {
   const weightOf = (terms: NodeRules["preferred"]): number => terms.reduce((sum, { weight = 0 }) => sum + weight, 0);
   const met = preferred.filter(({ preference }) => preference && meetsTerm(preference, node));
-  const isShunned = node.taints.some((taint) => taint.effect === "PreferNoSchedule" && !tolerates(tolerations, taint));
+  const isShunned = node.taints.some((taint) => isSoft(taint) && !tolerates(tolerations, taint));
   return (
     (WEIGHTS.preferredAffinity * weightOf(met)) / (weightOf(preferred) || 1) - WEIGHTS.softTaint * Number(isShunned)
   );
@@ -59,10 +61,11 @@ function bonusOf({ preferred, tolerations }: NodeRules, node: NodeFacts): number
 
 export function judgeNodes(rules: NodeRules, nodes: Nodes): NodeVerdicts {
   const objections = nodes.list.map((node) => objectionOf(rules, node));
-  const bonus = Float64Array.from(nodes.list, (node) => bonusOf(rules, node));
+  const isAlike = rules.preferred.length === 0 && !nodes.list.some(({ taints }) => taints.some(isSoft));
+  const bonus = isAlike ? undefined : Float64Array.from(nodes.list, (node) => bonusOf(rules, node));
   return {
     open: nodes.all.filter((node) => !objections[node]),
     objections,
-    bonus: bonus.some(Boolean) ? bonus : undefined,
+    bonus: bonus?.some(Boolean) ? bonus : undefined,
   };
 }

@@ -165,9 +165,9 @@ export function limitedTo(room: (node: number) => Cap): Required<Omit<Filter, "p
   };
 }
 
-/** The first of the lowest. */
-export function tightest(caps: readonly Cap[]): Cap {
-  return caps.reduce((least, cap) => (cap.replicas < least.replicas ? cap : least), NO_CAP);
-}
+export const NO_CAP: Cap = { replicas: Number.POSITIVE_INFINITY, reason: "" };
 
-const NO_CAP: Cap = { replicas: Number.POSITIVE_INFINITY, reason: "" };
+/** The first, when they are equal. */
+export const tighter = (first: Cap, second: Cap): Cap => (second.replicas < first.replicas ? second : first);
+
+export const tightest = (caps: readonly Cap[]): Cap => caps.reduce(tighter, NO_CAP);

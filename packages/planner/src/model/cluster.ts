@@ -1,6 +1,6 @@
 /** A cluster's pods, sorted and summed once for all the questions about one moment. */
 
-import { getOrCreate, type Work } from "@fleetstat/core/model";
+import { type Amounts, addTo, getOrCreate, Interner, type Work } from "@fleetstat/core/model";
 import type { Placement } from "../objects/pod-placement.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
 import type { ClusterRecords, NodeFacts, PodFacts } from "../objects/records.ts";
@@ -21,6 +21,11 @@ export function claimKeysOf({ shape, claims }: PodFacts): string[] {
   return claims?.split(",").map((name) => `${shape.namespace}/${name}`) ?? [];
 }
 
+interface Share {
+  sums: Float64Array;
+  amount: number;
+}
+
 export class Cluster {
   readonly records: ClusterRecords;
   readonly nodes: Nodes;
@@ -38,8 +43,10 @@ export class Cluster {
   lowestOrdinaryPriority = Number.POSITIVE_INFINITY;
   readonly #list: PodList;
   readonly #requested = new Map<string, Float64Array>();
-  /** What the last shape asks for, and where that is summed. Replicas come one after another. */
-  #last?: { shape: PodShape; demands: { sums: Float64Array; amount: number }[] };
+  /** What each shape asks for, and where that is summed. */
+  readonly #shares = new Interner<Share[], Amounts>();
+  /** Replicas come one after another, and are looked up once. */
+  #last?: { shape: PodShape; shares: Share[] };
 
   /** The records may change while this is paused. It is of the moment at which it began. */
   static of(records: ClusterRecords): Work<Cluster> {
@@ -110,23 +117,22 @@ export class Cluster {
     if (priority < this.lowestPriority) this.lowestPriority = priority;
     if (priority >= 0 && priority < this.lowestOrdinaryPriority) this.lowestOrdinaryPriority = priority;
     if (priority < 0 || antiAffinity.length > 0 || pod.claims) this.#index(this.residents.at(place));
-    for (const { sums, amount } of this.#demandsOf(shape)) sums[node] = (sums[node] ?? 0) + amount;
+    if (this.#last?.shape !== shape) this.#last = { shape, shares: this.#sharesOf(shape) };
+    for (const { sums, amount } of this.#last.shares) sums[node] = (sums[node] ?? 0) + amount;
   }
 
   #index(resident: Resident): void {
     const { placement } = resident.pod.shape;
     if (isPlaceholder(resident)) this.placeholders.push(resident);
-    if (placement.antiAffinity.length > 0) getOrCreate(this.repelling, placement, () => []).push(resident);
-    for (const claim of claimKeysOf(resident.pod)) getOrCreate(this.usersOfClaim, claim, () => []).push(resident);
+    if (placement.antiAffinity.length > 0) addTo(this.repelling, placement, resident);
+    for (const claim of claimKeysOf(resident.pod)) addTo(this.usersOfClaim, claim, resident);
   }
 
-  #demandsOf(shape: PodShape): { sums: Float64Array; amount: number }[] {
-    if (this.#last?.shape !== shape) {
+  #sharesOf(shape: PodShape): Share[] {
+    return this.#shares.get(shape.requests, () => {
       // A tenant can make up names of resources, which no node has and no sum needs.
       const offered = demandsOf(shape).filter(({ resource }) => this.nodes.resources.has(resource));
-      const demands = offered.map(({ resource, amount }) => ({ sums: this.requested(resource), amount }));
-      this.#last = { shape, demands };
-    }
-    return this.#last.demands;
+      return offered.map(({ resource, amount }) => ({ sums: this.requested(resource), amount }));
+    });
   }
 }

@@ -12,17 +12,20 @@ const known = new Interner<readonly Demand[], Amounts>();
 
 /** In one order, however the pod was written. What it does not ask for cannot stop it. */
 export function demandsOf({ requests }: PodShape): readonly Demand[] {
-  return known.get(requests, () => {
-    const demands: Demand[] = [];
-    requests.forEach((nanos, resource) => {
-      if (nanos > 0n) demands.push({ resource, amount: inSchedulerUnits(resource, nanos) });
-    });
-    return demands.sort(
-      ({ resource: a }, { resource: b }) => Number(a === "pods") - Number(b === "pods") || compareText(a, b),
-    );
+  return known.get(requests, demandsIn);
+}
+
+function demandsIn(requests: Amounts): Demand[] {
+  const demands: Demand[] = [];
+  requests.forEach((nanos, resource) => {
+    if (nanos > 0n) demands.push({ resource, amount: inSchedulerUnits(resource, nanos) });
   });
+  return demands.sort(
+    ({ resource: a }, { resource: b }) => Number(a === "pods") - Number(b === "pods") || compareText(a, b),
+  );
 }
 
 export function demandOf(shape: PodShape, resource: string): number {
-  return demandsOf(shape).find((demand) => demand.resource === resource)?.amount ?? 0;
+  for (const demand of demandsOf(shape)) if (demand.resource === resource) return demand.amount;
+  return 0;
 }

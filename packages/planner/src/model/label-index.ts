@@ -1,4 +1,4 @@
-import { getOrCreate, type Selector } from "@fleetstat/core/model";
+import { addTo, type Selector } from "@fleetstat/core/model";
 import { labelIn, matchesPacked } from "../objects/pod-labels.ts";
 
 export interface Labelled {
@@ -9,67 +9,58 @@ export interface Labelled {
 
 /** An index costs about as much as this many scans. */
 const SCANS_BEFORE_INDEX = 6;
+const FEW_ITEMS = 8;
+
+/** The items of one namespace, or of all. */
+interface Scope<Item> {
+  items: Item[];
+  /** By a label's key: how often it has been scanned for, and after enough of that, the items by its values. */
+  byLabel?: Map<string, number | Map<string | undefined, Item[]>>;
+}
 
 /** Finds the pods that a selector matches. A label is indexed once selectors have asked for it several times. */
 export class LabelIndex<Item> {
   readonly #labelsOf: (item: Item) => string;
-  readonly #byNamespace = new Map<string, Item[]>();
-  readonly #byLabel = new Map<string, Map<string | undefined, Item[]>>();
-  readonly #timesAsked = new Map<string, number>();
+  readonly #all: Scope<Item> = { items: [] };
+  readonly #byNamespace = new Map<string, Scope<Item>>();
 
   constructor(labelsOf: (item: Item) => string) {
     this.#labelsOf = labelsOf;
   }
 
   add(item: Item, namespace: string): void {
-    const items = this.#byNamespace.get(namespace);
-    if (items) items.push(item);
-    else this.#byNamespace.set(namespace, [item]);
+    this.#all.items.push(item);
+    const scope = this.#byNamespace.get(namespace);
+    if (scope) scope.items.push(item);
+    else this.#byNamespace.set(namespace, { items: [item], byLabel: undefined });
   }
 
   /** Without a namespace, in all of them. */
   select(selector: Selector, namespace?: string): Item[] {
-    if (namespace !== undefined && !this.#byNamespace.has(namespace)) return [];
-    const lists = namespace === undefined ? this.#byNamespace.values() : [this.#byNamespace.get(namespace) ?? []];
+    const scope = namespace === undefined ? this.#all : this.#byNamespace.get(namespace);
+    return scope
+      ? this.#candidates(scope, selector).filter((item) => matchesPacked(selector, this.#labelsOf(item)))
+      : [];
+  }
+
+  #candidates(scope: Scope<Item>, selector: Selector): Item[] {
     const narrowing = selector.find(({ operator }) => operator === "In");
-    if (!narrowing) return this.#matching(selector, lists);
-    const label = `${namespace ?? "*"} ${narrowing.key}`;
-    const asked = this.#timesAsked.get(label) ?? 0;
-    this.#timesAsked.set(label, asked + 1);
-    if (asked < SCANS_BEFORE_INDEX) return this.#matching(selector, lists);
-    const byValue = getOrCreate(this.#byLabel, label, () => this.#indexed(lists, narrowing.key));
-    const narrowed = [...new Set(narrowing.values)].map((value) => byValue.get(value) ?? []);
-    return this.#matching(selector, narrowed);
+    if (!narrowing || scope.items.length <= FEW_ITEMS) return scope.items;
+    const { key, values } = narrowing;
+    scope.byLabel ??= new Map();
+    const known = scope.byLabel.get(key) ?? 0;
+    if (typeof known === "number" && known < SCANS_BEFORE_INDEX) {
+      scope.byLabel.set(key, known + 1);
+      return scope.items;
+    }
+    const byValue = typeof known === "number" ? this.#indexed(scope.items, key) : known;
+    scope.byLabel.set(key, byValue);
+    return [...new Set(values)].flatMap((value) => byValue.get(value) ?? []);
   }
 
-  /** Replicas come one after another, with the same labels, and this and `#matching` read those once. */
-  #indexed(lists: Iterable<Item[]>, key: string): Map<string | undefined, Item[]> {
+  #indexed(items: Item[], key: string): Map<string | undefined, Item[]> {
     const byValue = new Map<string | undefined, Item[]>();
-    let last: string | undefined;
-    let alike: Item[] = [];
-    for (const items of lists) {
-      for (const item of items) {
-        const labels = this.#labelsOf(item);
-        if (labels !== last) alike = getOrCreate(byValue, labelIn(labels, key), () => []);
-        last = labels;
-        alike.push(item);
-      }
-    }
+    for (const item of items) addTo(byValue, labelIn(this.#labelsOf(item), key), item);
     return byValue;
-  }
-
-  #matching(selector: Selector, lists: Iterable<Item[]>): Item[] {
-    const found: Item[] = [];
-    let last: string | undefined;
-    let isMatch = false;
-    for (const items of lists) {
-      for (const item of items) {
-        const labels = this.#labelsOf(item);
-        if (labels !== last) isMatch = matchesPacked(selector, labels);
-        last = labels;
-        if (isMatch) found.push(item);
-      }
-    }
-    return found;
   }
 }

@@ -1,4 +1,4 @@
-import { type Amounts, divideUp, getOrCreate, matches, NANO, own, type Selector } from "@fleetstat/core/model";
+import { type Amounts, addTo, divideUp, getOrCreate, matches, NANO, own, type Selector } from "@fleetstat/core/model";
 import type { NodeFacts } from "../objects/records.ts";
 
 export const NO_DOMAIN = -1;
@@ -59,9 +59,8 @@ export class Nodes {
       for (const [node, { labels }] of this.list.entries()) {
         const value = own(labels, key);
         if (value === undefined) continue;
-        const peers = getOrCreate(nodesWith, value, () => []);
-        peers.push(node);
-        domainOf[node] = peers[0] ?? node;
+        addTo(nodesWith, value, node);
+        domainOf[node] = nodesWith.get(value)?.[0] ?? node;
       }
       return { key, domainOf, nodesWith };
     });

@@ -32,6 +32,9 @@ export class Residents {
   /** The last pod that was added to each node, and for each pod the one before it on its node. */
   readonly #lastOn: Int32Array;
   readonly #previous: Int32Array;
+  /** Replicas come one after another. The index has the first of each such run, and this leads from each to the next. */
+  readonly #nextAlike: Int32Array;
+  #lastAdded = NONE;
   readonly #byLabel = new LabelIndex<number>((place) => this.#podAt(place).labels);
   readonly #made: (Resident | undefined)[];
 
@@ -40,6 +43,7 @@ export class Residents {
     this.#nodeOf = new Int32Array(list.pods.length).fill(NONE);
     this.#lastOn = new Int32Array(nodes).fill(NONE);
     this.#previous = new Int32Array(list.pods.length);
+    this.#nextAlike = new Int32Array(list.pods.length).fill(NONE);
     this.#made = new Array(list.pods.length);
   }
 
@@ -47,7 +51,11 @@ export class Residents {
     this.#nodeOf[place] = node;
     this.#previous[place] = this.#lastOn[node] ?? NONE;
     this.#lastOn[node] = place;
-    this.#byLabel.add(place, this.#podAt(place).shape.namespace);
+    const { labels, shape } = this.#podAt(place);
+    const last = this.#lastAdded === NONE ? undefined : this.#podAt(this.#lastAdded);
+    if (last?.labels === labels && last.shape.namespace === shape.namespace) this.#nextAlike[this.#lastAdded] = place;
+    else this.#byLabel.add(place, shape.namespace);
+    this.#lastAdded = place;
   }
 
   at(place: number): Resident {
@@ -74,7 +82,10 @@ export class Residents {
   }
 
   select(selector: Selector, namespace?: string): Resident[] {
-    return this.#byLabel.select(selector, namespace).map((place) => this.at(place));
+    const found: Resident[] = [];
+    for (const first of this.#byLabel.select(selector, namespace))
+      for (let place = first; place !== NONE; place = this.#nextAlike[place] ?? NONE) found.push(this.at(place));
+    return found;
   }
 
   *below(priority: number): Work<Resident[]> {

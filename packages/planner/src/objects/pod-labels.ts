@@ -1,6 +1,6 @@
 /** A pod's labels as one string, which is the smallest way to keep them. */
 
-import { type Labels, meets, type Selector } from "@fleetstat/core/model";
+import { Interner, type Labels, meets, type Selector } from "@fleetstat/core/model";
 
 /** These differ between replicas, so keeping them would cost memory for every pod. */
 export const PER_POD_LABELS = [
@@ -17,14 +17,18 @@ export function packLabels(labels: Labels | null | undefined): string {
   return JSON.stringify(shared ?? {});
 }
 
+const openings = new Interner<string>();
+
 /** No valid label has a quote in it, so one can be read without parsing them all. */
 export function labelIn(packed: string, key: string): string | undefined {
-  const at = packed.indexOf(`"${key}":"`);
+  const opening = openings.get(key, () => `"${key}":"`);
+  const at = packed.indexOf(opening);
   if (at < 0) return undefined;
-  const start = at + key.length + 4;
+  const start = at + opening.length;
   return packed.slice(start, packed.indexOf('"', start));
 }
 
 export function matchesPacked(selector: Selector, packed: string): boolean {
-  return selector.every((requirement) => meets(requirement, labelIn(packed, requirement.key)));
+  for (const requirement of selector) if (!meets(requirement, labelIn(packed, requirement.key))) return false;
+  return true;
 }

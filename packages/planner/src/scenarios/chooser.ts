@@ -35,6 +35,7 @@ interface Gauge {
 
 /** What a node's score depends on, of the pod. */
 interface Wish {
+  arrival: Arrival;
   cpu: number;
   memory: number;
   displaces: boolean;
@@ -57,6 +58,7 @@ export class Chooser {
   readonly #oneOfEachDomain = new Map<NodeVerdicts, Map<Topology, number[]>>();
   /** Where in its nodes the next search starts. */
   #cursor: number;
+  #wish?: Wish;
 
   constructor(layout: Layout, manner: Manner, random: Random, largestSample: number) {
     const gauge = (resource: string): Gauge => ({
@@ -76,7 +78,9 @@ export class Chooser {
     const { open } = arrival.nodes;
     if (this.#isHopeless(arrival)) return undefined;
     if (this.#manner === "first") this.#cursor = 0;
-    const wish = this.#wishOf(arrival);
+    // The replicas of a workload mostly come one after another.
+    if (this.#wish?.arrival !== arrival) this.#wish = this.#wishOf(arrival);
+    const wish = this.#wish;
     let best = -1;
     let bestScore = Number.NEGATIVE_INFINITY;
     let step = 0;
@@ -114,11 +118,12 @@ export class Chooser {
   /** A spread treats all the nodes of a domain alike, so one look at each domain tells whether any is left. */
   #isShutOut({ kin, nodes }: Arrival): boolean {
     return kin.ownSpreads.some(({ objection, tally: { topology } }) => {
+      if (topology.nodesWith.size > FEW_DOMAINS) return false;
       const byTopology = getOrCreate(this.#oneOfEachDomain, nodes, () => new Map<Topology, number[]>());
       const oneOfEach = getOrCreate(byTopology, topology, () => [
         ...new Map(nodes.open.map((node) => [topology.domainOf[node], node])).values(),
       ]);
-      return oneOfEach.length <= FEW_DOMAINS && oneOfEach.every(objection);
+      return oneOfEach.every(objection);
     });
   }
 
@@ -132,8 +137,14 @@ export class Chooser {
     const { pods, displaces, nodes } = arrival;
     const siblings =
       this.#manner === "spreading" ? getOrCreate(this.#placed, arrival, () => new Map<number, number>()) : undefined;
-    const [cpu, memory] = [demandOf(pods.shape, "cpu"), demandOf(pods.shape, "memory")];
-    return { cpu, memory, displaces, bonus: nodes.bonus, siblings };
+    return {
+      arrival,
+      cpu: demandOf(pods.shape, "cpu"),
+      memory: demandOf(pods.shape, "memory"),
+      displaces,
+      bonus: nodes.bonus,
+      siblings,
+    };
   }
 
   #score(node: number, { cpu, memory, displaces, bonus, siblings }: Wish): number {

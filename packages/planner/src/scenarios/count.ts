@@ -1,9 +1,9 @@
 /** How many more of one pod the nodes take, by arithmetic. */
 
-import { eachInSteps, getOrCreate, type Work } from "@fleetstat/core/model";
+import { addTo, eachInSteps, type Work } from "@fleetstat/core/model";
 import { KEPT_TOGETHER } from "../filters/affinity.ts";
 import { KEPT_APART } from "../filters/anti-affinity.ts";
-import { type Arrival, type Kin, type OwnSpread, objectionOf, tightest } from "../model/arrival.ts";
+import { type Arrival, type Kin, NO_CAP, type OwnSpread, objectionOf, tighter } from "../model/arrival.ts";
 import { NO_DOMAIN, type Nodes } from "../model/nodes.ts";
 import { showReasons } from "./reasons.ts";
 
@@ -22,7 +22,8 @@ export function* countRoom(arrival: Arrival, nodes: Nodes): Work<Count> {
   const rooms = arrival.filters.flatMap((filter) => filter.room?.bind(filter) ?? []);
   yield* eachInSteps(arrival.nodes.open, (node) => {
     const objection = objectionOf(fixed, node);
-    const room = objection ? { replicas: 0, reason: objection } : tightest(rooms.map((roomOn) => roomOn(node)));
+    let room = objection ? { replicas: 0, reason: objection } : NO_CAP;
+    if (!objection) for (const roomOn of rooms) room = tighter(room, roomOn(node));
     counter.add(node, room.replicas, room.reason);
   });
   const { least, most } = counter.count();
@@ -144,6 +145,6 @@ export const sum = (numbers: readonly number[]): number => numbers.reduce((total
 
 function groupedBy<Key>(nodes: readonly number[], keyOf: (node: number) => Key): Map<Key, number[]> {
   const groups = new Map<Key, number[]>();
-  for (const node of nodes) getOrCreate(groups, keyOf(node), () => []).push(node);
+  for (const node of nodes) addTo(groups, keyOf(node), node);
   return groups;
 }

@@ -89,13 +89,15 @@ function shortfallsOf({ entries }: Placing, { workloads }: Placed): Shortfall[] 
 
 /** The scheduler does not read `os`. It is the kubelet that turns such a pod away. */
 function noteOtherSystems({ entries }: Placing, { nodes }: Layout, findings: Findings): void {
+  const { key: label, nodesWith } = nodes.topology("kubernetes.io/os");
   for (const { arrival, os } of entries) {
+    if ([...nodesWith.keys()].every((system) => system === (os ?? "linux"))) continue;
     const selects = (key: string): boolean => /kubernetes\.io\/os$/.test(key);
     const { selector, terms = [] } = arrival.kin.placement.nodeRules;
     const hasChosen = [...selector, ...terms.flatMap(({ matchExpressions = [] }) => matchExpressions)].some(({ key }) =>
       selects(key),
     );
-    const systemOf = (node: number): string | undefined => own(nodes.at(node).labels, "kubernetes.io/os");
+    const systemOf = (node: number): string | undefined => own(nodes.at(node).labels, label);
     const others = arrival.nodes.open.filter(
       (node) => (systemOf(node) ?? os ?? "linux") !== (os ?? "linux") && !arrival.objection(node),
     );
