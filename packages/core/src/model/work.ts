@@ -1,8 +1,8 @@
 /** A computation that can be paused at each `yield`, so that it never holds up a ping or a report. */
 export type Work<Result = void> = Generator<void, Result>;
 
-/** For items that each take microseconds. */
-const ITEMS_PER_STEP = 200;
+/** For items that each take microseconds. While the collector is marking, one that allocates can take a hundred times that. */
+const ITEMS_PER_STEP = 50;
 
 export function finish<Result>(work: Work<Result>): Result {
   for (;;) {

@@ -22,7 +22,7 @@ export class Nodes {
   readonly all: readonly number[];
   /** Those that some node has any of. */
   readonly resources = new Set<string>();
-  readonly #byName: Map<string, number>;
+  #byName?: Map<string, number>;
   readonly #topologies = new Map<string, Topology>();
   readonly #allocatable = new Map<string, Float64Array>();
 
@@ -32,7 +32,6 @@ export class Nodes {
     // Nodes of one type share their amounts.
     for (const allocatable of new Set(list.map((node) => node.allocatable)))
       for (const [name, nanos] of allocatable) if (nanos > 0n) this.resources.add(name);
-    this.#byName = new Map(list.map(({ name }, node) => [name, node]));
   }
 
   at(node: number): NodeFacts {
@@ -40,6 +39,7 @@ export class Nodes {
   }
 
   named(name: string | undefined): number | undefined {
+    this.#byName ??= this.#indexNames();
     return name === undefined ? undefined : this.#byName.get(name);
   }
 
@@ -56,14 +56,20 @@ export class Nodes {
     return getOrCreate(this.#topologies, key, () => {
       const domainOf = new Int32Array(this.list.length).fill(NO_DOMAIN);
       const nodesWith = new Map<string, number[]>();
-      for (const [node, { labels }] of this.list.entries()) {
-        const value = own(labels, key);
+      for (const node of this.all) {
+        const value = own(this.at(node).labels, key);
         if (value === undefined) continue;
         addTo(nodesWith, value, node);
         domainOf[node] = nodesWith.get(value)?.[0] ?? node;
       }
       return { key, domainOf, nodesWith };
     });
+  }
+
+  #indexNames(): Map<string, number> {
+    const byName = new Map<string, number>();
+    for (const node of this.all) byName.set(this.at(node).name, node);
+    return byName;
   }
 
   /** It looks only at the nodes that can match, since each local volume has a selector of its own. */

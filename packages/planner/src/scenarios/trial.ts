@@ -6,7 +6,7 @@ import type { Chooser } from "./chooser.ts";
 
 /** What placing a pod costs, beside the nodes that are looked at for it. */
 const LOOKS_PER_POD = 10;
-const LOOKS_PER_STEP = 10_000;
+const LOOKS_PER_STEP = 2000;
 
 /** One pod to place. */
 export interface Ticket {

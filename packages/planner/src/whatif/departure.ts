@@ -1,6 +1,6 @@
 /** What becomes of nodes that are lost or drained, and of the pods on them. */
 
-import { eachInSteps, extended, NO_AMOUNTS, type Work } from "@fleetstat/core/model";
+import { eachInSteps, extended, mapInSteps, NO_AMOUNTS, type Work } from "@fleetstat/core/model";
 import { CORDON } from "../filters/node-rules.ts";
 import { type Cluster, isPlaceholder, staysWithItsNode } from "../model/cluster.ts";
 import { Layout } from "../model/layout.ts";
@@ -8,23 +8,21 @@ import type { Resident } from "../model/residents.ts";
 import type { NodeFacts, PodFacts } from "../objects/records.ts";
 
 export const UNREACHABLE = "node.kubernetes.io/unreachable";
+const UNREACHABLE_TAINTS = ["NoSchedule", "NoExecute"].map((effect) => ({ key: UNREACHABLE, effect }));
 
 const FATES = {
   deleted: (node: NodeFacts): NodeFacts =>
     extended(node, { isGone: true, labels: {}, taints: [], allocatable: NO_AMOUNTS }),
-  unreachable: (node: NodeFacts): NodeFacts => ({
-    ...node,
-    taints: [...node.taints, ...["NoSchedule", "NoExecute"].map((effect) => ({ key: UNREACHABLE, effect }))],
-  }),
+  unreachable: (node: NodeFacts): NodeFacts => ({ ...node, taints: [...node.taints, ...UNREACHABLE_TAINTS] }),
   cordoned: (node: NodeFacts): NodeFacts => ({ ...node, cordoned: true, taints: [...node.taints, CORDON] }),
 };
 
-export function changesTo(
+export function* changesTo(
   cluster: Cluster,
   nodes: readonly number[],
   fate: keyof typeof FATES,
-): Map<number, NodeFacts> {
-  return new Map(nodes.map((node) => [node, FATES[fate](cluster.nodes.at(node))]));
+): Work<Map<number, NodeFacts>> {
+  return new Map(yield* mapInSteps(nodes, (node) => [node, FATES[fate](cluster.nodes.at(node))]));
 }
 
 export interface Departing {
@@ -39,9 +37,9 @@ export interface Departing {
 
 export function* podsOn(cluster: Cluster, nodes: readonly number[]): Work<Departing> {
   const departing: Departing = { replaced: [], bare: [], unmissed: [], staying: [] };
-  for (const [place, node] of nodes.entries()) {
+  for (const node of nodes) {
     for (const resident of cluster.residents.on(node)) departing[groupOf(resident.pod)].push(resident);
-    if (place % 100 === 0) yield;
+    yield;
   }
   return departing;
 }

@@ -50,7 +50,7 @@ export function* playScenario(before: Cluster, scenario: Scenario): Work<Outcome
   const goes = (resident: Resident): boolean => evictions?.goes(resident) ?? true;
   const departure: Departure = {
     cluster,
-    changes: isUpgrade(scenario) ? undefined : changesTo(cluster, nodes, evictions ? "cordoned" : "deleted"),
+    changes: isUpgrade(scenario) ? undefined : yield* changesTo(cluster, nodes, evictions ? "cordoned" : "deleted"),
     removed: evictions ? evictable.filter(goes) : evictable.concat(staying),
     moving: replaced.filter(goes),
   };

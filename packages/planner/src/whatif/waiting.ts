@@ -37,7 +37,7 @@ export function* findWaiting(
   stranded: ReadonlySet<Resident>,
 ): Work<AffectedList> {
   const waiting = new AffectedList();
-  const layout = new Layout(cluster, { changes: changesTo(cluster, nodes, "unreachable") });
+  const layout = new Layout(cluster, { changes: yield* changesTo(cluster, nodes, "unreachable") });
   yield;
   const evicted: Resident[] = [];
   yield* eachInSteps(replaced, (resident) => {
