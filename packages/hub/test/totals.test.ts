@@ -19,8 +19,11 @@ const summaries = fc
 const steps = fc.record({
   name: fc.constantFrom("a", "b", "c"),
   cluster: fc.option(fc.record({ summary: fc.option(summaries), holder: fc.option(fc.constant("hub"), { freq: 2 }) })),
+  env: fc.constantFrom("prod", "test"),
   next: fc.constantFrom("nothing", "read", "time passes"),
 });
+
+const PROD = { key: "prod", includes: ({ labels }) => labels.env === "prod" };
 
 test("running totals equal a recount, whatever comes, changes, goes stale or goes", () => {
   fc.assert(
@@ -32,13 +35,13 @@ test("running totals equal a recount, whatever comes, changes, goes stale or goe
         },
       });
       const offlineAt = Date.now() + 1e9;
-      for (const { name, cluster, next } of changes) {
+      for (const { name, cluster, env, next } of changes) {
         announce(
           name,
-          cluster ? { ...cluster, name, offlineAt, enrolledAt: 0, seenAt: 0, labels: {} } : undefined,
+          cluster ? { ...cluster, name, offlineAt, enrolledAt: 0, seenAt: 0, labels: { agent: { env } } } : undefined,
           Date.now(),
         );
-        if (next === "read") roster.total();
+        if (next === "read") roster.total(PROD);
         if (next === "time passes") roster.advance(offlineAt);
       }
       const live = roster.select().filter(({ stale, summary }) => summary && !stale);
@@ -47,6 +50,7 @@ test("running totals equal a recount, whatever comes, changes, goes stale or goe
         new Map(),
       );
       expect(roster.total()).toEqual(totalOf(roster.select()));
+      expect(roster.total(PROD)).toEqual(totalOf(roster.select().filter(PROD.includes)));
       expect(roster.total()).toMatchObject({ nodeSummary: { total: live.length } });
       expect(roster.total().resources.requested).toEqual(writeAmounts(requested));
     }),

@@ -6,7 +6,8 @@ export function metricHeader(name: string, help: string): string {
   return `# HELP ${name} ${help}\n# TYPE ${name} ${name.endsWith("_total") ? "counter" : "gauge"}\n`;
 }
 
-const escaped = (text: string): string => text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n");
+const escaped = (text: string): string =>
+  /["\\\n]/.test(text) ? text.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n") : text;
 
 /** An unknown value has no line. */
 export function metricLine(name: string, labels: Record<string, string>, value: number | undefined): string {

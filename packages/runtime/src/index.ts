@@ -13,6 +13,7 @@ export {
   within,
 } from "./http.ts";
 export { type DialOptions, HubEndpoint, hubAddress, type Transport } from "./hub-endpoint.ts";
+export * from "./json-in-steps.ts";
 export { Outbound } from "./outbound.ts";
 export { giveWay, paced } from "./pacing.ts";
 export { pinOf } from "./pin.ts";

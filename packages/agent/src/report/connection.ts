@@ -12,7 +12,7 @@ import {
   type Report,
   type Welcome,
 } from "@fleetstat/core/protocol";
-import { type DialOptions, type HubEndpoint, paced } from "@fleetstat/runtime";
+import type { DialOptions, HubEndpoint } from "@fleetstat/runtime";
 import WebSocket, { type ClientOptions } from "ws";
 import { frameOf, jsonOf, largeFrameOf } from "./frames.ts";
 import type { HubLink } from "./reporter.ts";
@@ -125,7 +125,7 @@ class Connection {
   }
 
   async #submit(report: Report, link: HubLink): Promise<Receipt> {
-    const json = await paced(jsonOf(report));
+    const json = await jsonOf(report);
     if (json.length > MAX_MESSAGE_BYTES) {
       // The hub must hear of it, or it would go on showing the last report as current.
       link.note({ type: "tooLarge" });

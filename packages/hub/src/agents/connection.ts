@@ -10,12 +10,12 @@ import {
   type Report,
 } from "@fleetstat/core/protocol";
 import { RateLimit } from "@fleetstat/runtime";
+import type { LimitFunction } from "p-limit";
 import type { Logger } from "pino";
 import type { WebSocket } from "ws";
 import { asRefusalForAgent } from "../db/failure.ts";
 import type { StoredCluster } from "../db/tables.ts";
 import { type Lease, superseded } from "../liveness/leases.ts";
-import type { LargeMessages } from "./large-messages.ts";
 import { fitOnOlderAgent } from "./older-agents.ts";
 import { type Answer, OpenQuestions } from "./questions.ts";
 import { ANSWER_WITHIN_MS, Reminders } from "./reminders.ts";
@@ -35,7 +35,7 @@ export interface ConnectionHost {
   deadlineMs: number;
   rotateAfterMs: number;
   reports: Reports;
-  largeMessages: LargeMessages;
+  largeMessages: LimitFunction;
   log: Logger;
   admit(connection: AgentConnection, hello: Hello): Promise<StoredCluster>;
   onHeard(connection: AgentConnection): void;

@@ -12,8 +12,8 @@ import {
   Refusal,
   validate,
 } from "@fleetstat/core/protocol";
+import type { LimitFunction } from "p-limit";
 import type { WebSocket } from "ws";
-import type { LargeMessages } from "./large-messages.ts";
 
 /** What the hub sends is small, so this much unsent means that the agent has stopped reading. */
 const MAX_UNSENT_BYTES = 1024 * 1024;
@@ -39,12 +39,12 @@ export class AgentSocket {
   readonly #webSocket: WebSocket;
   readonly #tcp: Socket;
   readonly #listener: SocketListener;
-  readonly #large: LargeMessages;
+  readonly #large: LimitFunction;
   /** What has come and is not read yet. It is empty unless the first is a large one that waits for its turn. */
   readonly #unread: Frame[] = [];
   #bytesHeard = 0;
 
-  constructor(webSocket: WebSocket, tcp: Socket, listener: SocketListener, large: LargeMessages) {
+  constructor(webSocket: WebSocket, tcp: Socket, listener: SocketListener, large: LimitFunction) {
     this.#large = large;
     this.#webSocket = webSocket;
     this.#tcp = tcp;
@@ -112,7 +112,7 @@ export class AgentSocket {
   /** Meanwhile the socket is not read, which bounds what one agent can have waiting. */
   async #readLarge({ data, isDeflated }: Frame): Promise<void> {
     this.#webSocket.pause();
-    await this.#large.inTurn(async () => {
+    await this.#large(async () => {
       if (!this.open) return;
       const bytes = isDeflated
         ? await inflate(data).catch((error: unknown) => this.refuse(inflationRefusal(error)))

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { eachInSteps, inBatches, SECOND } from "@fleetstat/core/model";
 import { type Hello, Refusal } from "@fleetstat/core/protocol";
 import { Bell, every, paced } from "@fleetstat/runtime";
+import pLimit from "p-limit";
 import type { Logger } from "pino";
 import type { WebSocket } from "ws";
 import type { AgentWrites } from "../clusters/agent-writes.ts";
@@ -12,7 +13,6 @@ import { Conflict } from "../liveness/conflicts.ts";
 import { type Absence, alreadyConnected, revoked, superseded } from "../liveness/leases.ts";
 import type { WorkMetrics } from "../metrics/work.ts";
 import { AgentConnection, type Caller, type ConnectionHost } from "./connection.ts";
-import { LargeMessages } from "./large-messages.ts";
 import { type AskAgent, NOT_CONNECTED } from "./questions.ts";
 import { Releases } from "./releases.ts";
 import { Reports } from "./reports.ts";
@@ -40,7 +40,8 @@ export class Switchboard implements ConnectionHost {
   readonly rotateAfterMs: number;
   readonly log: Logger;
   readonly reports: Reports;
-  readonly largeMessages = new LargeMessages();
+  /** A report of a large cluster takes tens of times its size on the wire, so only one at a time is unpacked and stored. */
+  readonly largeMessages = pLimit(1);
   readonly #metrics: WorkMetrics;
   readonly #writes: AgentWrites;
   readonly #roster: Roster;

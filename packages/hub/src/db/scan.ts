@@ -9,6 +9,7 @@ import { ROWS_AT_ONCE } from "./slices.ts";
 import type { Database, EntryRow } from "./tables.ts";
 
 const SLICE = 500;
+const STRETCH = 20_000;
 /** Up to this many clusters, with up to this many entries, are read by their ranges. For more, the index is walked. */
 const FEW = { clusters: 50, entries: 5000 };
 
@@ -68,16 +69,25 @@ async function positionsIfFew(
   return positions.length > FEW.entries ? undefined : positions.filter(({ rank }) => rank <= maxRank);
 }
 
-/** The index has both columns, so passing over another cluster's entry costs little. */
-async function* walkIndex(db: Database, { kind, maxRank }: Scan, after?: Position): AsyncGenerator<Position[]> {
+/** The index has both columns, so passing over another cluster's entry costs little, and least when the database does it. */
+async function* walkIndex(
+  db: Database,
+  { kind, clusters, maxRank }: Scan,
+  after?: Position,
+): AsyncGenerator<Position[]> {
   let query = db.selectFrom("entries").select(["rank", "id"]).where("kind", "=", kind).orderBy("rank").orderBy("id");
   if (maxRank !== undefined) query = query.where("rank", "<=", maxRank);
+  const ranges = clusters.length <= FEW.clusters ? clusters.map((name) => rangeUnder(name, kind)) : undefined;
   let position = after;
   do {
-    const rest = position ? query.where(sql<boolean>`(rank, id) > (${position.rank}, ${position.id})`) : query;
+    let rest = position ? query.where(sql<boolean>`(rank, id) > (${position.rank}, ${position.id})`) : query;
+    // However few of its rows are wanted, one statement passes over no more than a stretch.
+    const end: Position | undefined = ranges && (await rest.limit(1).offset(STRETCH).executeTakeFirst());
+    if (end) rest = rest.where(sql<boolean>`(rank, id) <= (${end.rank}, ${end.id})`);
+    if (ranges) rest = rest.where(idsIn(ranges));
     const positions: Position[] = await rest.limit(SLICE).execute();
     yield positions;
-    position = positions[SLICE - 1];
+    position = positions[SLICE - 1] ?? end;
   } while (position);
 }
 

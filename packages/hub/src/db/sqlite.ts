@@ -1,6 +1,6 @@
 import { closeSync, existsSync, mkdirSync, openSync, readSync, realpathSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf, messageOf } from "@fleetstat/core/model";
+import { codeOf, Interner, messageOf } from "@fleetstat/core/model";
 import Sqlite from "better-sqlite3";
 import { Kysely, SqliteDialect } from "kysely";
 import { copyDatabase } from "./backup.ts";
@@ -14,6 +14,9 @@ const JOURNAL_MODE_OFFSET = 18;
 
 /** Even to be read, a database with a write-ahead log needs a small file beside it, which a full disk refuses. */
 const NO_ROOM_FOR_INDEX = /^SQLITE_(?:IOERR_SHM\w+|FULL)$/;
+
+const MOST_STATEMENTS = 200;
+const MAX_KEPT_STATEMENT_LENGTH = 2500;
 
 export function databaseFile(dataDir: string): string {
   return join(dataDir, "fleetstat.db");
@@ -35,7 +38,10 @@ export function openSqlite(dataDir: string): Engine {
     const damaged = /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? "");
     throw new Error(`cannot open the database ${file}: ${damaged ? damage(messageOf(error)) : messageOf(error)}`);
   }
-  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database }), log: noteFailedStatement });
+  const db = new Kysely<Tables>({
+    dialect: new SqliteDialect({ database: keepingStatements(database) }),
+    log: noteFailedStatement,
+  });
   return {
     db,
     place: file,
@@ -50,6 +56,15 @@ export function openSqlite(dataDir: string): Engine {
       lock.close();
     },
   };
+}
+
+/** Kysely prepares a statement each time that it runs one. Long ones are of many rows, and seldom come twice. */
+function keepingStatements(database: Sqlite.Database): Sqlite.Database {
+  const prepare = database.prepare.bind(database);
+  const statements = new Interner<Sqlite.Statement>(MOST_STATEMENTS);
+  const prepareOnce = (text: string): Sqlite.Statement =>
+    text.length > MAX_KEPT_STATEMENT_LENGTH ? prepare(text) : statements.get(text, prepare);
+  return Object.assign(database, { prepare: prepareOnce });
 }
 
 function connect(file: string): Sqlite.Database {

@@ -1,6 +1,8 @@
 /** Lists that reach into every cluster's entries. */
 
+import { mapInSteps } from "@fleetstat/core/model";
 import type { Cluster, Collection, Entry, Page, Placed, SortKey } from "@fleetstat/core/protocol";
+import { paced } from "@fleetstat/runtime";
 import * as z from "zod";
 import { rankFor } from "../clusters/rank.ts";
 import { type EntryBody, entryId, splitEntryId } from "../db/entries.ts";
@@ -39,12 +41,13 @@ async function entriesOf<Kind extends Collection>(
   { list, places, complete }: EntrySource<Kind>,
   rows: readonly EntryBody[],
 ): Promise<Placed<Kind>[]> {
-  const entries = rows.map((row): Placed<Kind> => {
+  const read = (row: EntryBody): Placed<Kind> => {
     const { cluster, name } = splitEntryId(row.id);
     // The place comes first for readers, and again last so that no field from an agent can stand in for it.
     const place = { cluster, name, ...places.freshnessOf(cluster) };
     return Object.assign({ cluster, name }, JSON.parse(row.body) as Entry<Kind>, place);
-  });
+  };
+  const entries = await paced(mapInSteps(rows, read));
   return (complete ? await complete(entries) : entries).filter(list.keep);
 }
 

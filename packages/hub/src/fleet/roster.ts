@@ -6,12 +6,12 @@ import { effectiveLabels, type StoredCluster, type Update } from "../db/tables.t
 import { isOffline } from "../liveness/freshness.ts";
 import { judge } from "../liveness/verdict.ts";
 import type { Member } from "./member.ts";
-import { FleetTally } from "./tally.ts";
+import { type Part, RunningTotals } from "./running-totals.ts";
 
 /** What an agent gives too often for it to be stored. */
 export type Sign = "heard" | "confirmed";
 
-/** Every cluster's summary and health, in memory, and the running total of them all. */
+/** Every cluster's summary and health, in memory, and their running totals. */
 export class Roster {
   readonly #members = new Map<string, Member>();
   /** The members by name, and where each is among them. Absent after one has come or gone. */
@@ -26,9 +26,7 @@ export class Roster {
   readonly #holders = new Map<string, number>();
   /** The members that show a change which the database has not taken. */
   readonly #assumed = new Set<string>();
-  readonly #total = new FleetTally();
-  /** The members that changed since the total was brought up to date, each as the total still has it. */
-  readonly #uncounted = new Map<string, Member | undefined>();
+  readonly #totals = new RunningTotals(this.#members);
   readonly #listeners = new Set<(name: string) => void>();
 
   /** Since when the database has been away. Absent while it is there. */
@@ -82,9 +80,8 @@ export class Roster {
     return this.select().map(({ stored }) => stored);
   }
 
-  total(): Fleet {
-    this.#count();
-    return this.#total.read();
+  total(part?: Part): Fleet {
+    return this.#totals.read(part);
   }
 
   heard(name: string, at: number): void {
@@ -136,7 +133,7 @@ export class Roster {
       now < this.#advancedAt ? this.select() : [...this.#timed].filter(({ until = 0 }) => until <= this.#judgedAt(now));
     this.#advancedAt = now;
     for (const { name, stored } of due) this.#put(name, stored, now);
-    this.#count();
+    this.#totals.catchUp();
   }
 
   /** For a row that has just been read, and may be newer than the feed has told. */
@@ -158,7 +155,7 @@ export class Roster {
   #put(name: string, stored: StoredCluster | undefined, now: number): void {
     const before = this.#members.get(name);
     if (before) this.#unlist(before);
-    if (!this.#uncounted.has(name)) this.#uncounted.set(name, before);
+    this.#totals.noteChange(name, before);
     if (!before || !stored) this.#sorted = undefined;
     if (!stored?.holder || stored.seenAt !== before?.stored.seenAt) this.#heardAt.delete(name);
     if (!stored || stored.confirmedAt !== before?.stored.confirmedAt) this.#confirmedAt.delete(name);
@@ -184,14 +181,5 @@ export class Roster {
     const { holder } = member.stored;
     if (holder) this.#holders.set(holder, (this.#holders.get(holder) ?? 0) - 1);
     if (holder && this.#holders.get(holder) === 0) this.#holders.delete(holder);
-  }
-
-  #count(): void {
-    for (const [name, counted] of this.#uncounted) {
-      const current = this.#members.get(name);
-      if (counted) this.#total.add(counted, -1);
-      if (current) this.#total.add(current);
-    }
-    this.#uncounted.clear();
   }
 }

@@ -39,18 +39,13 @@ interface Layout {
   terms: { figure: keyof Resources | "storage"; name: string }[];
 }
 
-/** The quantities of something summable, parsed once, in the order of its layout. */
+/** The quantities of something summable, parsed, in the order of its layout. */
 interface Terms {
   layout: Layout;
   nanos: bigint[];
 }
 
 const layouts = new Interner<Layout>();
-const parsed = new WeakMap<Summable, Terms>();
-
-function termsOf(item: Summable): Terms {
-  return getOrCreate(parsed, item, () => readTerms(item));
-}
 
 function readTerms(item: Summable): Terms {
   const terms: Layout["terms"] = [];
@@ -79,14 +74,14 @@ export class Tally {
   readonly #sums = new Map<Layout, { items: number; nanos: bigint[] }>();
   #withoutParts = 0;
 
-  add(item: Summable, sign: 1 | -1 = 1): void {
+  add(item: Summable, sign: 1 | -1 = 1, { layout, nanos }: Terms = readTerms(item)): void {
     if (!item.resources.untainted) this.#withoutParts += sign;
     for (const name of COUNTS) this.#counts[name] += sign * (item.nodeSummary[name] ?? 0);
     for (const name of VOLUME_COUNTS) this.#claims[name] += sign * (item.storage?.[name] ?? 0);
-    const { layout, nanos } = termsOf(item);
     const sum = getOrCreate(this.#sums, layout, () => ({ items: 0, nanos: nanos.map(() => 0n) }));
     for (let place = 0; place < nanos.length; place++) {
-      const [total = 0n, term = 0n] = [sum.nanos[place], nanos[place]];
+      const total = sum.nanos[place] ?? 0n;
+      const term = nanos[place] ?? 0n;
       sum.nanos[place] = sign > 0 ? total + term : total - term;
     }
     sum.items += sign;
@@ -122,6 +117,9 @@ export interface Tallied {
   summary: Summable | null;
 }
 
+/** A summary is added up again and again. */
+const parsed = new WeakMap<Summable, Terms>();
+
 /** The totals of some clusters, with the stale ones apart. */
 export class FleetTally {
   readonly #clusters: Fleet["clusters"] = { total: 0, healthy: 0, degraded: 0, critical: 0, offline: 0, pending: 0 };
@@ -131,7 +129,9 @@ export class FleetTally {
   add({ health, stale, summary }: Tallied, sign: 1 | -1 = 1): void {
     this.#clusters.total += sign;
     this.#clusters[lowerCase(health)] += sign;
-    if (summary) (stale ? this.#stale : this.#live).add(summary, sign);
+    if (!summary) return;
+    const terms = getOrCreate(parsed, summary, () => readTerms(summary));
+    (stale ? this.#stale : this.#live).add(summary, sign, terms);
   }
 
   read(): Fleet {

@@ -103,8 +103,13 @@ export class FleetView {
   }
 
   total(scope: Scope = {}): Fleet {
-    const isWhole = !this.#within && !scope.cluster && !scope.clusters && !scope.labelSelector?.length;
-    return isWhole ? this.#roster.total() : totalOf(this.members(scope));
+    const { labelSelector = [], cluster, clusters } = scope;
+    if (cluster !== undefined || clusters) return totalOf(this.members(scope));
+    if (!this.#within && labelSelector.length === 0) return this.#roster.total();
+    return this.#roster.total({
+      key: JSON.stringify([this.#within, labelSelector]),
+      includes: ({ labels, stored }) => matches(labelSelector, labels) && this.#sees(stored),
+    });
   }
 
   /** Calls `listener` with the name of each cluster that changes or goes. Returns the way to stop. */

@@ -10,6 +10,8 @@ import {
   MAX_MESSAGE_BYTES,
   Refusal,
 } from "@fleetstat/core/protocol";
+import { giveWay } from "@fleetstat/runtime";
+import pLimit from "p-limit";
 import type { Logger } from "pino";
 import { WebSocketServer } from "ws";
 import type { Caller } from "../agents/connection.ts";
@@ -21,6 +23,9 @@ import { unknownCredential } from "../liveness/leases.ts";
 import { bearerOf } from "./access.ts";
 import type { Guard } from "./guard.ts";
 import type { Server } from "./server.ts";
+
+/** After a restart every agent comes at once, and the others wait their turn. */
+const UPGRADES_AT_ONCE = 32;
 
 export interface AgentRoutesOptions {
   writes: AgentWrites;
@@ -71,16 +76,27 @@ export function serveAgents(
     autoPong: false,
     maxPayload: MAX_MESSAGE_BYTES,
   });
-  server.server.on("upgrade", (request: IncomingMessage, tcp: Socket, head: Buffer) => {
-    tcp.on("error", () => tcp.destroy());
-    guard
+  const upgrade = async (request: IncomingMessage, tcp: Socket, head: Buffer): Promise<void> => {
+    await giveWay();
+    if (tcp.destroyed) return;
+    await guard
       .login(tcp, () => identify(request))
       .then(
         (caller) =>
           upgrader.handleUpgrade(request, tcp, head, (webSocket) => switchboard.accept(webSocket, tcp, caller)),
         (error: unknown) => turnAway(tcp, asRefusalForAgent(error, log)),
       );
+  };
+  const inTurn = pLimit(UPGRADES_AT_ONCE);
+  server.server.on("upgrade", (request: IncomingMessage, tcp: Socket, head: Buffer) => {
+    tcp.on("error", destroy);
+    void inTurn(upgrade, request, tcp, head);
   });
+}
+
+/** It lasts as long as the socket, and as a closure it would keep the request alive too. */
+function destroy(this: Socket): void {
+  this.destroy();
 }
 
 function turnAway(tcp: Socket, refusal: Refusal): void {

@@ -12,7 +12,7 @@ import * as z from "zod";
 import { byWhom } from "../auth/principals.ts";
 import { ADMIN_ONLY } from "./access.ts";
 import type { ApiContext } from "./context.ts";
-import type { Server } from "./server.ts";
+import { type Server, writtenInSteps } from "./server.ts";
 
 const NameParamsSchema = z.object({ name: NameSchema });
 
@@ -36,6 +36,8 @@ export function clusterRoutes(api: Server, { operatorWrites, log }: ApiContext):
   api.get(
     "/clusters/:name",
     {
+      // An entry of its status at a time.
+      preSerialization: writtenInSteps(3),
       schema: {
         summary: "One cluster with its whole status",
         params: NameParamsSchema,

@@ -10,6 +10,7 @@ import {
   RefreshSchema,
   ScopeSchema,
 } from "@fleetstat/core/protocol";
+import { paced } from "@fleetstat/runtime";
 import { askToCheckIn } from "../agents/fan-out.ts";
 import { clusterFilter } from "../fleet/cluster-list.ts";
 import { groupClusters, labelKeysOf } from "../fleet/groups.ts";
@@ -45,7 +46,9 @@ export function fleetRoutes(api: Server, { ask, version, problems }: ApiContext)
         response: { 200: listOf(FleetGroupSchema) },
       },
     },
-    ({ fleet, query }) => ({ items: groupClusters(fleet.members(query), query.by, clusterFilter(query)) }),
+    async ({ fleet, query }) => ({
+      items: await paced(groupClusters(fleet.members(query), query.by, clusterFilter(query))),
+    }),
   );
 
   api.get(

@@ -17,11 +17,14 @@ import { RateLimit } from "@fleetstat/runtime";
 import type { FastifyRequest } from "fastify";
 import { askForFit, askWhatIf } from "../agents/fan-out.ts";
 import type { ApiContext } from "./context.ts";
-import type { Server } from "./server.ts";
+import { type Server, writtenInSteps } from "./server.ts";
 
 const MAX_WORKLOAD_BYTES = 128 * 1024;
 const PLANS_PER_SECOND = 5;
 const PLANS_AT_ONCE = 50;
+
+/** A cluster at a time. */
+const preSerialization = writtenInSteps(2);
 
 export function planningRoutes(api: Server, { ask }: ApiContext): void {
   const rates = new Map<string, RateLimit>();
@@ -36,6 +39,7 @@ export function planningRoutes(api: Server, { ask }: ApiContext): void {
     {
       bodyLimit: MAX_WORKLOAD_BYTES,
       preParsing,
+      preSerialization,
       schema: {
         summary: "Ask each cluster how many more of a pod it takes",
         querystring: ScopeSchema,
@@ -51,6 +55,7 @@ export function planningRoutes(api: Server, { ask }: ApiContext): void {
     {
       bodyLimit: MAX_APPLICATION_BYTES,
       preParsing,
+      preSerialization,
       schema: {
         summary: "Ask each cluster whether several workloads fit together",
         querystring: ScopeSchema,
@@ -66,6 +71,7 @@ export function planningRoutes(api: Server, { ask }: ApiContext): void {
     {
       bodyLimit: MAX_WORKLOAD_BYTES,
       preParsing,
+      preSerialization,
       schema: {
         summary: "Ask each cluster what would become of its pods if nodes were lost or drained",
         querystring: ScopeSchema,

@@ -3,6 +3,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import {
   countProblems,
+  extended,
   HEALTHS,
   inBatches,
   isGpu,
@@ -20,6 +21,8 @@ import type { Family, Series } from "./family.ts";
 import { gpuMetrics } from "./gpus.ts";
 import { POOL_FAMILIES } from "./pools.ts";
 import { RESILIENCE_FAMILIES } from "./resilience.ts";
+
+const CLUSTERS_AT_ONCE = 100;
 
 const FIGURES = [
   "capacity",
@@ -126,7 +129,7 @@ function clusterFamilies(fleet: FleetView, now: number): Family<Member>[] {
 }
 
 const lines = (name: string, series: Series[], more: Record<string, string>): string =>
-  series.map(([labels, value]) => metricLine(name, { ...more, ...labels }, value)).join("");
+  series.map(([labels, value]) => metricLine(name, extended(more, labels), value)).join("");
 
 /** A little at a time, so that a scrape of a large fleet holds up nothing else. */
 export async function* fleetMetrics(fleet: FleetView, now: number): AsyncGenerator<string> {
@@ -145,7 +148,7 @@ export async function* fleetMetrics(fleet: FleetView, now: number): AsyncGenerat
   for (const { name, help, read } of clusterFamilies(fleet, now)) {
     const metric = `fleetstat_cluster_${name}`;
     yield metricHeader(metric, help);
-    for (const some of inBatches(members)) {
+    for (const some of inBatches(members, CLUSTERS_AT_ONCE)) {
       yield some.map((member) => lines(metric, read(member), { cluster: member.name })).join("");
       await nextTurn();
     }
