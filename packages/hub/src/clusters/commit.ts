@@ -44,6 +44,7 @@ export async function commit(
   const happened: Happened[] = [];
   const standings: Standing[] = [];
   for (const { cluster: decided, readiness, by, events: given = [] } of decisions) {
+    await giveWay();
     const { name } = decided;
     const found = before.get(name);
     const after = derived.get(name) ?? decided;

@@ -142,7 +142,7 @@ export class ClusterWriter implements ChangeFeed {
       try {
         const settle = await this.#engine.db.transaction().execute((db) => this.#apply(db, batch));
         this.onCommit?.((performance.now() - started) / 1000);
-        settle();
+        await settle();
       } catch (error) {
         this.fault = messageOf(error);
         for (const edit of batch) edit.reject(error);
@@ -163,7 +163,7 @@ export class ClusterWriter implements ChangeFeed {
   }
 
   /** Returns the way to tell the feed and each caller, once the transaction has committed. */
-  async #apply(db: Database, batch: QueuedEdit[]): Promise<() => void> {
+  async #apply(db: Database, batch: QueuedEdit[]): Promise<() => Promise<void>> {
     const names = batch.map(({ name }) => name);
     const before = await readClusters(db, names, this.#engine.lock);
     const bodies = await readEntries(db, batch);
@@ -182,10 +182,14 @@ export class ClusterWriter implements ChangeFeed {
     const saved = await commit(db, [...decisions.values()], before, now);
     const changed = new Map(saved.map((cluster) => [cluster.name, cluster]));
     if (changed.size > 0) await this.#engine.announce?.(db, [...changed.keys()]);
-    return () => {
+    return async () => {
       if (changed.size > 0) this.fault = undefined;
-      for (const [name, cluster] of changed) this.#tell(name, cluster);
-      for (const [edit, { cluster }] of decisions) edit.resolve(changed.get(edit.name) ?? cluster);
+      for (const [edit, { cluster }] of decisions) {
+        const saved = changed.get(edit.name);
+        if (saved) this.#tell(edit.name, saved);
+        edit.resolve(saved ?? cluster);
+        await giveWay();
+      }
     };
   }
 
