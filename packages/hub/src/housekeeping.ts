@@ -1,5 +1,5 @@
-import { HOUR, MINUTE, messageOf, SECOND } from "@fleetstat/core/model";
-import { every, runTogether, type Task } from "@fleetstat/runtime";
+import { HOUR, inBatches, MINUTE, messageOf, SECOND } from "@fleetstat/core/model";
+import { every, giveWay, runTogether, type Task } from "@fleetstat/runtime";
 import type { Logger } from "pino";
 import { pruneTokens } from "./auth/tokens.ts";
 import type { Backend } from "./backend.ts";
@@ -38,10 +38,15 @@ export async function keepHouse(backend: Backend, log: Logger, signal: AbortSign
   const sample = async (now: number): Promise<void> => {
     const names = recorder.isNewPeriod(now) ? view.names() : [...changed];
     changed.clear();
-    await recorder.record(currentSubjects(backend, names), now, signal).catch((error: unknown) => {
+    try {
+      for (const some of inBatches(names)) {
+        await recorder.record(currentSubjects(backend, some), now, signal);
+        await giveWay();
+      }
+    } catch (error) {
       for (const name of names) changed.add(name);
       throw error;
-    });
+    }
   };
   const unsubscribe = roster.onChange((name) => {
     changed.add(name);

@@ -1,5 +1,4 @@
 import type { Socket } from "node:net";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { promisify } from "node:util";
 import { inflateRaw, inflateRawSync } from "node:zlib";
 import { codeOf, SECOND } from "@fleetstat/core/model";
@@ -9,9 +8,11 @@ import {
   type HubMessage,
   MAX_MESSAGE_BYTES,
   parseMessage,
+  parseMessageInSteps,
   Refusal,
   validate,
 } from "@fleetstat/core/protocol";
+import { giveWay, paced } from "@fleetstat/runtime";
 import type { LimitFunction } from "p-limit";
 import type { WebSocket } from "ws";
 
@@ -114,11 +115,14 @@ export class AgentSocket {
     this.#webSocket.pause();
     await this.#large(async () => {
       if (!this.open) return;
-      const bytes = isDeflated
-        ? await inflate(data).catch((error: unknown) => this.refuse(inflationRefusal(error)))
-        : data;
-      await nextTurn();
-      if (bytes) await this.#hand(() => parseMessage(bytes.toString()));
+      try {
+        const bytes = isDeflated ? await inflate(data) : data;
+        await giveWay();
+        const message = await paced(parseMessageInSteps(bytes.toString()));
+        await this.#hand(() => message);
+      } catch (error) {
+        this.#refuseFor(error);
+      }
     });
     this.#webSocket.resume();
   }
@@ -128,9 +132,13 @@ export class AgentSocket {
     try {
       return this.#listener.onMessage(validate(AgentMessageSchema, parse(), "the message"));
     } catch (error) {
-      this.refuse(error instanceof Refusal ? error : new Refusal("Invalid", "the message cannot be read"));
+      this.#refuseFor(error);
       return undefined;
     }
+  }
+
+  #refuseFor(error: unknown): void {
+    this.refuse(error instanceof Refusal ? error : new Refusal("Invalid", "the message cannot be read"));
   }
 }
 
@@ -145,7 +153,9 @@ function smallTextOf({ data, isDeflated }: Frame): string | undefined {
 }
 
 function inflate(data: Buffer): Promise<Buffer> {
-  return promisify(inflateRaw)(data, { maxOutputLength: MAX_MESSAGE_BYTES, chunkSize: 1024 * 1024 });
+  return promisify(inflateRaw)(data, { maxOutputLength: MAX_MESSAGE_BYTES, chunkSize: 1024 * 1024 }).catch(
+    (error: unknown) => Promise.reject(inflationRefusal(error)),
+  );
 }
 
 function inflationRefusal(error: unknown): Refusal {

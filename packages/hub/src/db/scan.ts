@@ -61,12 +61,11 @@ async function positionsIfFew(
 ): Promise<Position[] | undefined> {
   if (clusters.length === 0) return [];
   if (clusters.length > FEW.clusters) return undefined;
-  const query = db
-    .selectFrom("entries")
-    .select(["rank", "id"])
-    .where(idsIn(clusters.map((name) => rangeUnder(name, kind))));
-  const positions = await query.limit(FEW.entries + 1).execute();
-  return positions.length > FEW.entries ? undefined : positions.filter(({ rank }) => rank <= maxRank);
+  const query = db.selectFrom("entries").where(idsIn(clusters.map((name) => rangeUnder(name, kind))));
+  // Ids alone are read from an index, which takes next to no time.
+  if (await query.select("id").limit(1).offset(FEW.entries).executeTakeFirst()) return undefined;
+  const positions = await query.select(["rank", "id"]).execute();
+  return positions.filter(({ rank }) => rank <= maxRank);
 }
 
 /** The index has both columns, so passing over another cluster's entry costs little, and least when the database does it. */
