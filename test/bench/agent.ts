@@ -107,6 +107,8 @@ export async function agentOnLargestCluster(outer: Sandbox): Promise<void> {
     const stored = (): number => agent.stderr.split("report stored").length;
     const failNode = async (index: number): Promise<void> => {
       const before = stored();
+      // So large a cluster is never still.
+      server.put(podAt(pods + index));
       server.put({ ...benchNode(index), status: { ...benchNode(index).status, conditions: [] } });
       await agent.until(() => stored() > before);
     };

@@ -46,6 +46,8 @@ export interface PodRecord extends PodFacts {
 }
 
 const labelSets = new Interner<string>();
+/** `JSON.stringify` gives a string of joined pieces, which takes a third more memory. */
+const inOnePiece = (json: string): string => Buffer.from(json).toString();
 
 export function toPodRecord(object: unknown, previous: PodRecord | undefined, now: number): PodRecord {
   const { metadata, spec, status } = validate(PodSchema, object, "pod");
@@ -62,7 +64,7 @@ export function toPodRecord(object: unknown, previous: PodRecord | undefined, no
   const labels = packLabels(metadata.labels);
   const usual: PodRecord = {
     shape: sharedShape(shape, previous?.shape),
-    labels: labelSets.get(labels, () => labels),
+    labels: labelSets.get(labels, inOnePiece),
     node: spec.nodeName ? sharedNodeName(spec.nodeName) : undefined,
     finished,
     owner: owner && owner.subject === previous?.owner?.subject ? (previous?.owner ?? owner) : owner,

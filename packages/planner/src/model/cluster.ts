@@ -1,11 +1,10 @@
 /** A cluster's pods, sorted and summed once for all the questions about one moment. */
 
-import { type Amounts, addTo, getOrCreate, Interner, type Work } from "@fleetstat/core/model";
+import { addTo, getOrCreate, type Work } from "@fleetstat/core/model";
 import type { Placement } from "../objects/pod-placement.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
 import type { ClusterRecords, NodeFacts, PodFacts } from "../objects/records.ts";
-import { demandsOf } from "./demands.ts";
-import { Nodes } from "./nodes.ts";
+import { inSchedulerUnits, Nodes } from "./nodes.ts";
 import { copyOf } from "./pools.ts";
 import { type KeyedPod, type PodList, type Resident, Residents } from "./residents.ts";
 
@@ -43,9 +42,7 @@ export class Cluster {
   lowestOrdinaryPriority = Number.POSITIVE_INFINITY;
   readonly #list: PodList;
   readonly #requested = new Map<string, Float64Array>();
-  /** What each shape asks for, and where that is summed. */
-  readonly #shares = new Interner<Share[], Amounts>();
-  /** Replicas come one after another, and are looked up once. */
+  /** What the last shape asks for, and where that is summed. Replicas come one after another. */
   #last?: { shape: PodShape; shares: Share[] };
 
   /** The records may change while this is paused. It is of the moment at which it began. */
@@ -128,11 +125,13 @@ export class Cluster {
     for (const claim of claimKeysOf(resident.pod)) addTo(this.usersOfClaim, claim, resident);
   }
 
-  #sharesOf(shape: PodShape): Share[] {
-    return this.#shares.get(shape.requests, () => {
+  #sharesOf({ requests }: PodShape): Share[] {
+    const shares: Share[] = [];
+    requests.forEach((nanos, resource) => {
       // A tenant can make up names of resources, which no node has and no sum needs.
-      const offered = demandsOf(shape).filter(({ resource }) => this.nodes.resources.has(resource));
-      return offered.map(({ resource, amount }) => ({ sums: this.requested(resource), amount }));
+      if (nanos > 0n && this.nodes.resources.has(resource))
+        shares.push({ sums: this.requested(resource), amount: inSchedulerUnits(resource, nanos) });
     });
+    return shares;
   }
 }
