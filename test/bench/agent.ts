@@ -147,7 +147,8 @@ export async function idleAgent(sandbox: Sandbox): Promise<void> {
   // Watching for stalls would cost more than all that it does.
   const agent = await (await TestHub.start(sandbox)).startAgent("small", plane);
   await agent.until(() => agent.stderr.includes("report stored"));
-  await sleep(15 * SECOND);
+  // In its first minute or so V8 compacts the heap, once.
+  await sleep(90 * SECOND);
   const before = cpuMs(agent.pid);
   await sleep(MINUTE);
   show("3 nodes, 30 pods: agent's CPU when idle", (cpuMs(agent.pid) - before) / 60, "millicores");

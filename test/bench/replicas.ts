@@ -61,7 +61,8 @@ export async function replicas(sandbox: Sandbox): Promise<void> {
 
   const allMoved = async (): Promise<boolean> => {
     await sleep(SECOND);
-    const sockets = await Promise.all(survivors.map(socketsOf));
+    // In the storm a replica's backlog overflows, and this request can be among those that are dropped.
+    const sockets = await Promise.all(survivors.map((hub) => socketsOf(hub).catch(() => 0)));
     return sockets.reduce((sum, each) => sum + each) >= COUNT;
   };
   await leader.program.stop("SIGKILL");

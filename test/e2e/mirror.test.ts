@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { constants, createGzip } from "node:zlib";
 import { kubeconfigOf, node, ReplayServer, sendJson } from "@fleetstat/demo/local";
 import { KubeClient, Mirror } from "@fleetstat/kube";
@@ -60,6 +61,20 @@ test.concurrent.for(["an event", "a relist"])(
     await expect.poll(() => mirror.records.size).toBe(618);
   },
 );
+
+test.concurrent("a hold that outlasts a watch is no failure of the server's", async ({ expect, sandbox }) => {
+  const server = await ReplayServer.start(sandbox, nodes);
+  // The watch after a failure is a short one.
+  let watches = 0;
+  server.intercept = (url, response) =>
+    url.searchParams.has("watch") && ++watches === 1 && sendJson(response, 500, status(500));
+  const { mirror, failures } = follow(sandbox, server);
+  await expect.poll(() => watches, { interval: 10 }).toBe(2);
+  mirror.holdUntil(sleep(8000));
+  server.delete(...nodes.slice(0, 300));
+  await expect.poll(() => [mirror.records.size, watches > 2]).toEqual([320, true]);
+  expect(failures).toHaveLength(1);
+});
 
 test.concurrent.for([410, 429, 500])(
   "a %i in the middle of a list never shows half of it",

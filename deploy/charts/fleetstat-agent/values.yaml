@@ -48,7 +48,7 @@ imagePullSecrets: []
 resources:
   requests:
     cpu: 10m
-    memory: 160Mi
+    memory: 128Mi
   limits:
     memory: 384Mi
 

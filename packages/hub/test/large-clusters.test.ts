@@ -38,6 +38,19 @@ test.for([600, 5001])(
   },
 );
 
+test("a cluster's entries are found behind, between and before long stretches of another's", async ({ hub }) => {
+  const quotas = (count, percentOf) => many(count, (index) => ({ hard: {}, observed: {}, percent: percentOf(index) }));
+  await hub.join("other", statusWith("other", { quotas: quotas(42_000, (index) => (index % 2 ? 90 : 60)) }));
+  await hub.join("mine", statusWith("mine", { quotas: quotas(5100, (index) => [95, 70, 55][index] ?? 10) }));
+  const percents = async (filter, limit) => {
+    const { items } = await hub.backend.view.entries({ cluster: "mine", limit }, quotaList(filter), signal);
+    return items.map(({ percent }) => percent);
+  };
+  expect(await percents({}, 5)).toEqual([95, 70, 55, 10, 10]);
+  expect(await percents({ over: 50 }, 5)).toEqual([95, 70, 55]);
+  expect(await percents({ over: 60 }, 5)).toEqual([95, 70]);
+});
+
 test("a sum has each node once, though their ranks move while it is read", async ({ hub }) => {
   const { a } = statusOf([node("a")]).nodes;
   const nodes = (isFlipped) => many(2500, (index) => ({ ...a, ready: (index % 2 === 0) === isFlipped }));

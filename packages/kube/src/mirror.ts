@@ -87,7 +87,7 @@ export class Mirror<Item> {
     return this.#collection.unreadable;
   }
 
-  /** Keeps the records as they are until this has settled, which should be within seconds. Events wait in the socket. */
+  /** Keeps the records as they are until this has settled. Events wait in the socket. */
   holdUntil(work: Promise<unknown>): void {
     const hold: Promise<unknown> = Promise.allSettled([work]).then(() => this.#holds.delete(hold));
     this.#holds.add(hold);
@@ -140,13 +140,14 @@ export class Mirror<Item> {
       const { continue: token, remainingItemCount: remaining } = page.metadata;
       this.progress = { listed, total: token ? remaining && listed + remaining : listed };
       // A long relist that is getting pages has reached the server, unless the last one did too and came to nothing.
-      if (!token || firstTry) this.#succeed();
+      if (token && firstTry) this.#succeed();
     } while (page.metadata.continue);
     while (this.#holds.size > 0) await Promise.all(this.#holds);
     page.listing.apply();
     this.#version = page.metadata.resourceVersion;
     this.#isListing = false;
     this.synced = true;
+    this.#succeed();
     this.#options.onChange();
   }
 
@@ -224,12 +225,18 @@ export class Mirror<Item> {
       signal,
     });
     let heard = false;
-    for await (const line of readLines(response)) {
-      while (this.#holds.size > 0) await Promise.all(this.#holds);
-      this.#apply(validate(EventSchema, JSON.parse(line), "a watch event"));
-      heard = true;
-      onAlive();
-      await giveWay();
+    let heldUntil = 0;
+    try {
+      for await (const line of readLines(response)) {
+        while (this.#holds.size > 0) heldUntil = await Promise.all(this.#holds).then(() => performance.now());
+        this.#apply(validate(EventSchema, JSON.parse(line), "a watch event"));
+        heard = true;
+        onAlive();
+        await giveWay();
+      }
+    } catch (error) {
+      // The server is not to blame for an end that lay unread.
+      if (!(error instanceof TimeoutError && heldUntil > started + seconds * SECOND)) throw error;
     }
     if (!heard && performance.now() - started < SECOND) throw new Error("the server ended the watch at once");
     onAlive();

@@ -41,8 +41,8 @@ export class QuotaCounter {
   *count(records: Records, now: number, visit: (name: string, quota: QuotaRecord, observed: Amounts) => void): Work {
     const quotas = [...(records.resourcequotas ?? [])];
     const namespaces = new Set(quotas.map(([, { namespace }]) => namespace));
-    if (namespaces.size === 0) return;
     const pods = yield* this.#podsIn(namespaces, records, now);
+    if (quotas.length === 0) return;
     const others = new Map<Resource, Map<string, Counted[]>>();
     for (const source of COUNTED) {
       const all = records[source];
@@ -73,7 +73,7 @@ export class QuotaCounter {
     const last = this.#pods;
     const live = new ShapeLists((namespace) => last.live.get(namespace));
     const ended = new ShapeLists((namespace) => last.ended.get(namespace));
-    yield* eachInSteps(pods.values(), ({ shape, finished, releasedAt }) => {
+    yield* eachInSteps(namespaces.size > 0 ? pods.values() : [], ({ shape, finished, releasedAt }) => {
       const hasEnded = finished || (releasedAt !== undefined && releasedAt < now);
       if (namespaces.has(shape.namespace)) (hasEnded ? ended : live).add(shape.namespace, shape);
     });

@@ -26,7 +26,7 @@ export interface Scan {
 export interface ScannedSlice {
   /** Only those of the scan's clusters. */
   rows: (EntryBody & Position)[];
-  /** How many were looked at, those of other clusters included. */
+  /** How many the hub looked at, which for a scan of many clusters includes those of others. */
   scanned: number;
 }
 
@@ -74,17 +74,17 @@ async function* walkIndex(
   { kind, clusters, maxRank }: Scan,
   after?: Position,
 ): AsyncGenerator<Position[]> {
-  let query = db.selectFrom("entries").select(["rank", "id"]).where("kind", "=", kind).orderBy("rank").orderBy("id");
-  if (maxRank !== undefined) query = query.where("rank", "<=", maxRank);
+  const all = db.selectFrom("entries").select(["rank", "id"]).where("kind", "=", kind).orderBy("rank").orderBy("id");
   const ranges = clusters.length <= FEW.clusters ? clusters.map((name) => rangeUnder(name, kind)) : undefined;
   let position = after;
   do {
-    let rest = position ? query.where(sql<boolean>`(rank, id) > (${position.rank}, ${position.id})`) : query;
+    const onwards = position ? all.where(sql<boolean>`(rank, id) > (${position.rank}, ${position.id})`) : all;
+    const rest = maxRank === undefined ? onwards : onwards.where("rank", "<=", maxRank);
     // However few of its rows are wanted, one statement passes over no more than a stretch.
     const end: Position | undefined = ranges && (await rest.limit(1).offset(STRETCH).executeTakeFirst());
-    if (end) rest = rest.where(sql<boolean>`(rank, id) <= (${end.rank}, ${end.id})`);
-    if (ranges) rest = rest.where(idsIn(ranges));
-    const positions: Position[] = await rest.limit(SLICE).execute();
+    // Given two upper bounds, SQLite would stop only at the later one.
+    const stretch = end ? onwards.where(sql<boolean>`(rank, id) <= (${end.rank}, ${end.id})`) : rest;
+    const positions: Position[] = await (ranges ? stretch.where(idsIn(ranges)) : stretch).limit(SLICE).execute();
     yield positions;
     position = positions[SLICE - 1] ?? end;
   } while (position);
