@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { claim, node, statusOf } from "@fleetstat/demo/local";
+import { claim, node, statusOf, until } from "@fleetstat/demo/local";
 import { createAuthority, issuedBy } from "../../packages/hub/src/http/certificates.ts";
+import { PeerLink } from "../../packages/hub/src/replicas/link.ts";
 import { fleetstat, TestHub } from "../harness/fleetstat.ts";
 import { PASSWORD, Postgres, startReplicas } from "../harness/postgres.ts";
 import { enrol, RawAgent } from "../harness/raw-agent.ts";
@@ -152,6 +153,28 @@ test.concurrent("exactly one replica publishes, and another takes over", async (
     .poll(() => plane.request("GET", "/apis/fleetstat.io/v1alpha1/fleetclusters/edge").catch(() => {}))
     .toHaveProperty("status.health", "Healthy");
   expect(logged(survivors, "this replica leads")).toHaveLength(1);
+});
+
+test.concurrent("the answers of a whole fleet reach another replica once each, and in order", async ({
+  expect,
+  sandbox,
+  postgres,
+}) => {
+  const config = { connectionString: await postgres.database() };
+  const received = [];
+  const sender = new PeerLink(config, "sender", () => {});
+  const receiver = new PeerLink(config, "receiver", (_, { id }) => received.push(id));
+  for (const link of [sender, receiver]) {
+    sandbox.defer(() => link.close());
+    await link.open();
+  }
+  const ids = Array.from({ length: 2050 }, (_, id) => id);
+  for (const id of ids) {
+    sender.send({ kind: "answer", to: "receiver", id, answer: { kind: "answered", result: "é".repeat(100) } });
+    if (id % 450 === 0) await sleep(1);
+  }
+  await until(() => received.length >= ids.length);
+  expect(received).toEqual(ids);
 });
 
 test.concurrent("replicas share one automatic CA", async ({ expect, sandbox, postgres }) => {

@@ -8,6 +8,8 @@ import { LOCKS } from "../db/postgres.ts";
 
 /** A connection that has been idle this long is a stalled replica's. Ending it frees the lead. */
 const STALLED_AFTER_MS = 10 * SECOND;
+/** A batch is written and read in one step, and a whole fleet may answer in one moment. */
+const MESSAGES_PER_BATCH = 200;
 
 /** One question for one agent, and for any `others` on the same replica. */
 export interface Ask {
@@ -33,7 +35,8 @@ export class PeerLink {
   readonly #client: pg.Client;
   readonly #self: string;
   #sessionPid?: number;
-  #outbox: PeerMessage[] = [];
+  /** The newest batch. It takes more messages until it is full or its turn comes. */
+  #batch: PeerMessage[] = [];
   /** A connection takes one query at a time. */
   #turns: Promise<unknown> = Promise.resolve();
 
@@ -64,7 +67,7 @@ export class PeerLink {
 
   /** Whether this replica leads. It also keeps the connection from being idle. */
   async tryToLead(): Promise<boolean> {
-    const { rows } = await this.#query("select pg_try_advisory_lock($1) as leads, pg_backend_pid() as pid", [
+    const { rows } = await this.#query("select pg_try_advisory_lock($1) as leads, pg_backend_pid() as pid", () => [
       LOCKS.leader,
     ]);
     // A pooler's mode can change after the check at the hub's start.
@@ -79,8 +82,10 @@ export class PeerLink {
    */
   send(message: PeerMessage): void {
     if (message.kind === "ask" && this.#addToAsk(message)) return;
-    if (this.#outbox.push(message) > 1) return;
-    setImmediate(() => this.#query(NOTIFY, [notifications(this.#self, this.#outbox.splice(0))]).catch(() => {}));
+    if (this.#batch.length === MESSAGES_PER_BATCH) this.#batch = [];
+    const batch = this.#batch;
+    if (batch.push(message) > 1) return;
+    setImmediate(() => this.#query(NOTIFY, () => [notifications(this.#self, batch.splice(0))]).catch(() => {}));
   }
 
   close(): void {
@@ -89,7 +94,7 @@ export class PeerLink {
   }
 
   #addToAsk({ to, id, name, question }: Ask): boolean {
-    const same = this.#outbox.find(
+    const same = this.#batch.find(
       (each): each is Ask => each.kind === "ask" && each.to === to && each.question === question,
     );
     if (!same) return false;
@@ -98,8 +103,9 @@ export class PeerLink {
     return true;
   }
 
-  #query(text: string, values?: unknown[]): Promise<pg.QueryResult> {
-    const result = this.#turns.then(() => this.#client.query(text, values));
+  /** `values` is called when the query's turn comes. */
+  #query(text: string, values?: () => unknown[]): Promise<pg.QueryResult> {
+    const result = this.#turns.then(() => this.#client.query(text, values?.()));
     this.#turns = result.catch(() => {});
     return result;
   }
