@@ -31,6 +31,19 @@ describe("--from", () => {
     expect(answer.stderr).toContain("the dump has nothing of the namespace shop");
   });
 
+  test.for([
+    ["fit", "--cpu=1"],
+    ["fit", "--cpu=1", "--replicas=6"],
+    ["whatif", "lose", "node", "b"],
+  ])("a dump that shows itself to be partial gives maybe: %j", async (question, { sandbox }) => {
+    const input = JSON.stringify({ ...JSON.parse(listOf([...nodes, old])), metadata: { continue: "more" } });
+    const { status, stdout } = await fleetstat(sandbox, [...question, "--from=-", "--strict", "-o=json"], { input });
+    expect([status, JSON.parse(stdout).clusters]).toMatchObject([
+      1,
+      [{ verdict: "maybe", notModelled: ["objects that the dump failed to save"] }],
+    ]);
+  });
+
   test("neither it nor --context is read from the environment", async ({ sandbox, hub }) => {
     const env = {
       FLEETSTAT_FROM: sandbox.file("dump.json", listOf(nodes)),

@@ -1,5 +1,6 @@
 import { clipped } from "@fleetstat/core/format";
 import { MAX_REMARK_LENGTH, MAX_REMARKS, type Verdict } from "@fleetstat/core/protocol";
+import type { KnownCluster } from "../objects/records.ts";
 
 /** How the truth could differ from what the planner counts. */
 export type Lean = "fewer" | "more" | "either";
@@ -24,6 +25,11 @@ export class Findings {
   /** A kind that the reader of the cluster was not allowed to list, or could not. */
   doubtUnread(lean: Lean, kinds: string): void {
     this.doubt(lean, `${kinds}, which the agent cannot read`);
+  }
+
+  doubtMissingObjects({ unreadable, mishaps = [] }: KnownCluster): void {
+    if (unreadable.length > 0) this.doubt("fewer", "objects that the agent cannot read");
+    if (mishaps.length > 0) this.doubt("either", "objects that the dump failed to save");
   }
 
   get notModelled(): string[] {

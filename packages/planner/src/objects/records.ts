@@ -108,4 +108,6 @@ export interface KnownCluster {
   quotaAudits: ReadonlyMap<string, { observed: Amounts }>;
   /** Objects that are not among the records because they could not be read. */
   unreadable: readonly unknown[];
+  /** A dump's own signs that it is not whole, such as a list that is one page of a longer one. */
+  mishaps?: readonly string[];
 }

@@ -46,7 +46,7 @@ function* fitOn(
   yield* notePreemption(cluster, workloads, placed, findings);
 
   if (application.skipped?.length) findings.doubt("fewer", `the pods of ${showSome(application.skipped)}`);
-  if (known.unreadable.length > 0) findings.doubt("fewer", "objects that the agent cannot read");
+  findings.doubtMissingObjects(known);
   if (placed.verdict === "maybe") findings.doubtCount("fewer", BY_ORDER);
   // Nothing can make a count of none smaller.
   const isNone = placed.replicas === 0 && findings.bound === "upper" && placed.verdict === "no";

@@ -21,7 +21,7 @@ export function* planWhatIf(known: KnownCluster, whatIf: WhatIf): Work<ClusterWh
   const scenario = { ...whatIf, nodes };
   const outcome = yield* playScenario(cluster, scenario);
   const { findings, departing, relocation, trial, evictions, placement } = outcome;
-  if (known.unreadable.length > 0) findings.doubt("fewer", "objects that the agent cannot read");
+  findings.doubtMissingObjects(known);
   if (isUpgrade(whatIf) && whatIf.surge !== 0) doubtSurge(cluster, known.autoscaler, matched, findings);
   const goes = (resident: Resident): boolean => evictions?.goes(resident) ?? true;
 
