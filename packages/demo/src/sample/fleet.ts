@@ -137,14 +137,27 @@ function prodEu(): KubeObject[] {
   ];
 }
 
+/** No node controller runs, so its taints are set by hand. */
+function taintsFor(...troubles: string[]): object[] {
+  return troubles.map((trouble) => ({ key: `node.kubernetes.io/${trouble}`, effect: "NoSchedule" }));
+}
+
 function prodUs(): KubeObject[] {
   const silent: [string, string] = ["Unknown", "Kubelet stopped posting node status."];
   const troubles: Record<number, NodeOptions> = {
-    2: { conditions: { ...WELL, DiskPressure: ["True", "kubelet has disk pressure"] }, changedAt: ago(2 * HOUR) },
-    5: { conditions: { ...WELL, Ready: ["False", "container runtime is down"] }, changedAt: ago(12 * MINUTE) },
+    2: {
+      conditions: { ...WELL, DiskPressure: ["True", "kubelet has disk pressure"] },
+      spec: { taints: taintsFor("disk-pressure") },
+      changedAt: ago(2 * HOUR),
+    },
+    5: {
+      conditions: { ...WELL, Ready: ["False", "container runtime is down"] },
+      spec: { taints: taintsFor("not-ready") },
+      changedAt: ago(12 * MINUTE),
+    },
     6: {
       conditions: { ...WELL, Ready: silent },
-      spec: { unschedulable: true },
+      spec: { unschedulable: true, taints: taintsFor("unreachable", "unschedulable") },
       kubeletVersion: "v1.32.9",
       changedAt: ago(8 * MINUTE),
     },
