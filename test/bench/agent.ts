@@ -25,6 +25,8 @@ export async function syncedAgent(
   ...flags: string[]
 ): Promise<Program> {
   const agent = await hub.startAgent(name, cluster, flags, { env: WATCHING_STALLS });
+  await agent.until(() => agent.stderr.includes("connected to the hub"));
+  show(`${name}: longest stall of the agent while it starts`, await longestStallMs(agent), "ms");
   await agent.until(() => agent.stderr.includes("report stored"), PATIENCE_MS);
   return agent;
 }
@@ -94,6 +96,7 @@ const LARGE: [nodes: number, Variety][] = [
 /** As many namespaces as nodes, each with a quota. */
 export async function agentOnLargestCluster(outer: Sandbox): Promise<void> {
   const hub = await startWatchedHub(outer);
+  show("longest stall of the hub while it starts", await longestStallMs(hub.program), "ms");
   for (const [place, [nodes, variety]] of LARGE.entries()) {
     const sandbox = new Sandbox();
     const [name, pods] = [`replayed-${place}`, nodes * 30];
