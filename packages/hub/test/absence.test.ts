@@ -46,3 +46,20 @@ test("an outage of the hub gives time to an agent that was away, and none to one
   await hub.pass(SECOND);
   expect(healths()).toEqual(["away Offline", "gone Offline"]);
 });
+
+test("a try that ends before the agent has confirmed takes none of the time that an outage gave it", async ({ hub }) => {
+  const { writer, engine } = hub.backend;
+  for (const name of ["gave-up", "was-back"]) await hub.disconnect(await hub.join(name, [node("a")]));
+  await extendGraceOfAll(writer, engine.db);
+  await hub.disconnect(await hub.connect("gave-up"));
+  const lease = await hub.connect("was-back");
+  await hub.confirm(lease);
+  await hub.disconnect(lease);
+
+  await hub.pass(OFFLINE_AFTER_MS);
+  expect(hub.verdict("was-back")).toBe("Offline stale AgentOffline");
+  await hub.pass(2 * MINUTE - OFFLINE_AFTER_MS - 1);
+  expect(hub.verdict("gave-up")).toBe("Healthy live");
+  await hub.pass(1);
+  expect(hub.verdict("gave-up")).toBe("Offline stale AgentOffline");
+});

@@ -59,7 +59,9 @@ export function acquire(cluster: StoredCluster, holder: string, request: LeaseRe
 }
 
 export function release(cluster: StoredCluster, absence: Absence): StoredCluster {
-  const { seenAt, offlineAt, confirmedAt = cluster.confirmedAt } = absence;
+  const { seenAt, confirmedAt = cluster.confirmedAt } = absence;
+  // After an outage a crowded hub admits agents that have just given up waiting. They keep the time that they had to return.
+  const offlineAt = cluster.confirmBy === null ? absence.offlineAt : Math.max(cluster.offlineAt, absence.offlineAt);
   return { ...cluster, holder: null, seenAt: Math.max(cluster.seenAt, seenAt), offlineAt, confirmedAt };
 }
 
