@@ -15,7 +15,7 @@ export {
 export { type DialOptions, HubEndpoint, hubAddress, type Transport } from "./hub-endpoint.ts";
 export * from "./json-in-steps.ts";
 export { Outbound } from "./outbound.ts";
-export { giveWay, paced } from "./pacing.ts";
+export { giveWay, hurryTurns, paced } from "./pacing.ts";
 export { pinOf } from "./pin.ts";
 export { proxyAddressFor, tunnelThrough } from "./proxy.ts";
 export { RateLimit } from "./rate-limit.ts";

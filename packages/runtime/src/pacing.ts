@@ -4,13 +4,25 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Work } from "@fleetstat/core/model";
 
 const SLICE_MS = 10;
+const HURRIED_SLICE_MS = 1;
+const HURRY_FOR_MS = 100;
 
 /** When work first asked in this turn of the event loop. All tasks share it, since they share the loop. */
 let turnBeganAt: number | undefined;
+let hurriedUntil = 0;
+
+/**
+ * Keeps turns short for a moment. A server calls it at each connection, since Node.js accepts only one in a turn: at 100
+ * a second, a crowd of callers would give up before they were accepted.
+ */
+export function hurryTurns(): void {
+  hurriedUntil = performance.now() + HURRY_FOR_MS;
+}
 
 function isTurnOver(): boolean {
-  if (turnBeganAt !== undefined) return performance.now() - turnBeganAt > SLICE_MS;
-  turnBeganAt = performance.now();
+  const now = performance.now();
+  if (turnBeganAt !== undefined) return now - turnBeganAt > (now < hurriedUntil ? HURRIED_SLICE_MS : SLICE_MS);
+  turnBeganAt = now;
   setImmediate(() => {
     turnBeganAt = undefined;
   });

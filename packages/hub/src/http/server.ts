@@ -2,7 +2,7 @@ import type { Server as HttpServer, IncomingMessage, ServerResponse } from "node
 import type { AddressInfo } from "node:net";
 import { codeOf, SECOND } from "@fleetstat/core/model";
 import { httpStatusOf, Refusal, validate } from "@fleetstat/core/protocol";
-import { jsonInSteps, type ListenAddress, listenFailure, paced } from "@fleetstat/runtime";
+import { hurryTurns, jsonInSteps, type ListenAddress, listenFailure, paced } from "@fleetstat/runtime";
 import Fastify, {
   type FastifyBaseLogger,
   type FastifyHttpOptions,
@@ -38,6 +38,7 @@ export function createServer(log: Logger, tls: KeyPair | undefined): Server {
     ...(tls ? { https: { ...limits, ...tls } } : { http: limits }),
   };
   const server = Fastify(options).withTypeProvider<ZodTypeProvider>();
+  server.server.on("connection", hurryTurns);
 
   server.setValidatorCompiler<z.ZodType>(({ schema }) => (input) => {
     try {
