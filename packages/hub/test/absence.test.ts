@@ -47,7 +47,9 @@ test("an outage of the hub gives time to an agent that was away, and none to one
   expect(healths()).toEqual(["away Offline", "gone Offline"]);
 });
 
-test("a try that ends before the agent has confirmed takes none of the time that an outage gave it", async ({ hub }) => {
+test("a try that ends before the agent has confirmed takes none of the time that an outage gave it", async ({
+  hub,
+}) => {
   const { writer, engine } = hub.backend;
   for (const name of ["gave-up", "was-back"]) await hub.disconnect(await hub.join(name, [node("a")]));
   await extendGraceOfAll(writer, engine.db);
@@ -62,4 +64,12 @@ test("a try that ends before the agent has confirmed takes none of the time that
   expect(hub.verdict("gave-up")).toBe("Healthy live");
   await hub.pass(1);
   expect(hub.verdict("gave-up")).toBe("Offline stale AgentOffline");
+});
+
+test("an agent that comes back does not wait until a replica has read every cluster again", async ({ hub }) => {
+  await hub.disconnect(await hub.join("edge", [node("a")]));
+  const names = Array.from({ length: 1000 }, (_, index) => `cluster-${index}`);
+  const reading = hub.backend.writer.reload(names).then(() => "read");
+  expect(await Promise.race([reading, hub.connect("edge").then(() => "connected")])).toBe("connected");
+  await reading;
 });

@@ -103,9 +103,9 @@ export class ClusterWriter implements ChangeFeed {
     });
   }
 
-  /** Reads clusters from the database and puts them on the feed. */
-  reload(names: readonly string[]): Promise<void> {
-    return this.#inTurn(() => this.#reread(names));
+  /** Reads clusters from the database and puts them on the feed, a few at a time so that edits do not wait for them all. */
+  async reload(names: readonly string[]): Promise<void> {
+    for (const some of inBatches(names, REREAD_AT_ONCE)) await this.#inTurn(() => this.#reread(some));
   }
 
   /** Resolves when all that was asked for so far has ended. */
@@ -194,11 +194,9 @@ export class ClusterWriter implements ChangeFeed {
   }
 
   async #reread(names: readonly string[]): Promise<void> {
-    for (const some of inBatches(names, REREAD_AT_ONCE)) {
-      const found = await readClusters(this.#engine.db, some);
-      for (const name of some) this.#tell(name, found.get(name));
-      await giveWay();
-    }
+    const found = await readClusters(this.#engine.db, names);
+    for (const name of names) this.#tell(name, found.get(name));
+    await giveWay();
   }
 
   #tell(name: string, cluster: StoredCluster | undefined): void {
