@@ -116,7 +116,8 @@ export async function density(sandbox: Sandbox): Promise<void> {
       });
       if (!fleet) return false;
       offline = Math.max(offline, fleet.clusters.offline);
-      return hub.program.stderr.split('"agent connected"').length > count;
+      const timesLogged = (message: string): number => hub.program.stderr.split(message).length - 1;
+      return timesLogged("agent connected") - timesLogged("agent disconnected") >= count;
     };
     show(
       `${size}: from SIGKILL until all are back`,

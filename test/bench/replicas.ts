@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE, SECOND } from "@fleetstat/core/model";
-import type { Fit, Fleet } from "@fleetstat/core/protocol";
-import { type Program, type Sandbox, until } from "@fleetstat/demo/local";
+import type { Fit } from "@fleetstat/core/protocol";
+import type { Program, Sandbox } from "@fleetstat/demo/local";
 import { ROOT, type TestHub } from "../harness/fleetstat.ts";
 import { Postgres } from "../harness/postgres.ts";
 import { benchApplication } from "./application.ts";
@@ -10,13 +10,7 @@ import { childrenOf, cpuMs, longestStallMs, peakMib, show, startWatchedHub, time
 /** `REPLICA_AGENTS=3000 npm run bench -- replicas` tries another number. */
 const COUNT = Number(process.env.REPLICA_AGENTS ?? 30_000);
 const AGENT_PROCESSES = 2;
-
-async function socketsOf(hub: TestHub): Promise<number> {
-  const reader = (await hub.fetch("/metrics")).body?.getReader();
-  const first = Buffer.from((await reader?.read())?.value ?? []).toString();
-  await reader?.cancel();
-  return Number(/^fleetstat_hub_sockets (\d+)/m.exec(first)?.[1]);
-}
+const MOVING_MS = 3 * MINUTE;
 
 export async function replicas(sandbox: Sandbox): Promise<void> {
   const postgres = await Postgres.start(sandbox);
@@ -59,28 +53,23 @@ export async function replicas(sandbox: Sandbox): Promise<void> {
   show(`${size}: clusters that did not answer in time`, fit?.unanswered.length ?? COUNT, "");
   show(`${size}: longest stall since they enrolled`, await worst(hubs, longestStallMs), "ms");
 
-  const allMoved = async (): Promise<boolean> => {
-    await sleep(SECOND);
-    // In the storm a replica's backlog overflows, and this request can be among those that are dropped.
-    const sockets = await Promise.all(survivors.map((hub) => socketsOf(hub).catch(() => 0)));
-    return sockets.reduce((sum, each) => sum + each) >= COUNT;
+  const countOf = async (rows: string): Promise<number> => {
+    const [{ count }] = (await postgres.query(`select count(*)::int from ${rows}`, postgres.url("fleet1"))) as [
+      { count: number },
+    ];
+    return count;
   };
+  const notMoved = (): Promise<number> =>
+    countOf(`clusters where "confirmBy" is not null or not exists (
+      select from hubs where id = holder and "aliveAt" > ${killedAt})`);
   await leader.program.stop("SIGKILL");
-  show(
-    `${size}: from the leader's SIGKILL until all have moved`,
-    (await timed(() => until(allMoved, 10 * MINUTE))) / SECOND,
-    "s",
-  );
+  const killedAt = Date.now();
+  do await sleep(2 * SECOND);
+  while ((await notMoved()) > 0 && Date.now() < killedAt + MOVING_MS);
+  show(`${size}: from the leader's SIGKILL until all have moved, or time is up`, (Date.now() - killedAt) / SECOND, "s");
   await sleep(30 * SECOND);
-  const [{ count }] = (await postgres.query(
-    "select count(*)::int from events where message like '% to Offline'",
-    postgres.url("fleet1"),
-  )) as [{ count: number }];
-  show(
-    `${size}: clusters that turned Offline at any time`,
-    count + (await asked.api<Fleet>("fleet")).clusters.offline,
-    "",
-  );
+  show(`${size}: agents that have not moved`, await notMoved(), "");
+  show(`${size}: times that a cluster turned Offline`, await countOf("events where message like '% to Offline'"), "");
   show(`${size}: longest stall since the kill`, await worst(survivors, longestStallMs), "ms");
   show(`${size}: peak RSS of a replica`, await worst(survivors, ({ pid }) => peakMib(pid)), "MiB");
 }
