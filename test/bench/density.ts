@@ -34,6 +34,13 @@ async function latencies(hub: TestHub, path: string, seconds: number, gapMs: num
   return JSON.parse(await hub.sandbox.run(process.execPath, args, { env: { TOKEN: hub.adminToken } }));
 }
 
+/** By its log, since for a while a restarted hub shows agents as connected that have yet to come back. */
+function connectedTo(hub: TestHub): number {
+  const lines = hub.program.stderr.matchAll(/"cluster":"([^"]+)".*"agent (connected|disconnected)"/g);
+  const latest = new Map([...lines].map(([, cluster, what]) => [cluster, what]));
+  return [...latest.values()].filter((what) => what === "connected").length;
+}
+
 async function dashboard(hub: TestHub, count: number): Promise<void> {
   const browser = await launchChromium();
   const page = await browser.newPage();
@@ -116,8 +123,7 @@ export async function density(sandbox: Sandbox): Promise<void> {
       });
       if (!fleet) return false;
       offline = Math.max(offline, fleet.clusters.offline);
-      const timesLogged = (message: string): number => hub.program.stderr.split(message).length - 1;
-      return timesLogged("agent connected") - timesLogged("agent disconnected") >= count;
+      return connectedTo(hub) === count;
     };
     show(
       `${size}: from SIGKILL until all are back`,
