@@ -5,7 +5,7 @@ import type { Program, Sandbox } from "@fleetstat/demo/local";
 import { ROOT, type TestHub } from "../harness/fleetstat.ts";
 import { Postgres } from "../harness/postgres.ts";
 import { benchApplication } from "./application.ts";
-import { childrenOf, cpuMs, longestStallMs, peakMib, show, startWatchedHub, timed } from "./measure.ts";
+import { cpuMs, longestStallMs, peakMib, show, startWatchedHub, timed } from "./measure.ts";
 
 /** `REPLICA_AGENTS=3000 npm run bench -- replicas` tries another number. */
 const COUNT = Number(process.env.REPLICA_AGENTS ?? 30_000);
@@ -40,10 +40,10 @@ export async function replicas(sandbox: Sandbox): Promise<void> {
   show(`${size}: longest stall meanwhile`, await worst(hubs, longestStallMs), "ms");
 
   await sleep(20 * SECOND);
-  const cpu = (): number => cpuMs(...hubs.map(({ program }) => program.pid), ...childrenOf(postgres.pid));
+  const cpu = (): number => cpuMs(...hubs.map(({ program }) => program.pid));
   const before = cpu();
   await sleep(10 * SECOND);
-  show(`${size}: CPU of the replicas and PostgreSQL, idle`, (cpu() - before) / 10, "millicores");
+  show(`${size}: CPU of the three together, idle`, (cpu() - before) / 10, "millicores");
 
   let fit: Fit | undefined;
   const askAll = async (): Promise<void> => {
