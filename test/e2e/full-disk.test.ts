@@ -55,7 +55,7 @@ test.concurrent("on a full disk, a report leaves health as it was but stale, and
   });
   expect((await hub.api("hub")).problems).toEqual([expect.stringMatching(/cannot store reports: .*disk is full/)]);
   const { stdout, stderr } = await hub.cli("get", "problems");
-  expect(stdout).toMatch(/^CLUSTER.*\nstopping +Critical +AgentOffline.*\n$/);
+  expect(stdout, stderr).toMatch(/^CLUSTER.*\nstopping +Critical +AgentOffline.*\n$/);
   expect(stderr.match(/disk is full/g)).toHaveLength(1);
 
   free();

@@ -15,6 +15,15 @@ test("a cluster turns Offline when its time is up, and not before", async ({ hub
   expect(await hub.events()).toContain("HealthChanged: Healthy to Offline");
 });
 
+test("once a reader has seen a cluster Offline, the lists say so too", async ({ hub }) => {
+  const { view } = hub.backend;
+  await hub.disconnect(await hub.join("edge", [node("a")]));
+  hub.now += OFFLINE_AFTER_MS;
+  expect(await view.cluster("edge")).toMatchObject({ health: "Offline" });
+  expect(hub.verdict("edge")).toBe("Offline stale AgentOffline");
+  expect(view.total().clusters.offline).toBe(1);
+});
+
 test("after a month offline a cluster has its figures apart, no history, and its old credential", async ({ hub }) => {
   const { view, engine, agentWrites } = hub.backend;
   const lastSeen = new Date(hub.now).toISOString();

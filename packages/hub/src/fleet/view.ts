@@ -166,6 +166,8 @@ export class FleetView {
     const { cluster, status } = await this.#engine.snapshot((db) => readDocument(db, name));
     if (!this.#sees(cluster)) throw noSuchCluster(name);
     const now = this.#clock();
+    // Or a list that is read next could be a tick behind this verdict.
+    this.#roster.advance(now);
     const member = this.#roster.memberFor(cluster, now);
     const forecast =
       status && !member.stale ? await forecastOf(this.#engine.db, name, status, [status.volumes], now) : undefined;
