@@ -92,6 +92,7 @@ export async function density(sandbox: Sandbox): Promise<void> {
   for (const count of [1000, 10_000]) {
     const hub = await startWatchedHub(sandbox);
     const size = `${count} clusters`;
+    show(`${size}: longest stall of the hub while it starts`, await longestStallMs(hub.program), "ms");
     const agents = await startFleet(hub, count);
     show(`${size}: longest stall while they enrol`, await longestStallMs(hub.program), "ms");
     await underLoad(agents, async () => {

@@ -22,6 +22,7 @@ export async function replicas(sandbox: Sandbox): Promise<void> {
   const size = `${COUNT} agents on 3 replicas`;
   const worst = async (some: TestHub[], read: (program: Program) => number | Promise<number>): Promise<number> =>
     Math.max(...(await Promise.all(some.map(({ program }) => read(program)))));
+  show(`${size}: longest stall while they start`, await worst(hubs, longestStallMs), "ms");
 
   const urls = hubs.map(({ url }) => url);
   const joinToken = await asked.token({ role: "join", uses: COUNT });
