@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { autoscaler, nodePool, POOL, poolNode } from "./autoscalers.ts";
 import { fitIn } from "./fitting.ts";
 import { budget, pods, resilienceOf, whatIf } from "./losses.ts";
-import { zoned } from "./objects.ts";
+import { spread, spreadOver, ZONE, zoned } from "./objects.ts";
 
 const NODES = ["a1", "b1"].map((name) => zoned(name, 4, { labels: { [POOL]: "general" } }));
 const controlPlane = (name) => zoned(name, 4, { labels: { "node-role.kubernetes.io/control-plane": "" } });
@@ -18,6 +18,22 @@ test("no pod is promised a replacement once most of the control plane is lost", 
   expect(resilienceOf(objects)).toMatchObject({ node: { verdict: "yes" }, zone: { verdict: "maybe", worst: "a" } });
   expect(whatIf(objects, "lose node a1 a2")).toMatchObject({ verdict: "yes", warnings: undefined });
   expect(whatIf(objects, "lose node a2 a3").warnings).toEqual([expect.stringContaining("nothing can be scheduled")]);
+});
+
+test("the scheduler's own spreading may give away the only room that a replacement can use", () => {
+  const withApiOn = (...nodes) => [
+    zoned("a1", 16),
+    zoned("b1", 4),
+    zoned("b2", 2),
+    ...pods("Deployment web", ["a1", "b1"], 2, spread(spreadOver(ZONE))),
+    ...pods("Deployment api", nodes),
+  ];
+  // Zone a has far more room, but also the other pod of api. Only b2 will do for web.
+  expect(whatIf(withApiOn("a1", "b1"), "lose node b1")).toMatchObject({
+    verdict: "maybe",
+    atRisk: [{ workload: "deployment/default/web", pods: 1 }],
+  });
+  expect(whatIf(withApiOn("b1"), "lose node b1").verdict).toBe("yes");
 });
 
 test("a pool that cannot grow is not promised its surge", () => {

@@ -77,6 +77,8 @@ export class Kin implements Labelled {
   readonly apart: Topology[] = [];
   /** Its first pod decides in which domain of these the others go. */
   readonly together: Topology[] = [];
+  /** The node of each pod of its workload that runs on. Absent when none does. */
+  siblings?: number[];
 
   constructor({ shape, labels }: NewPods) {
     this.namespace = shape.namespace;

@@ -88,6 +88,15 @@ export class Residents {
     return found;
   }
 
+  /** It makes no object for a pod. */
+  *eachIn(namespace: string, visit: (labels: string, node: number) => void): Work {
+    yield* eachInSteps(this.#byLabel.select([], namespace), (first) => {
+      const { labels } = this.#podAt(first);
+      for (let place = first; place !== NONE; place = this.#nextAlike[place] ?? NONE)
+        visit(labels, this.#nodeOf[place] ?? NONE);
+    });
+  }
+
   *below(priority: number): Work<Resident[]> {
     const found: Resident[] = [];
     yield* eachInSteps(this.#nodeOf.keys(), (place) => {

@@ -1,10 +1,11 @@
 /** Picks a node for each pod, as the scheduler would or as it might. */
 
-import { getOrCreate } from "@fleetstat/core/model";
-import type { Arrival, NodeVerdicts } from "../model/arrival.ts";
+import { addTo, getOrCreate } from "@fleetstat/core/model";
+import type { Arrival, Kin, NodeVerdicts } from "../model/arrival.ts";
 import { demandOf, demandsOf } from "../model/demands.ts";
 import type { Layout } from "../model/layout.ts";
-import type { Topology } from "../model/nodes.ts";
+import type { Nodes, Topology } from "../model/nodes.ts";
+import { DefaultSpread } from "./default-spread.ts";
 import type { Random } from "./random.ts";
 
 /**
@@ -40,19 +41,21 @@ interface Wish {
   memory: number;
   displaces: boolean;
   bonus?: Float64Array;
-  /** How many of its workload's pods each node has been given, where that counts. */
-  siblings?: Map<number, number>;
+  /** Absent where it does not count. */
+  spread?: DefaultSpread;
 }
 
 export class Chooser {
   /** How many nodes it has looked at. */
   looks = 0;
+  readonly #nodes: Nodes;
   readonly #manner: Manner;
   readonly #random: Random;
   readonly #sample: number;
   readonly #cpu: Gauge;
   readonly #memory: Gauge;
-  readonly #placed = new Map<Arrival, Map<number, number>>();
+  /** The nodes that it has chosen for the pods that it spreads. */
+  readonly #chosen = new Map<Kin, number[]>();
   /** Those that found no room, by the nodes that were open to them. */
   readonly #tooLarge = new Map<NodeVerdicts, Arrival[]>();
   readonly #oneOfEachDomain = new Map<NodeVerdicts, Map<Topology, number[]>>();
@@ -65,6 +68,7 @@ export class Chooser {
       free: layout.free(resource),
       allocatable: layout.nodes.allocatable(resource),
     });
+    this.#nodes = layout.nodes;
     this.#manner = manner;
     this.#random = random;
     this.#sample = manner === "first" ? 1 : Math.min(largestSample, schedulersSample(layout.nodes.all.length));
@@ -103,7 +107,10 @@ export class Chooser {
       return undefined;
     }
     const node = open[best] ?? 0;
-    wish.siblings?.set(node, (wish.siblings.get(node) ?? 0) + 1);
+    if (wish.spread) {
+      wish.spread.add(node);
+      addTo(this.#chosen, arrival.kin, node);
+    }
     return node;
   }
 
@@ -135,19 +142,23 @@ export class Chooser {
 
   #wishOf(arrival: Arrival): Wish {
     const { pods, displaces, nodes } = arrival;
-    const siblings =
-      this.#manner === "spreading" ? getOrCreate(this.#placed, arrival, () => new Map<number, number>()) : undefined;
     return {
       arrival,
       cpu: demandOf(pods.shape, "cpu"),
       memory: demandOf(pods.shape, "memory"),
       displaces,
       bonus: nodes.bonus,
-      siblings,
+      spread: this.#spreadOf(arrival.kin),
     };
   }
 
-  #score(node: number, { cpu, memory, displaces, bonus, siblings }: Wish): number {
+  #spreadOf(kin: Kin): DefaultSpread | undefined {
+    if (this.#manner !== "spreading" || kin.placement.spread.length > 0) return undefined;
+    if (this.#wish?.arrival.kin === kin) return this.#wish.spread;
+    return new DefaultSpread(this.#nodes, [...(kin.siblings ?? []), ...(this.#chosen.get(kin) ?? [])]);
+  }
+
+  #score(node: number, { cpu, memory, displaces, bonus, spread }: Wish): number {
     const chance = this.#random.next();
     if (this.#manner === "any" || this.#manner === "first") return chance;
     const cpuLeft = shareLeft(this.#cpu, node, cpu);
@@ -155,7 +166,7 @@ export class Chooser {
     if (this.#manner === "tightest") return -(cpu && cpuLeft) - (memory && memoryLeft) + TIE * chance;
 
     const room = (cpuLeft + memoryLeft) / 2 - Math.abs(cpuLeft - memoryLeft) / 2;
-    const penalty = (siblings?.get(node) ?? 0) / 3 + (displaces && Math.min(cpuLeft, memoryLeft) < 0 ? DISPLACING : 0);
+    const penalty = (spread?.penalty(node) ?? 0) + (displaces && Math.min(cpuLeft, memoryLeft) < 0 ? DISPLACING : 0);
     return room - penalty + (bonus?.[node] ?? 0) + TIE * chance;
   }
 }

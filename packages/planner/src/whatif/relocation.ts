@@ -16,6 +16,7 @@ import type { Play, Ticket, Trial } from "../scenarios/trial.ts";
 import { Trials } from "../scenarios/trials.ts";
 import { Causes } from "./causes.ts";
 import { type Departure, layoutAfter, removeAll } from "./departure.ts";
+import { findSiblings } from "./siblings.ts";
 
 export interface Stranding {
   arrival: Arrival;
@@ -52,6 +53,7 @@ export class Relocation {
     yield* eachInSteps(own.entries(), ([place, arrival]) =>
       relocation.#add(arrival, batches[place]?.members ?? [], findings),
     );
+    yield* findSiblings(layout.cluster.residents, own, moving);
     relocation.#rivals = rivalTickets(rivals, arrivals, own, findings);
     return relocation;
   }
