@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Server as HttpsServer } from "node:https";
 import { hostname } from "node:os";
 import type { TokenRequest } from "@fleetstat/core/protocol";
-import { every, isLoopback, runTogether, showAddress, type Task } from "@fleetstat/runtime";
+import { every, isLoopback, paced, runTogether, showAddress, type Task } from "@fleetstat/runtime";
 import type { AskAgent } from "./agents/questions.ts";
 import { Switchboard } from "./agents/switchboard.ts";
 import { ensureFirstTokens, type FirstTokens } from "./auth/first-tokens.ts";
@@ -126,6 +126,10 @@ async function serve(backend: Backend, config: LiveConfig, options: HubOptions, 
   });
   serveAgents(server, { ...options, writes, switchboard, guard });
 
+  const keepRosterCurrent = async (): Promise<void> => {
+    roster.advance(Date.now());
+    await paced(roster.countChanges());
+  };
   // Everything else keeps running while the sockets drain.
   const drained = new AbortController();
   const drain: Task = async (scope) => {
@@ -143,7 +147,7 @@ async function serve(backend: Backend, config: LiveConfig, options: HubOptions, 
       (scope) => coordination.run(scope),
       (scope) => switchboard.run(scope),
       (scope) => config.follow(log, scope),
-      (scope) => every(LIVENESS_TICK_MS, scope, () => roster.advance(Date.now())),
+      (scope) => every(LIVENESS_TICK_MS, scope, keepRosterCurrent),
       async (scope) => tls?.follow(server.server as HttpsServer, scope),
       async (scope) =>
         options

@@ -1,4 +1,4 @@
-import { addAmounts, readAmounts, writeAmounts } from "@fleetstat/core/model";
+import { addAmounts, finish, readAmounts, writeAmounts } from "@fleetstat/core/model";
 import { node, pod, statusOf } from "@fleetstat/demo/local";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -57,3 +57,34 @@ test("running totals equal a recount, whatever comes, changes, goes stale or goe
     { numRuns: 150 },
   );
 });
+
+test.each(["changes", "changes and a read"])(
+  "totals stay exact through %s while thousands are counted",
+  (meanwhile) => {
+    let announce;
+    const roster = new Roster({
+      subscribe(listener) {
+        announce = listener;
+      },
+    });
+    const [one, two] = [statusOf([node("a")]), statusOf([node("a"), node("b")])];
+    const put = (name, summary) =>
+      announce(
+        name,
+        summary && { name, summary, holder: "hub", enrolledAt: 0, seenAt: 0, labels: { agent: { env: "prod" } } },
+        Date.now(),
+      );
+    roster.total(PROD);
+    for (let index = 0; index < 2000; index++) put(`c${index}`, one);
+
+    const counting = roster.countChanges();
+    expect(counting.next().done).toBe(false);
+    put("c0", two);
+    put("c1", undefined);
+    put("c1999", two);
+    if (meanwhile === "changes and a read") expect(roster.total().nodeSummary.total).toBe(2001);
+    finish(counting);
+    expect(roster.total()).toEqual(totalOf(roster.select()));
+    expect(roster.total(PROD).nodeSummary.total).toBe(2001);
+  },
+);

@@ -1,4 +1,4 @@
-import { MINUTE } from "@fleetstat/core/model";
+import { eachInSteps, finish, MINUTE, type Work } from "@fleetstat/core/model";
 import type { Fleet } from "@fleetstat/core/protocol";
 import type { Member } from "./member.ts";
 import { FleetTally } from "./tally.ts";
@@ -38,7 +38,7 @@ export class RunningTotals {
 
   /** Without a part, of all. */
   read(part?: Part): Fleet {
-    this.catchUp();
+    finish(this.catchUp());
     if (!part) return this.#whole.read();
     const tally = this.#parts.get(part.key)?.tally ?? this.#count(part);
     this.#parts.delete(part.key);
@@ -46,15 +46,16 @@ export class RunningTotals {
     return tally.read();
   }
 
-  catchUp(): void {
+  /** Between its steps, members may change and totals may be read. */
+  *catchUp(): Work {
     for (const { key, askedAt } of this.#parts.values())
       if (this.#parts.size > MOST_KEPT || performance.now() - askedAt > KEPT_FOR_MS) this.#parts.delete(key);
-    for (const [name, counted] of this.#uncounted) {
+    yield* eachInSteps(this.#uncounted, ([name, counted]) => {
+      this.#uncounted.delete(name);
       const current = this.#members.get(name);
       if (counted) this.#add(counted, -1);
       if (current) this.#add(current, 1);
-    }
-    this.#uncounted.clear();
+    });
   }
 
   #add(member: Member, sign: 1 | -1): void {
