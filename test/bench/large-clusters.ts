@@ -84,6 +84,11 @@ export async function crowdOfLargeClusters(sandbox: Sandbox): Promise<void> {
     "ms",
   );
   show("32 at once: its longest stall", await longestStallMs(hub.program), "ms");
+
+  const larger = largeStatus(6400);
+  show("a document of 6,400 nodes and 25,600 volumes", JSON.stringify(larger).length / 2 ** 20, "MiB");
+  await underLoad(small, await prepare(hub, "larger", larger));
+  show("one such, after the others: longest stall", await longestStallMs(hub.program), "ms");
 }
 
 /** The 14 days of samples that each volume keeps, written straight into the database of a hub that is not running. */
