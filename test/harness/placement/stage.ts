@@ -122,6 +122,7 @@ export class Stage {
       const { pods = [], quietRounds = 0 } = this.#namespaces.get(namespace) ?? {};
       const left = pods.filter((pod) => isOn(nodes, pod) && ownerOf(pod) !== "DaemonSet");
       if (left.length === 0) return true;
+      if (await this.#hasEvictionOnRecord(namespace)) refusedRounds = 0;
       if (Math.min(refusedRounds, quietRounds) >= rounds) return false;
       await inParallel(left, ({ metadata: { name, uid } }) =>
         plane
@@ -134,6 +135,17 @@ export class Stage {
           .catch((error) => hasStatus(error, 404, 409, 429, 500) || Promise.reject(error)),
       );
     }
+  }
+
+  /**
+   * A budget counts an evicted pod as down until its controller sees that name gone, or for two minutes. Pods end at once here,
+   * so a StatefulSet's replacement often has the name first. kubectl would keep trying.
+   */
+  async #hasEvictionOnRecord(namespace: string): Promise<boolean> {
+    const budgets = await this.#playground.list<{ status?: { disruptedPods?: object } }>(
+      `/apis/policy/v1/namespaces/${namespace}/poddisruptionbudgets`,
+    );
+    return budgets.some(({ status }) => status?.disruptedPods);
   }
 
   async #addCopy({ namespace, storage, daemonSets }: LossCase, node: KubeObject): Promise<void> {
