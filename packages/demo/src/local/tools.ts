@@ -1,9 +1,10 @@
 /** Finds the real programs that tests and the demo run, and installs pinned ones from conda-forge when they are missing. */
 
 import { spawnSync } from "node:child_process";
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { existsSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 
 const TOOLSETS = {
   kubernetes: ["kubernetes-server=1.34.3", "kubernetes-client=1.34.3", "etcd=3.4.16"],
@@ -39,23 +40,41 @@ export function tool(name: Tool): string {
   const toolset = TOOLSET_OF[name];
   const assets = toolset === "kubernetes" ? process.env.KUBEBUILDER_ASSETS : undefined;
   if (assets && existsSync(join(assets, name))) return join(assets, name);
-  return join(installed(toolset), "bin", name);
+  return installed(toolset, name);
 }
 
 /** The same, from the oldest Kubernetes that is supported. */
 export function oldestKubernetesTool(name: "kube-apiserver" | "kubectl"): string {
-  return join(installed("oldestKubernetes"), "bin", name);
+  return installed("oldestKubernetes", name);
 }
 
-function installed(toolset: keyof typeof TOOLSETS): string {
+/**
+ * Installs into a folder of its own and links to it only once it is whole, so that runs side by side or cut short leave
+ * nothing half made in use. The folder cannot be renamed instead, since conda writes its path into the programs.
+ */
+function installed(toolset: keyof typeof TOOLSETS, name: Tool): string {
   const packages = TOOLSETS[toolset];
-  const prefix = join(toolCache(), packages[0]?.replace("=", "-") ?? toolset);
-  const complete = join(prefix, ".complete");
-  if (!existsSync(complete)) {
+  const link = join(toolCache(), "conda", packages[0]?.replace("=", "-") ?? toolset);
+  const program = join(link, "bin", name);
+  if (existsSync(program)) return program;
+
+  const prefix = `${link}-${randomUUID().slice(0, 8)}`;
+  try {
     install(prefix, packages);
-    writeFileSync(complete, "");
+    if (!existsSync(join(prefix, "bin", name))) throw new Error(`${packages.join(", ")} came without ${name}`);
+  } catch (error) {
+    rmSync(prefix, { recursive: true, force: true });
+    throw error;
   }
-  return prefix;
+  const anotherRunWasFirst = existsSync(program);
+  if (anotherRunWasFirst) rmSync(prefix, { recursive: true });
+  else replaceLink(link, prefix);
+  return program;
+}
+
+function replaceLink(link: string, sibling: string): void {
+  symlinkSync(basename(sibling), `${sibling}.link`);
+  renameSync(`${sibling}.link`, link);
 }
 
 function install(prefix: string, packages: string[]): void {
@@ -63,7 +82,6 @@ function install(prefix: string, packages: string[]): void {
   if (!installer)
     throw new Error(`cannot install ${packages.join(", ")}: none of ${INSTALLERS.join(", ")} is on the PATH`);
   console.error(`Installing ${packages.join(", ")} into ${prefix} with ${installer}...`);
-  rmSync(prefix, { recursive: true, force: true });
   const args = [
     "create",
     "--yes",
