@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { autoscaler, nodePool, POOL, poolNode } from "./autoscalers.ts";
 import { fitIn } from "./fitting.ts";
 import { budget, pods, resilienceOf, whatIf } from "./losses.ts";
-import { spread, spreadOver, ZONE, zoned } from "./objects.ts";
+import { spread, spreadOver, term, together, ZONE, zoned } from "./objects.ts";
 
 const NODES = ["a1", "b1"].map((name) => zoned(name, 4, { labels: { [POOL]: "general" } }));
 const controlPlane = (name) => zoned(name, 4, { labels: { "node-role.kubernetes.io/control-plane": "" } });
@@ -34,6 +34,22 @@ test("the scheduler's own spreading may give away the only room that a replaceme
     atRisk: [{ workload: "deployment/default/web", pods: 1 }],
   });
   expect(whatIf(withApiOn("b1"), "lose node b1").verdict).toBe("yes");
+});
+
+test("the scheduler draws a replacement to the pods whose affinity names it, which may fill their zone", () => {
+  const withRoomOnA1 = (cpu) => [
+    zoned("a1", cpu),
+    zoned("a2", 4),
+    zoned("b1", 16),
+    ...pods("Deployment cache", ["a1", "a2"]),
+    ...pods("Deployment web", ["a1", "a2"], 2, together(term("cache", ZONE))),
+  ];
+  // On b1, which has far more room, cache would open zone b to web. It goes to a1 instead.
+  expect(whatIf(withRoomOnA1(4), "drain node a2")).toMatchObject({
+    verdict: "maybe",
+    atRisk: [{ workload: "deployment/default/web", pods: 1 }],
+  });
+  expect(whatIf(withRoomOnA1(6), "drain node a2").verdict).toBe("yes");
 });
 
 test("a pool that cannot grow is not promised its surge", () => {

@@ -1,5 +1,6 @@
 /** Required pod affinity. A pod counts only if it matches every term, and terminating ones do. */
 
+import type { Work } from "@fleetstat/core/model";
 import type { Kin } from "../model/arrival.ts";
 import type { Labelled } from "../model/label-index.ts";
 import { NO_DOMAIN } from "../model/nodes.ts";
@@ -11,6 +12,11 @@ export const KEPT_TOGETHER = "limited by pod affinity";
 export function addAffinity(kin: Kin, neighbours: Neighbours): void {
   const { layout } = neighbours;
   const terms = kin.placement.affinity.filter((term) => neighbours.canFollow(term, "affinity.podAffinity"));
+  for (const term of terms) {
+    const named = neighbours.kins(queryOf(term, kin.namespace, kin.labels));
+    if (named.length > 0)
+      follow(named, neighbours.count(new Tally(layout.nodes.topology(term.topologyKey)), [], [kin]));
+  }
   const [first, ...others] = terms.map((term) => queryOf(term, kin.namespace, kin.labels));
   if (!first) return;
   const matchesOthers = (pod: Labelled): boolean => others.every((query) => neighbours.includes(query, pod));
@@ -36,4 +42,11 @@ export function addAffinity(kin: Kin, neighbours: Neighbours): void {
       return tallies.every((tally) => tally.around(node) > 0) || isFirst() ? undefined : KEPT_TOGETHER;
     },
   });
+}
+
+export const addResidentsAffinity = (neighbours: Neighbours): Work =>
+  neighbours.eachTermOfResidents("affinity", follow);
+
+function follow(kins: readonly Kin[], followers: Tally): void {
+  for (const kin of kins) kin.followers.push(followers);
 }

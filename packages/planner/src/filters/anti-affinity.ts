@@ -1,8 +1,7 @@
 /** Required anti-affinity: a new pod's to the others, and theirs to it. Terminating pods count. */
 
-import { addTo, type Work } from "@fleetstat/core/model";
+import type { Work } from "@fleetstat/core/model";
 import type { Filter, Kin } from "../model/arrival.ts";
-import type { Resident } from "../model/residents.ts";
 import { Tally } from "../model/tally.ts";
 import { type Neighbours, queryOf } from "./neighbours.ts";
 
@@ -27,22 +26,8 @@ export function* addAntiAffinity(kin: Kin, neighbours: Neighbours): Work {
   }
 }
 
-/** The terms of the pods that are there already. */
-export function* addResidentsAntiAffinity(neighbours: Neighbours): Work {
-  const { layout } = neighbours;
-  for (const [{ antiAffinity }, residents] of layout.cluster.repelling) {
-    const byNamespace = new Map<string, Resident[]>();
-    for (const resident of residents) if (layout.has(resident)) addTo(byNamespace, resident.namespace, resident);
-    for (const [namespace, owners] of byNamespace) {
-      for (const term of antiAffinity) {
-        const named = neighbours.kins(queryOf(term, namespace));
-        if (named.length > 0)
-          keepOut(named, neighbours.count(new Tally(layout.nodes.topology(term.topologyKey)), owners, []));
-        yield;
-      }
-    }
-  }
-}
+export const addResidentsAntiAffinity = (neighbours: Neighbours): Work =>
+  neighbours.eachTermOfResidents("antiAffinity", keepOut);
 
 function keepOut(kins: readonly Kin[], tally: Tally): void {
   for (const kin of kins) kin.filters.push(avoiding(tally));

@@ -1,13 +1,13 @@
 /** Finds the pods that a term of affinity or a spread constraint names, among those that are there and those to come. */
 
-import { getOrCreate, matches, type Requirement, type Selector } from "@fleetstat/core/model";
+import { addTo, getOrCreate, matches, type Requirement, type Selector, type Work } from "@fleetstat/core/model";
 import { type PodTerm, toSelector } from "@fleetstat/core/protocol";
 import type { Kin } from "../model/arrival.ts";
 import type { Findings } from "../model/findings.ts";
 import { LabelIndex, type Labelled } from "../model/label-index.ts";
 import type { Layout } from "../model/layout.ts";
 import type { Resident } from "../model/residents.ts";
-import type { Tally } from "../model/tally.ts";
+import { Tally } from "../model/tally.ts";
 import { labelIn, matchesPacked, PER_POD_LABELS } from "../objects/pod-labels.ts";
 
 const NAME_LABEL = "kubernetes.io/metadata.name";
@@ -74,6 +74,24 @@ export class Neighbours {
     for (const { node } of residents) tally.add(node, 1);
     for (const kin of kins) kin.tallies.push(tally);
     return tally;
+  }
+
+  /** Visits each term of the pods that are there already, if it names any kin. `owners` counts the pods that have it. */
+  *eachTermOfResidents(field: "affinity" | "antiAffinity", visit: (named: Kin[], owners: Tally) => void): Work {
+    const { layout } = this;
+    for (const [placement, residents] of layout.cluster.withPodTerms) {
+      if (placement[field].length === 0) continue;
+      const byNamespace = new Map<string, Resident[]>();
+      for (const resident of residents) if (layout.has(resident)) addTo(byNamespace, resident.namespace, resident);
+      for (const [namespace, owners] of byNamespace) {
+        for (const term of placement[field]) {
+          const named = this.kins(queryOf(term, namespace));
+          if (named.length > 0)
+            visit(named, this.count(new Tally(layout.nodes.topology(term.topologyKey)), owners, []));
+          yield;
+        }
+      }
+    }
   }
 
   #select<Item extends Labelled>(index: Pick<LabelIndex<Item>, "select">, query: PodQuery): Item[] {

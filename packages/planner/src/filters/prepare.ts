@@ -4,7 +4,7 @@ import { priorityOf } from "../model/cluster.ts";
 import type { Findings } from "../model/findings.ts";
 import type { Layout } from "../model/layout.ts";
 import type { NodeRules } from "../objects/pod-placement.ts";
-import { addAffinity } from "./affinity.ts";
+import { addAffinity, addResidentsAffinity } from "./affinity.ts";
 import { addAntiAffinity, addResidentsAntiAffinity } from "./anti-affinity.ts";
 import { Devices } from "./devices.ts";
 import { HostPorts } from "./host-ports.ts";
@@ -54,5 +54,6 @@ export function* prepare(layout: Layout, all: readonly NewPods[], findings: Find
     yield;
   }
   yield* addResidentsAntiAffinity(neighbours);
+  yield* addResidentsAffinity(neighbours);
   return arrivals;
 }

@@ -73,6 +73,8 @@ export class Kin implements Labelled {
   readonly tallies: Tally[] = [];
   /** Those of the pods that can open a node to it, by being placed. */
   readonly helpers: Tally[] = [];
+  /** Those of the pods whose required affinity names it. The scheduler prefers their domains. */
+  readonly followers: Tally[] = [];
   /** In each domain of these, one of its pods keeps the others out. */
   readonly apart: Topology[] = [];
   /** Its first pod decides in which domain of these the others go. */

@@ -20,6 +20,8 @@ export function claimKeysOf({ shape, claims }: PodFacts): string[] {
   return claims?.split(",").map((name) => `${shape.namespace}/${name}`) ?? [];
 }
 
+const hasPodTerms = ({ affinity, antiAffinity }: Placement): boolean => affinity.length + antiAffinity.length > 0;
+
 interface Share {
   sums: Float64Array;
   amount: number;
@@ -32,8 +34,8 @@ export class Cluster {
   /** Those of negative priority. */
   readonly placeholders: Resident[] = [];
   readonly pending: KeyedPod[] = [];
-  /** The residents that have required anti-affinity, by their rules. */
-  readonly repelling = new Map<Placement, Resident[]>();
+  /** The residents that have required pod affinity or anti-affinity, by their rules. */
+  readonly withPodTerms = new Map<Placement, Resident[]>();
   readonly usersOfClaim = new Map<string, Resident[]>();
   /** Those that have a pod, with how many of their pods are on a ready node and not being deleted. */
   readonly workloads = new Map<string, number>();
@@ -100,7 +102,7 @@ export class Cluster {
 
   #add(place: number, pod: PodFacts): void {
     const { shape, owner } = pod;
-    const { priority, antiAffinity } = shape.placement;
+    const { priority } = shape.placement;
     // The scheduler counts a pod as on the node that it has nominated.
     const node = this.nodes.named(pod.node ?? pod.nominatedNode);
     const runs =
@@ -113,7 +115,7 @@ export class Cluster {
     this.residents.add(place, node);
     if (priority < this.lowestPriority) this.lowestPriority = priority;
     if (priority >= 0 && priority < this.lowestOrdinaryPriority) this.lowestOrdinaryPriority = priority;
-    if (priority < 0 || antiAffinity.length > 0 || pod.claims) this.#index(this.residents.at(place));
+    if (priority < 0 || hasPodTerms(shape.placement) || pod.claims) this.#index(this.residents.at(place));
     if (this.#last?.shape !== shape) this.#last = { shape, shares: this.#sharesOf(shape) };
     for (const { sums, amount } of this.#last.shares) sums[node] = (sums[node] ?? 0) + amount;
   }
@@ -121,7 +123,7 @@ export class Cluster {
   #index(resident: Resident): void {
     const { placement } = resident.pod.shape;
     if (isPlaceholder(resident)) this.placeholders.push(resident);
-    if (placement.antiAffinity.length > 0) addTo(this.repelling, placement, resident);
+    if (hasPodTerms(placement)) addTo(this.withPodTerms, placement, resident);
     for (const claim of claimKeysOf(resident.pod)) addTo(this.usersOfClaim, claim, resident);
   }
 

@@ -6,12 +6,13 @@ import { demandOf, demandsOf } from "../model/demands.ts";
 import type { Layout } from "../model/layout.ts";
 import type { Nodes, Topology } from "../model/nodes.ts";
 import { DefaultSpread } from "./default-spread.ts";
+import { pullsOf } from "./pull.ts";
 import type { Random } from "./random.ts";
 
 /**
  * `roomiest` scores by free and balanced room, as the scheduler does. `spreading` also keeps a workload's pods apart, as it does
- * for those of a Service or a controller. `tightest` packs, `any` takes whichever node will do, and `first` the first
- * in the list, so that added nodes are used last.
+ * for those of a Service or a controller, and draws them to the pods whose affinity names them. `tightest` packs, `any` takes
+ * whichever node will do, and `first` the first in the list, so that added nodes are used last.
  */
 export type Manner = "roomiest" | "spreading" | "tightest" | "any" | "first";
 
@@ -85,21 +86,15 @@ export class Chooser {
     // The replicas of a workload mostly come one after another.
     if (this.#wish?.arrival !== arrival) this.#wish = this.#wishOf(arrival);
     const wish = this.#wish;
-    let best = -1;
-    let bestScore = Number.NEGATIVE_INFINITY;
+    const places: number[] = [];
     let step = 0;
-    for (let found = 0; step < open.length && found < this.#sample; step++) {
-      if (best >= 0 && step > PATIENCE * this.#sample) break;
+    for (; step < open.length && places.length < this.#sample; step++) {
+      if (places.length > 0 && step > PATIENCE * this.#sample) break;
       const place = (this.#cursor + step) % open.length;
-      const node = open[place] ?? 0;
-      if (arrival.objection(node)) continue;
-      found++;
-      const score = this.#score(node, wish);
-      if (best >= 0 && score <= bestScore) continue;
-      best = place;
-      bestScore = score;
+      if (!arrival.objection(open[place] ?? 0)) places.push(place);
     }
     this.looks += step;
+    const best = this.#bestOf(places, wish);
     // Packing goes on where it has just been. The scheduler goes round.
     this.#cursor = this.#manner === "tightest" && best >= 0 ? best : this.#cursor + step;
     if (best < 0) {
@@ -112,6 +107,28 @@ export class Chooser {
       addTo(this.#chosen, arrival.kin, node);
     }
     return node;
+  }
+
+  /** Of these places in the list of its open nodes. It is -1 when there are none. */
+  #bestOf(places: readonly number[], wish: Wish): number {
+    const { kin, nodes } = wish.arrival;
+    const isDrawn = this.#manner === "spreading" && kin.followers.length > 0;
+    const pulls = isDrawn
+      ? pullsOf(
+          kin.followers,
+          places.map((place) => nodes.open[place] ?? 0),
+        )
+      : undefined;
+    let best = -1;
+    let bestScore = Number.NEGATIVE_INFINITY;
+    for (let rank = 0; rank < places.length; rank++) {
+      const place = places[rank] ?? 0;
+      const score = this.#score(nodes.open[place] ?? 0, wish) + (pulls?.[rank] ?? 0);
+      if (best >= 0 && score <= bestScore) continue;
+      best = place;
+      bestScore = score;
+    }
+    return best;
   }
 
   /** In a full cluster this saves a look at every node for each of thousands of workloads. */
