@@ -52,6 +52,23 @@ test("the scheduler draws a replacement to the pods whose affinity names it, whi
   expect(whatIf(withRoomOnA1(6), "drain node a2").verdict).toBe("yes");
 });
 
+test("pending pods take an upgrade's new nodes before the replacements do", () => {
+  const withPending = (cpu, spec?) => [
+    ...NODES,
+    ...pods("Deployment web", ["a1", "b1"], 3),
+    pod("batch-0", { phase: "Pending", requests: { cpu }, metadata: ownedBy("Deployment", "batch"), spec }),
+  ];
+  expect(whatIf(withPending("2"), "drain pool general", 1)).toMatchObject({
+    verdict: "maybe",
+    atRisk: [{ workload: "deployment/default/web" }],
+    notModelled: expect.arrayContaining(["1 pending pod that would be placed first (deployment/default/batch)"]),
+  });
+  const nearWeb = withPending("2", together(term("web", ZONE)));
+  expect(whatIf(nearWeb, "drain pool general", 1).verdict, "the pods that it needs have not left yet").toBe("maybe");
+  expect(whatIf(withPending("1"), "drain pool general", 1).verdict, "both fit on a node").toBe("yes");
+  expect(whatIf(withPending("5"), "drain pool general", 1).verdict, "no node takes it").toBe("yes");
+});
+
 test("a pool that cannot grow is not promised its surge", () => {
   const objects = (status) => [
     poolNode("general", "a", 1),

@@ -10,9 +10,8 @@ import { demandOf, demandsOf } from "../model/demands.ts";
 import { type Findings, remarks } from "../model/findings.ts";
 import type { Layout } from "../model/layout.ts";
 import { countRoom, sum } from "./count.ts";
-import type { Batch } from "./existing-pods.ts";
 import { MOST_REASONS, showReasons } from "./reasons.ts";
-import { rivalTickets } from "./rivals.ts";
+import { type Rival, rivalTickets } from "./rivals.ts";
 import { type Ticket, type Trial, withPlaced } from "./trial.ts";
 import { Trials } from "./trials.ts";
 
@@ -33,7 +32,7 @@ export class Placing {
   static *of(
     layout: Layout,
     workloads: readonly AdmittedWorkload[],
-    rivals: readonly Batch[],
+    rivals: readonly Rival[],
     findings: Findings,
   ): Work<Placing> {
     const arrivals = yield* prepare(

@@ -15,13 +15,18 @@ import type { Ticket } from "./trial.ts";
 const MOST_BATCHES = 200;
 const MOST_PODS = 5000;
 
+export interface Rival extends Batch {
+  /** Those that take one of its pods, before anything else is placed. */
+  nodes: number[];
+}
+
 const isQueued = (pending: KeyedPod): boolean =>
   !isPlaceholder(pending) &&
   pending.pod.releasedAt === undefined &&
   !pending.pod.shape.placement.notModelled.some((field) => field === "schedulingGates" || field === "schedulerName");
 
 /** Most pending pods are pending because no node takes them, and those take no room. */
-export function* findRivals(layout: Layout, findings: Findings): Work<Batch[]> {
+export function* findRivals(layout: Layout, findings: Findings): Work<Rival[]> {
   const batches = yield* inBatches(layout.cluster, layout.cluster.pending.filter(isQueued));
   const tried = batches.slice(0, MOST_BATCHES);
   const arrivals = yield* prepare(
@@ -29,11 +34,12 @@ export function* findRivals(layout: Layout, findings: Findings): Work<Batch[]> {
     tried.map(({ pods }) => pods),
     new Findings(),
   );
-  const rivals: Batch[] = [];
+  const rivals: Rival[] = [];
   for (const [place, batch] of tried.entries()) {
     const arrival = arrivals[place];
-    if (arrival && tightest(arrival.caps).replicas > 0 && arrival.nodes.open.some((node) => !arrival.objection(node)))
-      rivals.push(batch);
+    const isAdmitted = arrival && tightest(arrival.caps).replicas > 0;
+    const nodes = isAdmitted ? arrival.nodes.open.filter((node) => !arrival.objection(node)) : [];
+    if (nodes.length > 0) rivals.push({ ...batch, nodes });
     yield;
   }
   const untried = sum(batches.slice(MOST_BATCHES).map(({ members }) => members.length));
@@ -43,7 +49,7 @@ export function* findRivals(layout: Layout, findings: Findings): Work<Batch[]> {
 
 /** The pods of those rivals that could take a node which the others want. `arrivals` are the rivals', in their order. */
 export function rivalTickets(
-  rivals: readonly Batch[],
+  rivals: readonly Rival[],
   arrivals: readonly Arrival[],
   others: readonly Arrival[],
   findings: Findings,
@@ -54,8 +60,8 @@ export function rivalTickets(
     const isNamed = arrival.kin.tallies.some((tally) => counted.has(tally));
     if (isNamed)
       findings.doubt("either", `the pending pods of ${arrival.pods.workload}, which its affinity or spread counts`);
-    const isRival = isNamed || arrival.nodes.open.some((node) => wanted.has(node) && !arrival.objection(node));
-    return isRival ? (rivals[place]?.members ?? []).map(() => ({ arrival })) : [];
+    const { members = [], nodes = [] } = rivals[place] ?? {};
+    return isNamed || nodes.some((node) => wanted.has(node)) ? members.map(() => ({ arrival })) : [];
   });
   if (tickets.length === 0) return [];
   const workloads = [...new Set(tickets.map(({ arrival }) => arrival.pods.workload))];

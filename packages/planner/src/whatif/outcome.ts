@@ -4,6 +4,7 @@ import { mapInSteps, type Work } from "@fleetstat/core/model";
 import type { Scaled, Verdict, WhatIf } from "@fleetstat/core/protocol";
 import type { Cluster } from "../model/cluster.ts";
 import { Findings } from "../model/findings.ts";
+import { Layout } from "../model/layout.ts";
 import type { Resident } from "../model/residents.ts";
 import type { KnownCluster } from "../objects/records.ts";
 import { BY_ORDER } from "../scenarios/placing.ts";
@@ -55,13 +56,16 @@ export function* playScenario(before: Cluster, scenario: Scenario): Work<Outcome
     moving: replaced.filter(goes),
   };
 
-  const relocation = yield* Relocation.of(yield* layoutAfter(departure), departure.moving, findings);
+  const layout = yield* layoutAfter(departure);
+  // When an upgrade's first new node comes, no pod has left yet.
+  const start = isUpgrade(scenario) ? new Layout(cluster) : layout;
+  const relocation = yield* Relocation.of(layout, departure.moving, findings, start);
   doubtQuotas(cluster, departure.moving, findings);
   if (action === "lose") doubtControlPlane(cluster, nodes, replaced.length > 0, findings);
   const upgrade = isUpgrade(scenario) ? new Upgrade(relocation, nodes, copies, surge) : undefined;
   yield;
   const trials = relocation.trials(
-    upgrade ? (queue, chooser) => upgrade.play(queue, chooser) : scenario.playFor?.(relocation),
+    upgrade ? (queue, chooser, rivals) => upgrade.play(queue, chooser, rivals) : scenario.playFor?.(relocation),
   );
   const { verdict: placement, shown: trial } = yield* trials.judge();
   const strandings = yield* relocation.strandedIn(trial);

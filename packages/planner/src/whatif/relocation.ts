@@ -40,10 +40,11 @@ export class Relocation {
   readonly tickets: Ticket[] = [];
   #rivals: Ticket[] = [];
 
-  static *of(layout: Layout, moving: readonly Resident[], findings: Findings): Work<Relocation> {
+  /** `start` is the cluster in which pending pods first look for a node. */
+  static *of(layout: Layout, moving: readonly Resident[], findings: Findings, start = layout): Work<Relocation> {
     const relocation = new Relocation(layout);
     const batches = yield* inBatches(layout.cluster, moving);
-    const rivals = moving.length > 0 ? yield* findRivals(layout, findings) : [];
+    const rivals = moving.length > 0 ? yield* findRivals(start, findings) : [];
     const arrivals = yield* prepare(
       layout,
       [...batches, ...rivals].map(({ pods }) => pods),
