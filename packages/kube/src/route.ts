@@ -1,7 +1,7 @@
 import http, { type IncomingMessage } from "node:http";
 import https, { type RequestOptions } from "node:https";
 import { isIP } from "node:net";
-import { messageOf } from "@fleetstat/core/model";
+import { messageOf, SECOND } from "@fleetstat/core/model";
 import {
   checkIdentityOf,
   type Exchange,
@@ -14,6 +14,9 @@ import {
 } from "@fleetstat/runtime";
 import { SocksProxyAgent } from "socks-proxy-agent";
 import { type Access, type ClusterAccess, pemOf } from "./access.ts";
+
+/** The API server closes an idle connection after 90 s, and a load balancer sooner. A request sent on it just then would fail. */
+const IDLE_MS = 10 * SECOND;
 
 /** The connections to one API server: direct, or through its `proxy-url` or the environment's proxy. */
 export class Route {
@@ -28,7 +31,7 @@ export class Route {
     this.#cluster = cluster;
     this.#server = new URL(cluster.server);
     const { protocol, hostname } = this.#server;
-    const direct = new (protocol === "http:" ? http : https).Agent({ keepAlive: true });
+    const direct = new (protocol === "http:" ? http : https).Agent({ keepAlive: true, timeout: IDLE_MS });
     // A pod's proxy is for the way out of its cluster.
     const mayBeProxied = protocol === "https:" && !inCluster && !isLoopback(hostname);
     const ambient = mayBeProxied ? proxyAddressFor(this.#server, process.env) : undefined;
