@@ -4,10 +4,14 @@ import { expect, test } from "vitest";
 import { autoscaler, nodePool, POOL, poolNode } from "./autoscalers.ts";
 import { fitIn } from "./fitting.ts";
 import { budget, pods, resilienceOf, whatIf } from "./losses.ts";
-import { spread, spreadOver, term, together, ZONE, zoned } from "./objects.ts";
+import { apart, required, spread, spreadOver, term, together, ZONE, zoned } from "./objects.ts";
 
 const NODES = ["a1", "b1"].map((name) => zoned(name, 4, { labels: { [POOL]: "general" } }));
 const controlPlane = (name) => zoned(name, 4, { labels: { "node-role.kubernetes.io/control-plane": "" } });
+const pending = (title, cpu, spec?, index = 0) => {
+  const [kind, name] = title.split(" ");
+  return pod(`${name}-${index}`, { phase: "Pending", requests: { cpu }, metadata: ownedBy(kind, name), spec });
+};
 
 test("no pod is promised a replacement once most of the control plane is lost", () => {
   const objects = [...NODES, ...["a2", "a3", "b2"].map(controlPlane), ...pods("Deployment web", ["a1"])];
@@ -56,7 +60,7 @@ test("pending pods take an upgrade's new nodes before the replacements do", () =
   const withPending = (cpu, spec?) => [
     ...NODES,
     ...pods("Deployment web", ["a1", "b1"], 3),
-    pod("batch-0", { phase: "Pending", requests: { cpu }, metadata: ownedBy("Deployment", "batch"), spec }),
+    pending("Deployment batch", cpu, spec),
   ];
   expect(whatIf(withPending("2"), "drain pool general", 1)).toMatchObject({
     verdict: "maybe",
@@ -67,6 +71,75 @@ test("pending pods take an upgrade's new nodes before the replacements do", () =
   expect(whatIf(nearWeb, "drain pool general", 1).verdict, "the pods that it needs have not left yet").toBe("maybe");
   expect(whatIf(withPending("1"), "drain pool general", 1).verdict, "both fit on a node").toBe("yes");
   expect(whatIf(withPending("5"), "drain pool general", 1).verdict, "no node takes it").toBe("yes");
+});
+
+test("pending pods take room outside the pool that is upgraded, and spread over its new nodes", () => {
+  const full = [...NODES, ...pods("Deployment web", ["a1", "b1"], 3), zoned("c1", 4, { labels: { [POOL]: "other" } })];
+  const outside = pending("Deployment batch", "3", { nodeSelector: { [POOL]: "other" } });
+  expect(whatIf(full, "drain pool general", 0).verdict).toBe("yes");
+  expect(whatIf([...full, outside], "drain pool general", 0).verdict).toBe("maybe");
+
+  const three = [
+    ...["a1", "a2", "a3"].map((name) => zoned(name, 4, { labels: { [POOL]: "general" } })),
+    ...pods("Deployment web", ["a1"], 3),
+    ...pods("Deployment api", ["a2"], 2.6),
+    ...pods("Deployment small", ["a3", "a3", "a3"], 0.9),
+    ...[0, 1].map((index) => pending("Deployment batch", "1.5", undefined, index)),
+  ];
+  expect(whatIf(three, "drain pool general", 2).verdict, "one batch on each leaves room for neither").toBe("maybe");
+});
+
+test("a pending pod that lands on an old node, and then finds no other, is not counted as stranded", () => {
+  const objects = [
+    zoned("a1", 4, { labels: { [POOL]: "general" } }),
+    zoned("b1", 4, { labels: { [POOL]: "general", "kubernetes.io/hostname": "b1" } }),
+    ...pods("Deployment web", ["a1"]),
+    pending("Deployment batch", "1", { nodeSelector: { "kubernetes.io/hostname": "b1" } }),
+  ];
+  expect(whatIf(objects, "drain pool general", 1)).toMatchObject({
+    verdict: "yes",
+    notModelled: [expect.stringContaining("1 pending pod")],
+  });
+});
+
+test("an upgrade that is too large to follow every pending pod through is not promised", () => {
+  const poolOf = (size) => {
+    const names = Array.from({ length: size }, (_, index) => `a${index}`);
+    return [
+      ...names.map((name) => zoned(name, 4, { labels: { [POOL]: "general" } })),
+      ...pods("Deployment web", names, 0.1),
+      // One of each fits, and the other never does.
+      ...names.flatMap((name) =>
+        [0, 1].map((index) => pending(`Deployment solo-${name}`, "10m", apart(term(`solo-${name}`, POOL)), index)),
+      ),
+    ];
+  };
+  expect(whatIf(poolOf(10), "drain pool general", 1).verdict).toBe("yes");
+  expect(whatIf(poolOf(100), "drain pool general", 1)).toMatchObject({
+    verdict: "maybe",
+    notModelled: expect.arrayContaining(["more pending pods than can be followed through the upgrade"]),
+  });
+});
+
+test("a DaemonSet that has no room on the old nodes takes its share of the new ones", () => {
+  const pin = (node) => ({ matchFields: [{ key: "metadata.name", operator: "In", values: [node] }] });
+  const withAgent = (cpu) => [
+    ...NODES,
+    ...pods("Deployment web", ["a1", "b1"], 3),
+    ...["a1", "b1"].map((node, index) =>
+      pending(
+        "DaemonSet agent",
+        cpu,
+        { affinity: { nodeAffinity: required({ nodeSelectorTerms: [pin(node)] }) } },
+        index,
+      ),
+    ),
+  ];
+  expect(whatIf(withAgent("2"), "drain pool general", 1)).toMatchObject({
+    verdict: "maybe",
+    notModelled: expect.arrayContaining(["2 pending pods that would be placed first (daemonset/default/agent)"]),
+  });
+  expect(whatIf(withAgent("5"), "drain pool general", 1).verdict, "it is too large for a new node too").toBe("yes");
 });
 
 test("a pool that cannot grow is not promised its surge", () => {

@@ -5,6 +5,7 @@ import type { Placement } from "../objects/pod-placement.ts";
 import type { PodShape } from "../objects/pod-shape.ts";
 import type { ClusterRecords, NodeFacts, PodFacts } from "../objects/records.ts";
 import { inSchedulerUnits, Nodes } from "./nodes.ts";
+import { pinnedTo, pinOf } from "./pins.ts";
 import { copyOf } from "./pools.ts";
 import { type KeyedPod, type PodList, type Resident, Residents } from "./residents.ts";
 
@@ -70,17 +71,23 @@ export class Cluster {
     this.#list = list;
   }
 
-  /** With a copy of each of these nodes, after those that it has. A copy has the same DaemonSet and static pods. */
+  /** With a copy of each of these nodes, after those that it has. A copy has the same DaemonSet and static pods, pending ones too. */
   *withCopiesOf(templates: readonly NodeFacts[]): Work<Cluster> {
     const copies: NodeFacts[] = [];
     const list = { keys: [...this.#list.keys], pods: [...this.#list.pods] };
     const isCopied = (pod: PodFacts): boolean => staysWithItsNode(pod) && pod.releasedAt === undefined;
+    const pendingFor = new Map<string | undefined, KeyedPod[]>();
+    for (const each of this.pending) if (isCopied(each.pod)) addTo(pendingFor, pinOf(each.pod), each);
     for (const template of templates) {
       const copy = copyOf(template, copies.length);
       copies.push(copy);
       for (const { key, pod } of this.residents.on(this.nodes.named(template.name) ?? -1, isCopied)) {
         list.keys.push(`${key}-${copy.name}`);
         list.pods.push({ ...pod, node: copy.name });
+      }
+      for (const { key, pod } of pendingFor.get(template.name) ?? []) {
+        list.keys.push(`${key}-${copy.name}`);
+        list.pods.push(pinnedTo(pod, copy.name));
       }
       yield;
     }

@@ -119,6 +119,7 @@ export class Chooser {
           places.map((place) => nodes.open[place] ?? 0),
         )
       : undefined;
+    if (isDrawn) this.looks += places.length * kin.followers.length;
     let best = -1;
     let bestScore = Number.NEGATIVE_INFINITY;
     for (let rank = 0; rank < places.length; rank++) {

@@ -11,7 +11,7 @@ const LOOKS_PER_STEP = 2000;
 /** One pod to place. */
 export interface Ticket {
   arrival: Arrival;
-  /** The only node that will do, as for a DaemonSet's pod. */
+  /** For a DaemonSet's pod, the only node that will do. */
   node?: number;
 }
 
@@ -63,9 +63,7 @@ function nodeFor(arrival: Arrival, chooser: Chooser, stuck: Set<Arrival>): numbe
   return node;
 }
 
-function ifTaken(arrival: Arrival, node: number): number | undefined {
-  return arrival.nodes.objections[node] || arrival.objection(node) ? undefined : node;
-}
+const ifTaken = (arrival: Arrival, node: number): number | undefined => (arrival.objection(node) ? undefined : node);
 
 export function* placeEach(pods: Trial["placed"], change: number): Work {
   yield* eachInSteps(pods, ({ arrival, node }) => arrival.place(node, change));

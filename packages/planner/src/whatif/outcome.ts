@@ -69,6 +69,7 @@ export function* playScenario(before: Cluster, scenario: Scenario): Work<Outcome
   );
   const { verdict: placement, shown: trial } = yield* trials.judge();
   const strandings = yield* relocation.strandedIn(trial);
+  if (upgrade?.hasDroppedPending) findings.doubt("fewer", "more pending pods than can be followed through the upgrade");
   if (placement === "maybe") findings.doubtCount("fewer", BY_ORDER);
   if (placement === "no") yield* doubtPreemption(departure, relocation, findings);
   const sure = findings.temper(placement);

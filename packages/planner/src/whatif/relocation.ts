@@ -38,7 +38,8 @@ export class Relocation {
   readonly members = new Map<Arrival, Resident[]>();
   /** One for each pod, in the order of `members`. */
   readonly tickets: Ticket[] = [];
-  #rivals: Ticket[] = [];
+  /** Pending pods that want the same room. */
+  rivals: Ticket[] = [];
 
   /** `start` is the cluster in which pending pods first look for a node. */
   static *of(layout: Layout, moving: readonly Resident[], findings: Findings, start = layout): Work<Relocation> {
@@ -55,7 +56,7 @@ export class Relocation {
       relocation.#add(arrival, batches[place]?.members ?? [], findings),
     );
     yield* findSiblings(layout.cluster.residents, own, moving);
-    relocation.#rivals = rivalTickets(rivals, arrivals, own, findings);
+    relocation.rivals = rivalTickets(rivals, arrivals, own, findings);
     return relocation;
   }
 
@@ -65,7 +66,7 @@ export class Relocation {
   }
 
   trials(play?: Play): Trials {
-    return new Trials(this.layout, this.tickets, this.#rivals, play);
+    return new Trials(this.layout, this.tickets, this.rivals, play);
   }
 
   *strandedIn({ left }: Trial): Work<Stranding[]> {
