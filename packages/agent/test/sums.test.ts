@@ -95,7 +95,7 @@ test("a virtual node is counted, and it and its pods are in no sum", () => {
   const status = statusOf([node("a"), virtual, pod("p", { node: "v", requests: cpu("9") })]);
   expect(status.nodeSummary).toMatchObject({ total: 2, virtual: 1 });
   expect(status.resources).toMatchObject({ capacity: cpu("4"), requested: cpu("0") });
-  expect(status.namespaces).toEqual({});
+  expect(status.namespaces).toEqual({ default: { requested: { cpu: "0", memory: "0", pods: "0" }, limits: {} } });
 });
 
 test("every resource name is summed under its own name", () => {

@@ -1,18 +1,29 @@
 /** Gives namespaces their labels, within a budget of their own, so that labels never cost a namespace its place. */
 
-import { compareText, extended, type Labels, mapValues } from "@fleetstat/core/model";
-import type { ClusterStatus, NamespaceStatus } from "@fleetstat/core/protocol";
+import { compareText, extended, type Labels, mapValues, ownLabels } from "@fleetstat/core/model";
+import { type ClusterStatus, type NamespaceStatus, timeOf } from "@fleetstat/core/protocol";
 import type { Records } from "../observe/resources.ts";
+import { sinceText } from "./judgement.ts";
 
 const MAX_LABELS_EACH = 32;
 const MAX_BYTES_EACH = 2048;
 const MAX_BYTES_IN_ALL = 2 * 1024 * 1024;
 
+/** A team's namespace is listed while it is still empty, so that the team can ask what fits there. */
+export function labelledNamespaces({ namespaces }: Records): string[] {
+  const labelled = [...(namespaces ?? [])].filter(
+    ([, { metadata }]) => Object.keys(ownLabels(metadata.labels ?? {}))[0],
+  );
+  return labelled.map(([name]) => name);
+}
+
 export function withLabels(namespaces: ClusterStatus["namespaces"], records: Records): ClusterStatus["namespaces"] {
   const maxBytes = Math.min(MAX_BYTES_EACH, MAX_BYTES_IN_ALL / Object.keys(namespaces).length);
   return mapValues(namespaces, (entry, name) => {
     const record = records.namespaces?.get(name);
-    return record ? extended(entry, capLabels(record.metadata.labels ?? {}, maxBytes)) : entry;
+    if (!record) return entry;
+    const { labels, creationTimestamp } = record.metadata;
+    return extended(entry, { created: sinceText(timeOf(creationTimestamp)), ...capLabels(labels ?? {}, maxBytes) });
   });
 }
 

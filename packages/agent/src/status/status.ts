@@ -23,7 +23,7 @@ import { summarizeFullness } from "./fullness.ts";
 import { describeGpus } from "./gpus.ts";
 import type { Judgement } from "./judgement.ts";
 import { type Loads, NO_LOAD, PodTally, roomLeft, totalOf } from "./load.ts";
-import { withLabels } from "./namespace-labels.ts";
+import { labelledNamespaces, withLabels } from "./namespace-labels.ts";
 import type { Phases } from "./node-phases.ts";
 import { countKubeletVersions, describeNode, summarizeNodes } from "./nodes.ts";
 import { describePools, type NodeSums } from "./pools.ts";
@@ -58,8 +58,13 @@ export function computeStatus(observation: Observation, judgement: Judgement, ta
   const sums: Sums = { loads, use, shown: (amounts) => without(unwritten, amounts) };
   const { entries, nodeSums, totals } = describeNodes(observation, phases, sums);
   const workloads = describeWorkloads(observation, judgement, ofWorkloads.problems, unwritten);
+  const podless = [
+    ...labelledNamespaces(records),
+    ...Object.keys(quotas).map((name) => name.slice(0, name.indexOf("/"))),
+    ...Object.values(workloads.entries).map(({ namespace }) => namespace),
+  ];
   const maps = {
-    namespaces: capMap("namespaces", describeNamespaces(sums), largestFirst),
+    namespaces: capMap("namespaces", describeNamespaces(sums, podless), largestFirst),
     quotas: capMap("quotas", quotas, fullestFirst),
     volumes: capMap("volumes", volumes, fullestFirst),
     workloads: capMap("workloads", workloads.entries, mostTellingFirst),
@@ -174,9 +179,13 @@ function describeResources(
   };
 }
 
-function describeNamespaces({ loads: { bound, pending }, use, shown }: Sums): ClusterStatus["namespaces"] {
+/** Those that have pods or claims, and `others`. */
+function describeNamespaces(
+  { loads: { bound, pending }, use, shown }: Sums,
+  others: readonly string[],
+): ClusterStatus["namespaces"] {
   const withClaims = [...use.namespaces].filter(([, { storage }]) => storage?.claims).map(([name]) => name);
-  const names = [...new Set([...bound.keys(), ...pending.keys(), ...withClaims])].sort();
+  const names = [...new Set([...bound.keys(), ...pending.keys(), ...withClaims, ...others])].sort();
   return mapEntries(
     names.map((name) => [name, bound.get(name) ?? NO_LOAD] as const),
     (load, name): NamespaceStatus => {

@@ -1,5 +1,6 @@
 export * from "./amounts.ts";
 export * from "./collections.ts";
+export * from "./days.ts";
 export * from "./duration.ts";
 export * from "./errors.ts";
 export * from "./events.ts";
@@ -9,6 +10,7 @@ export * from "./interner.ts";
 export * from "./json.ts";
 export * from "./merge-patch.ts";
 export * from "./names.ts";
+export * from "./namespaces.ts";
 export * from "./nodes.ts";
 export * from "./ordering.ts";
 export * from "./packed-amounts.ts";

@@ -104,8 +104,8 @@ export function listedProblems(status: {
   return { items: worstFirst(Object.values(status.problems ?? {})), omitted: status.omitted?.problems };
 }
 
-/** Absent for a subject that is in none, such as `node/NAME`. */
+/** Absent for a subject that is in none, such as `node/NAME`, or a pool whose name has slashes. */
 export function namespaceOf({ subject }: Pick<Problem, "subject">): string | undefined {
-  const [, namespace, name] = subject.split("/");
-  return name === undefined ? undefined : namespace;
+  const [kind, namespace, name] = subject.split("/");
+  return kind === "namespace" || (name !== undefined && kind !== "pool") ? namespace : undefined;
 }

@@ -27,6 +27,7 @@ const LabelledSchema = NamedSchema.extend({ labels: optional(TextMapSchema) });
 
 export const NamespaceSchema = z.object({
   metadata: LabelledSchema.extend({
+    creationTimestamp: TextSchema,
     // Those that change its pods.
     annotations: optional(
       z.object({

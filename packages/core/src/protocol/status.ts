@@ -159,6 +159,7 @@ export const NamespaceStatusSchema = z.object({
   measuredRequests: resources("The part of `requested` that `unused` covers: that of the measured pods.").optional(),
   labels: z.record(z.string(), z.string()).optional().describe("Its own labels. Absent when they are not known."),
   omittedLabels: count("Labels that were left out, the longest keys first, to keep the report small.").optional(),
+  created: z.iso.datetime().optional().describe("Tells it from an earlier namespace of its name."),
   pending: ResourcesSchema.shape.pending.optional(),
   storage: VolumeTotalsSchema.optional(),
 });
