@@ -16,7 +16,7 @@ const PACKAGES = {
 
 /** Each package's folders, lowest first. A folder may import those before it, and the files beside the folders any. */
 const FOLDERS = {
-  core: ["model", "protocol", "format", "lists"],
+  core: ["model", "protocol", "format", "lists", "csv"],
   planner: [
     "objects",
     "manifests",
@@ -40,6 +40,7 @@ const FOLDERS = {
     "notify",
     "clusters",
     "fleet",
+    "usage",
     "metrics",
     "agents",
     "publish",

@@ -1,27 +1,15 @@
 /** A viewer with a selector, on every route that the hub describes. */
 
-import { claim, node, ownedBy, pod, quota, recordPast, statusOf } from "@fleetstat/demo/local";
+import { claim, node, ownedBy, pod, quota, recordPast, recordPastUsage, statusOf } from "@fleetstat/demo/local";
 import { expect } from "vitest";
 import { TestHub } from "../harness/fleetstat.ts";
 import { listed, printed } from "../harness/listings.ts";
 import { writeConfig } from "../harness/receivers.ts";
+import { callAll, callNaming, routesOf, watchAs } from "../harness/routes.ts";
 import { joinedAgent } from "../harness/simulated-agent.ts";
 import { test } from "../harness/testing.ts";
 
-const POD = { spec: { containers: [{ name: "app" }] } };
-
-/** What each route needs to answer at all. One that is missing here and needs something fails the test. */
-const SAMPLES = {
-  "get /api/v1/fleet/groups": { query: "by=team" },
-  "get /api/v1/nodes/groups": { query: "by=zone" },
-  "get /api/v1/namespaces/groups": { query: "by=team" },
-  "post /api/v1/fit": { body: POD },
-  "post /api/v1/fit/application": { body: { workloads: [{ ...POD, kind: "pod", name: "a", replicas: 1 }] } },
-  "post /api/v1/whatif": { body: { action: "lose", kind: "node", names: ["a"] } },
-  "post /api/v1/whatif/peak": { body: {} },
-  "post /api/v1/whatif/cluster": { body: { name: "mine", into: ["mine-2"] } },
-  "post /api/v1/size": { body: {} },
-};
+const NEEDS_ROLE = /\((admin|oncall)\)/;
 
 /** A cluster with something for every list, all named after it. */
 function clusterOf(name, isReady = "False") {
@@ -43,37 +31,13 @@ function clusterOf(name, isReady = "False") {
   return { ...status, ephemeralVolumes: { [`${name}/app/cache`]: { used: "1Gi" } } };
 }
 
-/** Between two reads times and ages move, history grows at its end, and a code is new. */
-function steady(text) {
-  const cut = (_key, value) => (value?.stepSeconds ? { ...value, items: value.items.slice(0, 5) } : value);
-  const whole = text.startsWith("{") ? JSON.stringify(JSON.parse(text, cut)) : text;
-  return whole.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z|fst_[\w-]+|(?<=_age_seconds\{.*\} ).*/g, "");
-}
-
-async function routesOf(hub) {
-  const { paths } = await (await fetch(`${hub.url}/api/openapi.json`)).json();
-  const described = Object.entries(paths).flatMap(([path, methods]) =>
-    Object.entries(methods).map(([method, operation]) => ({ name: `${method} ${path}`, method, path, ...operation })),
-  );
-  return [...described, { name: "get /metrics", method: "get", path: "/metrics", summary: "" }];
-}
-
-async function call(hub, token, { name, method, path }, { cluster = "mine", query = "" } = {}) {
-  const sample = SAMPLES[name] ?? {};
-  const url = `${path.replace(/\{\w+\}/, cluster)}?${[sample.query, query].filter(Boolean).join("&")}`;
-  const response = await hub.fetch(url, method.toUpperCase(), sample.body, token);
-  if (!response.headers.get("content-type")?.includes("event-stream"))
-    return { status: response.status, text: steady(await response.text()) };
-  await response.body.cancel();
-  return { status: response.status, text: "" };
-}
-
 test.for(["team=a", "team!=b"])(
   "no route answers a viewer of %s differently once there are clusters that they may not see",
   async (selector, { sandbox }) => {
     const dataDir = sandbox.path("hub");
     const past = { mine: clusterOf("mine"), "mine-2": clusterOf("mine-2"), secret: clusterOf("secret") };
     await recordPast(dataDir, 0.5, () => past);
+    await recordPastUsage(dataDir, 3, () => past, { secret: { team: "b" } });
     const hub = await TestHub.start(sandbox, [], dataDir);
     const token = (await printed(hub, "create", "token", "--role=viewer", `--selector=${selector}`)).trim();
     for (const name of ["mine", "mine-2"])
@@ -81,12 +45,7 @@ test.for(["team=a", "team!=b"])(
         joinToken: await hub.token({ role: "join", labels: { team: "a" } }),
       });
     const routes = await routesOf(hub);
-    const answersTo = async (bearer, some) => {
-      const answers = {};
-      for (const route of some) answers[route.name] = await call(hub, bearer, route);
-      return answers;
-    };
-    const alone = await answersTo(token, routes);
+    const alone = await callAll(hub, token, routes);
 
     // An agent's own label gets it no reader. Neither does a missing label, nor one that an operator has overruled.
     await joinedAgent(hub, "secret-3", clusterOf("secret-3"), { labels: { team: "b" } });
@@ -95,10 +54,10 @@ test.for(["team=a", "team!=b"])(
       joinToken: await hub.token({ role: "join", labels: { team: "a" } }),
     });
     await printed(hub, "label", "cluster", "secret-2", "team=b");
-    expect(await answersTo(token, routes)).toEqual(alone);
+    expect(await callAll(hub, token, routes)).toEqual(alone);
 
-    const forViewers = routes.filter(({ summary, security }) => !summary.includes("(admin)") && security?.length !== 0);
-    const whole = await answersTo(hub.adminToken, forViewers);
+    const forViewers = routes.filter(({ summary, security }) => !NEEDS_ROLE.test(summary) && security?.length !== 0);
+    const whole = await callAll(hub, hub.adminToken, forViewers);
     const SAME_FOR_ALL = [
       "get /api/v1/clusters/{name}",
       "get /api/v1/watch",
@@ -114,28 +73,16 @@ test.for(["team=a", "team!=b"])(
     expect(await losing("secret", "mine")).toBe(await losing("absent", "mine"));
     expect(await losing("mine", "secret")).toBe(await losing("mine", "absent"));
     for (const route of routes) {
-      const { name, summary, path, parameters = [] } = route;
-      if (summary.includes("(admin)")) expect(alone[name].status, name).toBe(403);
+      const { name, summary } = route;
+      if (NEEDS_ROLE.test(summary)) expect(alone[name].status, name).toBe(403);
       if (!forViewers.includes(route)) continue;
       expect(alone[name].status, `${name}: ${alone[name].text}`).toBeLessThan(300);
       expect(alone[name].text, name).not.toContain("secret");
       // Or the comparison above would prove nothing.
       if (!SAME_FOR_ALL.includes(name)) expect(whole[name].text, name).not.toBe(alone[name].text);
-
-      const takes = (parameter) => parameters.some((each) => each.name === parameter && each.in === "query");
-      const asks = [
-        path.includes("{") && ((cluster) => ({ cluster })),
-        takes("cluster") && ((cluster) => ({ query: `cluster=${cluster}` })),
-        takes("clusters") && ((cluster) => ({ query: `clusters=mine,${cluster}` })),
-        takes("labelSelector") && ((key) => ({ query: `labelSelector=${key}` })),
-      ].filter(Boolean);
-      for (const ask of asks) {
-        const [hidden, missing] = [
-          await call(hub, token, route, ask("secret")),
-          await call(hub, token, route, ask("absent")),
-        ];
-        expect({ ...hidden, text: hidden.text.replaceAll("secret", "absent") }, name).toEqual(missing);
-      }
+      expect(await callNaming(hub, token, route, "secret"), name).toEqual(
+        await callNaming(hub, token, route, "absent"),
+      );
     }
     expect((await hub.fetch("clusters/secret", "GET", undefined, token)).status).toBe(404);
   },
@@ -152,14 +99,7 @@ test.for(["team=a", "team!=b"])(
     await joinedAgent(hub, "last", clusterOf("last"));
     const label = (name, team) => hub.api(`clusters/${name}/labels`, "PATCH", { team });
     await label("mine", "a");
-    const stream = (await hub.fetch("watch", "GET", undefined, token)).body
-      .pipeThrough(new TextDecoderStream())
-      .getReader();
-    const readUntil = async (name) => {
-      let text = "";
-      while (!text.includes(name)) text += (await stream.read()).value;
-      return text;
-    };
+    const readUntil = await watchAs(hub, token);
     await secret.report(clusterOf("secret", "True"));
     await label("mine", "b");
     expect(await readUntil("mine")).not.toContain("secret");
@@ -167,20 +107,23 @@ test.for(["team=a", "team!=b"])(
     await hub.api("clusters/secret", "DELETE");
     await label("last", "a");
     expect(await readUntil("last")).not.toMatch(/mine|secret/);
-    await stream.cancel();
   },
 );
 
-test("only a viewer's token takes a selector, never an empty one, and tokens show their last use", async ({ hub }) => {
+test("only a reader's token takes a selector, never an empty one, and tokens show their last use", async ({ hub }) => {
   for (const args of [
     ["--role=admin", "--selector=a=b"],
     ["--role=viewer", "--selector="],
+    ["--role=admin", "--namespace-selector=a=b"],
+    ["--role=oncall", "--namespace-selector="],
     ["--role=viewer", "--forget-after=1h"],
   ])
     expect((await hub.cli("create", "token", ...args)).status).toBe(2);
   for (const request of [
     { role: "admin", selector: "a=b" },
     { role: "viewer", selector: " " },
+    { role: "join", namespaceSelector: "a=b" },
+    { role: "oncall", namespaceSelector: "" },
   ])
     expect((await hub.fetch("tokens", "POST", request)).status).toBe(400);
   const token = await hub.token({ role: "viewer", selector: "a=b" });

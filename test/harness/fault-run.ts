@@ -177,7 +177,7 @@ export async function runFaults({
     relay.mode = "refuse";
     await hub.restart("SIGKILL");
     for (const { name, acknowledged } of clusters.filter((cluster) => cluster.acknowledged > 0)) {
-      const { revision } = await hub.cluster(name);
+      const { revision = 0 } = await hub.cluster(name);
       ok(revision >= acknowledged, `${name}: revision ${acknowledged} was acknowledged, and the hub has ${revision}`);
     }
     relay.mode = "forward";

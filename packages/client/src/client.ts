@@ -1,4 +1,4 @@
-import type { List } from "@fleetstat/core/lists";
+import { type List, type QueryOf, USAGE } from "@fleetstat/core/lists";
 import {
   type Application,
   ChangesSchema,
@@ -21,6 +21,7 @@ import {
   HubInfoSchema,
   type IssuedToken,
   IssuedTokenSchema,
+  listOf,
   type Page,
   type Peak,
   type PeakAnswer,
@@ -38,6 +39,7 @@ import {
   SizeAnswerSchema,
   type TerminalSignIn,
   type TokenRequest,
+  type Usage,
   WHAT_IF_WITHIN_MS,
   type WhatIf,
   type WhatIfAnswer,
@@ -91,6 +93,11 @@ export class HubClient {
     return this.#calls.read(HistorySchema, { path: "v1/history", query });
   }
 
+  /** A year of a large fleet takes a while to add up. */
+  usage(query: Params<QueryOf<typeof USAGE>>): Promise<Usage> {
+    return this.#calls.read(USAGE.answer, { path: `v1/${USAGE.path}`, query, timeoutMs: 80_000 });
+  }
+
   fit(application: Application, query: Params<Scope>): Promise<Fit> {
     return this.#calls.read(FitSchema, { method: "POST", path: "v1/fit/application", query, body: application });
   }
@@ -139,6 +146,11 @@ export class HubClient {
 
   silence(name: string, request: SilenceRequest): Promise<Cluster> {
     return this.#calls.read(ClusterSchema, { method: "PUT", path: `${clusterPath(name)}/silence`, body: request });
+  }
+
+  /** With a namespace, in those of the clusters that have it. */
+  async silenceAll(query: Params<Scope>, body: SilenceRequest): Promise<Cluster[]> {
+    return (await this.#calls.read(listOf(ClusterSchema), { method: "PUT", path: "v1/silences", query, body })).items;
   }
 
   testReceiver(name: string): Promise<void> {

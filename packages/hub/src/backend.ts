@@ -15,11 +15,14 @@ import { migrate } from "./db/migrations.ts";
 import { copyStore } from "./db/move.ts";
 import { databaseFile, openSqlite } from "./db/sqlite.ts";
 import { ClusterCache } from "./fleet/cluster-cache.ts";
+import { NamespaceIndex } from "./fleet/namespace-index.ts";
+import { Sight } from "./fleet/sight.ts";
 import { FleetView } from "./fleet/view.ts";
 import { type Watched, watchedIn } from "./fleet/watched.ts";
 import { Heartbeats } from "./liveness/heartbeats.ts";
 import type { Coordination, LocalHub } from "./replicas/coordination.ts";
 import { standalone } from "./replicas/standalone.ts";
+import { type ReadUsage, readUsage } from "./usage/read.ts";
 
 export interface BackendOptions {
   dataDir: string;
@@ -34,6 +37,7 @@ export interface Backend {
   writer: ClusterWriter;
   cache: ClusterCache;
   view: FleetView;
+  readUsage: ReadUsage;
   watched: Watched;
   agentWrites: AgentWrites;
   operatorWrites: OperatorWrites;
@@ -56,12 +60,14 @@ export async function openBackend(options: BackendOptions, clock: () => number =
   }
   const writer = new ClusterWriter(engine, clock);
   const cache = new ClusterCache(writer);
+  const namespaces = new NamespaceIndex(cache, engine.reader);
   return {
     engine,
     writer,
     cache,
     watched: watchedIn(cache),
-    view: new FleetView(cache, engine, clock),
+    view: new FleetView({ cache, engine, clock }, new Sight(cache, namespaces)),
+    readUsage: (...question) => readUsage({ cache, engine, clock }, ...question),
     agentWrites: new AgentWrites(engine, writer, hubId),
     operatorWrites: new OperatorWrites(writer),
     heartbeats: new Heartbeats(engine.db, hubId),

@@ -13,12 +13,15 @@ import { finishDeletions, pruneHistory } from "./history/deletion.ts";
 import { Recorder, type Subject } from "./history/recorder.ts";
 import { forgetAt } from "./liveness/freshness.ts";
 import { RETURN_GRACE_MS } from "./liveness/grace.ts";
+import { pruneUsage } from "./usage/ledger.ts";
+import { UsageRecorder } from "./usage/recorder.ts";
 
 /** What time alone calls for. One hub does it, and whatever fails is done at the next turn. */
 export async function keepHouse(backend: Backend, log: Logger, signal: AbortSignal): Promise<void> {
   const { engine, writer, cache, view } = backend;
   const startedAt = Date.now();
   const recorder = new Recorder(engine.db);
+  const usageRecorder = new UsageRecorder(engine);
   const forecaster = new Forecaster(engine.db, writer, cache);
   const chore = (periodMs: number, work: (now: number) => unknown): Task => {
     let lastFault: string | undefined;
@@ -33,7 +36,7 @@ export async function keepHouse(backend: Backend, log: Logger, signal: AbortSign
     };
     return (scope) => every(periodMs, scope, attempt);
   };
-  // Within one period of history, only a cluster that has changed can be due a sample.
+  // A period of history is a slot of usage. Within one, only a cluster that has changed can be due a sample.
   const changed = new Set<string>();
   const sample = async (now: number): Promise<void> => {
     const names = recorder.isNewPeriod(now) ? view.names() : [...changed];
@@ -41,6 +44,7 @@ export async function keepHouse(backend: Backend, log: Logger, signal: AbortSign
     try {
       for (const some of inBatches(names)) {
         await recorder.record(currentSubjects(backend, some), now, signal);
+        await usageRecorder.record(view.members({ clusters: some }), now, signal);
       }
     } catch (error) {
       for (const name of names) changed.add(name);
@@ -82,6 +86,7 @@ export async function prune({ engine: { db } }: Backend, now: number): Promise<v
   await pruneHistory(db, upTo);
   await pruneEvents(db, upTo);
   await pruneTokens(db, upTo);
+  await pruneUsage(db, upTo);
 }
 
 export function currentSubjects({ engine, view }: Backend, names: string[]): Subject[] {

@@ -1,25 +1,36 @@
 import { NAMESPACES } from "@fleetstat/core/lists";
-import { parseSelector } from "@fleetstat/core/model";
 import { node, statusOf } from "@fleetstat/demo/local";
 import { expect } from "vitest";
 import { groupsIn, mergeClaims, nameIn } from "../src/auth/claims.ts";
-import { accessOf } from "../src/auth/grants.ts";
+import { grantsOf } from "../src/auth/grants.ts";
 import { Principals } from "../src/auth/principals.ts";
-import { test } from "./clocked-hub.ts";
+import { OFFLINE_AFTER_MS, test } from "./clocked-hub.ts";
+
+const [OF_A, OF_B] = ["a", "b"].map((team) => ({ role: "viewer", selector: `team=${team}` }));
+const ON_CALL = { role: "oncall", namespaceSelector: "team=a" };
 
 test.for([
-  [["sales"], undefined],
-  [["a"], { role: "viewer", selectors: ["team=a"] }],
-  [["a", "b"], { role: "viewer", selectors: ["team=a", "team=b"] }],
-  [["a", "audit"], { role: "viewer" }],
-  [["a", "platform"], { role: "admin" }],
-])("the grants of %j add up", ([groups, access]) => {
+  [["sales"], []],
+  [["a"], [OF_A]],
+  [
+    ["a", "b"],
+    [OF_A, OF_B],
+  ],
+  [["a", "audit"], [{ role: "viewer" }]],
+  [["a", "platform"], [{ role: "admin" }]],
+  [
+    ["audit", "pager"],
+    [ON_CALL, { role: "viewer" }],
+  ],
+])("the grants of %j add up", ([groups, held]) => {
   const grants = [
-    ...["a", "b"].map((group) => ({ group, role: "viewer", selector: `team=${group}` })),
+    { group: "a", ...OF_A },
+    { group: "b", ...OF_B },
     { group: "audit", role: "viewer" },
+    { group: "pager", ...ON_CALL },
     { group: "platform", role: "admin" },
   ];
-  expect(accessOf(groups, grants)).toStrictEqual(access);
+  expect(grantsOf(groups, grants)).toStrictEqual(held);
 });
 
 test("groups are found under a plain name, a URL or a path, and a name is never an unverified address", () => {
@@ -57,7 +68,7 @@ test("the place at which a long scan pauses is never in a hidden cluster", async
   await hub.join("hidden", { ...statusOf([node("a")], "hidden"), namespaces: Object.fromEntries(many) });
   const firstPage = (view) => view.entries(NAMESPACES, { limit: 10, name: "none" }, new AbortController().signal);
   expect((await firstPage(hub.backend.view)).continue).toBeDefined();
-  expect(await firstPage(hub.backend.view.within([parseSelector("team=a")]))).toEqual({ items: [] });
+  expect(await firstPage(await hub.viewOf({ selector: "team=a" }))).toEqual({ items: [] });
 });
 
 test.for([
@@ -71,7 +82,7 @@ test.for([
   await hub.enrol("prod", "prod", { labels: { env: "prod" } });
   for (const name of ["by-operator", "unlabelled"]) await hub.enrol(name);
   await hub.backend.operatorWrites.label("by-operator", { env: "staging" }, "admin");
-  const view = hub.backend.view.within([parseSelector(selector)]);
+  const view = await hub.viewOf({ selector });
   expect([view.names(), view.total().clusters.total]).toEqual([seen, seen.length]);
 });
 
@@ -80,6 +91,39 @@ test("a stored token with !key still signs in, and sees no cluster", async ({ hu
   await hub.enrol("edge");
   const { token } = await tokens.create({ role: "viewer" });
   await engine.db.updateTable("tokens").set({ selector: "!restricted" }).where("role", "=", "viewer").execute();
-  const { scope } = await new Principals(tokens, sessions, { current: {} }).identify({ kind: "token", secret: token });
-  expect(view.within(scope).names()).toEqual([]);
+  const { scopes } = await new Principals(tokens, sessions, { current: {} }).identify({ kind: "token", secret: token });
+  expect((await view.within(scopes)).names()).toEqual([]);
+});
+
+test("nor is it ever in another team's namespace", async ({ hub }) => {
+  const entry = (team) => ({ requested: {}, limits: {}, labels: { team } });
+  const many = Array.from({ length: 20_500 }, (_, index) => [`n${index}`, entry("b")]);
+  await hub.join("shared", {
+    ...statusOf([node("a")], "shared"),
+    namespaces: { ...Object.fromEntries(many), own: entry("a") },
+  });
+  const view = await hub.viewOf({ namespaceSelector: "team=a" });
+  const page = await view.entries(NAMESPACES, { limit: 10 }, new AbortController().signal);
+  expect(page.items.map(({ name }) => name)).toEqual(["own"]);
+  expect(Buffer.from(page.continue ?? "", "base64url").toString()).not.toMatch(/ n\d/);
+});
+
+test("someone with a cluster and a team has the first whole, and is told when the team's problems may be stale", async ({
+  hub,
+}) => {
+  const status = (name) => ({
+    ...statusOf([node("a")], name),
+    namespaces: { own: { requested: {}, limits: {}, labels: { team: "a" } } },
+  });
+  const lease = await hub.join("shared", status("shared"));
+  await hub.join("lab", status("lab"));
+  await hub.backend.operatorWrites.label("lab", { env: "dev" }, "admin");
+  await hub.disconnect(lease);
+  await hub.pass(OFFLINE_AFTER_MS);
+  const view = await hub.viewOf({ selector: "env=dev" }, { namespaceSelector: "team=a" });
+  expect(view.clusters({ limit: 5 }).items.map(({ partial, status }) => [partial, Boolean(status)])).toEqual([
+    [undefined, true],
+    [true, false],
+  ]);
+  expect(view.problems({ limit: 5 })).toMatchObject({ items: [], uncertainIn: ["shared"] });
 });

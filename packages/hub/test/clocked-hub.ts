@@ -1,10 +1,12 @@
 import { SECOND } from "@fleetstat/core/model";
-import type { ClusterStatus, TokenRequest } from "@fleetstat/core/protocol";
+import type { ClusterStatus, Grant, TokenRequest } from "@fleetstat/core/protocol";
 import { type KubeObject, Sandbox, statusOf } from "@fleetstat/demo/local";
 import { test as base } from "vitest";
+import { scopesOf } from "../src/auth/scope.ts";
 import { hashSecret } from "../src/auth/secrets.ts";
 import { type Backend, openBackend } from "../src/backend.ts";
 import { AgentWrites } from "../src/clusters/agent-writes.ts";
+import type { FleetView } from "../src/fleet/view.ts";
 import { recordAssessments } from "../src/housekeeping.ts";
 import { confirm } from "../src/liveness/freshness.ts";
 import { type Lease, release } from "../src/liveness/leases.ts";
@@ -51,6 +53,11 @@ export class ClockedHub {
   /** As when its agent says that the stored figures still hold. */
   confirm(lease: Lease): Promise<void> {
     return this.backend.agentWrites.update(lease, confirm);
+  }
+
+  /** The fleet as someone with these grants sees it. */
+  viewOf(...grants: Omit<Grant, "role">[]): Promise<FleetView> {
+    return this.backend.view.within(scopesOf(grants));
   }
 
   /** Its health, whether it is stale, and the kinds of its problems. */

@@ -91,7 +91,7 @@ test.for([
   [`${SIGN_IN}    - { group: a, role: viewer, selector: null }`, "selector: is empty"],
   [chat("    alertmanager: { url: http://a }"), "url: is not a known key; those here are urls, urlsFile"],
   [chat("    selector: { env: prod }"), "selector: must be text, such as env=prod"],
-  [`${SIGN_IN}    - { group: a, role: root }`, "line 5: signIn.grants[0].role: must be viewer or admin"],
+  [`${SIGN_IN}    - { group: a, role: root }`, "line 5: signIn.grants[0].role: must be viewer or oncall or admin"],
   [`${SIGN_IN.replace("https", "http")}    - { group: a, role: admin }`, "line 2: signIn.issuer: must be an https"],
   ["notify: []\n---\nnotify: []\n", "line 2: a second YAML document"],
 ])("%j is refused with its line and cause, and no secret", async ([text, cause]) => {

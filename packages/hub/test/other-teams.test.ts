@@ -1,6 +1,6 @@
 /** What one team can learn of another's cluster, through a conflict or by taking over its name. */
 
-import { HOUR, MINUTE, parseSelector } from "@fleetstat/core/model";
+import { HOUR, MINUTE } from "@fleetstat/core/model";
 import { node, statusOf } from "@fleetstat/demo/local";
 import { expect } from "vitest";
 import { hashSecret } from "../src/auth/secrets.ts";
@@ -11,7 +11,7 @@ import { test } from "./clocked-hub.ts";
 
 const PAGER = { id: "pager", selector: [], severity: "Notice", afterMs: 0 };
 
-const viewOf = (hub, selector) => hub.backend.view.within([parseSelector(selector)]);
+const viewOf = (hub, selector) => hub.viewOf({ selector });
 
 async function notifications(hub) {
   while (await route(hub.backend.engine, [PAGER], hub.now));
@@ -111,12 +111,12 @@ test.for([
   const problem = { cluster: "ours", kind: "AgentConflict", message };
   await enqueue(hub.backend.engine.db, PAGER.id, [{ id: "1", openingId: "1", type: "problem.opened", at: 0, problem }]);
 
-  const read = await allThatIsRead(viewOf(hub, "team=a"), "ours");
+  const read = await allThatIsRead(await viewOf(hub, "team=a"), "ours");
   expect(read).toContain("AgentConflict");
   const unscoped = [hub.backend.view.problems({ limit: 100 }), await notifications(hub)];
   expect(read + JSON.stringify(unscoped)).not.toContain("their");
   const found = async (view) => (await view.events({ limit: 100, search: "their" })).items.length;
-  expect([await found(viewOf(hub, "team=a")), await found(hub.backend.view)]).toEqual([0, 2]);
+  expect([await found(await viewOf(hub, "team=a")), await found(hub.backend.view)]).toEqual([0, 2]);
 });
 
 test("another team's cluster that takes a name gets nothing of the old one, whose team and alerts it leaves", async ({
@@ -135,7 +135,7 @@ test("another team's cluster that takes a name gets nothing of the old one, whos
   await hub.enrol("ours", "their-id", { labels: { team: "b" } });
   await hub.report(await hub.connect("ours"), statusOf([node("b")], "their-id"));
   await hub.pass(2 * HOUR);
-  const theirs = viewOf(hub, "team=b");
+  const theirs = await viewOf(hub, "team=b");
   expect(await allThatIsRead(theirs, "ours")).not.toMatch(/old-|our-id|Conflict|Silence/);
   expect(await theirs.cluster("ours")).toMatchObject({ enrolled: new Date(hub.now - 2 * HOUR).toISOString() });
   expect(view.require("ours").labels).toEqual({ team: "b" });
@@ -172,7 +172,7 @@ test.for([
 test("a team's join token for any name does not move a known cluster into its view", async ({ hub }) => {
   await hub.disconnect(await ours(hub));
   await enrol(hub, { name: "ours", clusterId: "our-id", labels: { team: "b" } });
-  expect([viewOf(hub, "team=a").names(), viewOf(hub, "team=b").names()]).toEqual([["ours"], []]);
+  expect([(await viewOf(hub, "team=a")).names(), (await viewOf(hub, "team=b")).names()]).toEqual([["ours"], []]);
 });
 
 test("a scoped reader gets no event of a cluster that version 0.1 replaced", async ({ hub }) => {
@@ -186,6 +186,6 @@ test("a scoped reader gets no event of a cluster that version 0.1 replaced", asy
   await hub.pass(1);
   await log("Silenced", "of the new one");
   const messages = async (view) => (await view.events({ limit: 100 })).items.map(({ message }) => message);
-  expect(await messages(viewOf(hub, "team=a"))).toEqual(["of the new one"]);
+  expect(await messages(await viewOf(hub, "team=a"))).toEqual(["of the new one"]);
   expect(await messages(hub.backend.view)).toContain("of the old one");
 });

@@ -17,8 +17,8 @@ export function metricLine(name: string, labels: Record<string, string>, value: 
 }
 
 /** `env` as `label_env`, the way kube-state-metrics has it. Of keys that come out the same, the first in order wins. */
-export function asMetricLabels(labels: Record<string, string>): Record<string, string> {
+export function asMetricLabels(labels: Record<string, string>, prefix = "label"): Record<string, string> {
   const named: Record<string, string> = {};
-  for (const key of Object.keys(labels).sort()) named[`label_${key.replace(/\W/g, "_")}`] ??= labels[key] ?? "";
+  for (const key of Object.keys(labels).sort()) named[`${prefix}_${key.replace(/\W/g, "_")}`] ??= labels[key] ?? "";
   return named;
 }

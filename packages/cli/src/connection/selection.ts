@@ -62,10 +62,14 @@ export async function reportUnknownClusters(client: HubClient, names: readonly s
 }
 
 /** In kubectl `get nodes -l` goes by the nodes' own labels, so an empty answer needs its reason. */
-export async function explainEmptySelector(client: HubClient, labelSelector: string): Promise<void> {
+export async function explainEmptySelector(
+  client: HubClient,
+  labelSelector: string,
+  isNamespaced = false,
+): Promise<void> {
   const { items } = await collect(client.list(CLUSTERS, { labelSelector, limit: 1 }), 0);
   if (items.length === 0)
     notice(
-      `No cluster matches ${labelSelector}. -l selects clusters by their labels, which \`fleetstat get clusters --show-labels\` shows.`,
+      `No cluster matches ${labelSelector}. -l selects clusters by their labels, which \`fleetstat get clusters --show-labels\` shows.${isNamespaced ? ` For the labels of namespaces, use --namespace-selector ${labelSelector}.` : ""}`,
     );
 }

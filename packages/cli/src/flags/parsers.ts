@@ -1,6 +1,14 @@
 /** Parsers of the values that several flags take. */
 
-import { DAY, type Labels, messageOf, nameError, parseDuration, parseLabels } from "@fleetstat/core/model";
+import {
+  DAY,
+  type Labels,
+  messageOf,
+  nameError,
+  parseDuration,
+  parseLabels,
+  parseSelector,
+} from "@fleetstat/core/model";
 import type { ListenAddress } from "@fleetstat/runtime";
 import { InvalidArgumentError, Option } from "commander";
 
@@ -68,3 +76,6 @@ export const parseAddress = parser<ListenAddress>((text) => {
     throw new Error("Write HOST:PORT, such as 127.0.0.1:7800 or [::1]:7800, or :7800 for every address");
   return { host: bracketed ?? plain ?? "", port: Number(port) };
 });
+
+/** For a selector that bounds what a command does. An empty one, as from a variable that was not set, would select all. */
+export const parseScopeSelector = checked((text) => (parseSelector(text).length === 0 ? "It is empty" : undefined));

@@ -1,9 +1,9 @@
 /** Prints any list in any format. */
 
+import { type CsvField, csvFields, renderCsv } from "@fleetstat/core/csv";
 import { printable } from "@fleetstat/core/format";
 import type { Column } from "@fleetstat/core/lists";
 import { isObject } from "@fleetstat/core/model";
-import { type CsvField, csvFields, renderCsv } from "./csv.ts";
 import type { OutputFlags } from "./formats.ts";
 import { renderTemplate } from "./jsonpath/template.ts";
 import type { ListFormat } from "./list-format.ts";

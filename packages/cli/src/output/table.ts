@@ -1,6 +1,6 @@
+import { csvFields, renderCsv } from "@fleetstat/core/csv";
 import { printable } from "@fleetstat/core/format";
 import type { Column, Tone } from "@fleetstat/core/lists";
-import { csvFields, renderCsv } from "./csv.ts";
 import type { OutputFlags } from "./formats.ts";
 import { paint } from "./print.ts";
 

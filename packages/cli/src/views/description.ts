@@ -56,11 +56,22 @@ export function renderDescription(cluster: ClusterDetail, flags: OutputFlags): s
   const outlook = (["cpu", "memory"] as const).flatMap((name) =>
     forecast?.[name] === undefined ? [] : [`${name} in ${showDays(forecast[name])}`],
   );
-  const facts: Fact[] = [
+  const outline: Fact[] = [
     ["Name", name],
     ["Health", stale ? `${health}; the figures are stale` : health, HEALTH_TONES[health]],
     ["Labels", showLabels(labels)],
     ...notificationFacts(cluster),
+  ];
+  const problems = { items: cluster.problems, total: countAtLeast(cluster.problemSummary, "Notice") };
+  if (cluster.partial) {
+    const seen: Fact[] = [
+      ["Kubernetes", cluster.version ?? UNKNOWN],
+      ["Shown", `only your namespaces; see \`fleetstat get workloads --cluster ${name}\``],
+    ];
+    return renderReport([...outline, ...seen], problems, undefined, flags, cluster);
+  }
+  const facts: Fact[] = [
+    ...outline,
     ...(status ? statusFacts(status) : []),
     ...(cluster.cost ? [["Cost", showEstimate(cluster.cost)] satisfies Fact] : []),
     ["Runs out", status && outlook.length > 0 ? `${outlook.join(", ")}, against ${CEILING}` : "no estimate"],
@@ -72,7 +83,6 @@ export function renderDescription(cluster: ClusterDetail, flags: OutputFlags): s
     ["Figures", lastConfirmed ? `confirmed ${ageOf(lastConfirmed)} ago` : UNKNOWN],
     ["Last change", lastReport ? `${ageOf(lastReport)} ago (revision ${revision})` : "no report yet"],
   ];
-  const problems = { items: cluster.problems, total: countAtLeast(cluster.problemSummary, "Notice") };
   return renderReport(facts, problems, status, flags, cluster);
 }
 
@@ -93,9 +103,11 @@ export function renderNodesCsv(status: ClusterStatus | undefined, flags: OutputF
   return renderTable(NODES.ownColumns, namedEntries(status?.nodes ?? {}), flags);
 }
 
-function notificationFacts({ silence, forgetAfterMs }: ClusterDetail): Fact[] {
+function notificationFacts({ silence, namespaceSilences = {}, forgetAfterMs }: ClusterDetail): Fact[] {
   const facts: Fact[] = [];
   if (silence) facts.push(["Silenced", showSilence(silence, Date.now()), "warn"]);
+  for (const [namespace, each] of Object.entries(namespaceSilences))
+    facts.push(["Silenced", `the namespace ${namespace}, ${showSilence(each, Date.now())}`, "warn"]);
   if (forgetAfterMs) facts.push(["Forgotten", `once it has been Offline for ${formatAge(forgetAfterMs)}`]);
   return facts;
 }

@@ -1,4 +1,5 @@
 import { MINUTE } from "../model/duration.ts";
+import { namespaceOf } from "../model/problems.ts";
 import type { EventFacts, FleetEvent } from "../protocol/api.ts";
 import { plural, showFirstOf, showSome } from "./text.ts";
 
@@ -39,6 +40,12 @@ export function mergeEvents(events: readonly FleetEvent[]): FleetEvent[] {
 /** Absent for an event that is about no single thing. */
 export function subjectOfEvent({ problem, subject }: FleetEvent): string | undefined {
   return problem?.subject ?? subject;
+}
+
+/** Absent for an event of the cluster as a whole. The subject of other types can be any text, such as a pool's name. */
+export function namespaceOfEvent(event: FleetEvent): string | undefined {
+  const hasSubject = event.problem || ["WorkloadChanged", "Silenced", "SilenceEnded"].includes(event.type);
+  return hasSubject ? namespaceOf({ subject: subjectOfEvent(event) ?? "" }) : undefined;
 }
 
 /** A release keeps its own line, since its versions are the news. */

@@ -120,5 +120,5 @@ export function figuresAgeMs(
   now: number,
 ): number | undefined {
   const confirmedAt = Date.parse(lastConfirmed ?? "");
-  return Date.parse(lastSeen) - confirmedAt >= FIGURES_LAG_SHOWN_MS ? now - confirmedAt : undefined;
+  return Date.parse(lastSeen ?? "") - confirmedAt >= FIGURES_LAG_SHOWN_MS ? now - confirmedAt : undefined;
 }

@@ -12,5 +12,6 @@ export * from "./remedy.ts";
 export * from "./silence.ts";
 export * from "./size.ts";
 export * from "./text.ts";
+export * from "./usage.ts";
 export * from "./whatif.ts";
 export * from "./workloads.ts";

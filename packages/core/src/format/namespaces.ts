@@ -1,14 +1,8 @@
 /** What namespaces request and do not use, and the groups that they are totalled in. */
 
 import type { NamespaceFigures, NamespaceGroup } from "../protocol/namespace-groups.ts";
-import type { NamespaceStatus } from "../protocol/status.ts";
 import { showMeasuredShare, UNKNOWN } from "./figures.ts";
-import { plural } from "./text.ts";
-
-/** Whether a label that is not among its `labels` is one that it does not have. */
-export function hasAllLabels({ labels, omittedLabels }: NamespaceStatus): boolean {
-  return labels !== undefined && !omittedLabels;
-}
+import { plural, showSome } from "./text.ts";
 
 /** `80% measured`, where `unused` covers only that much of what is requested. */
 export function showUnusedCoverage(resource: string, figures: NamespaceFigures): string | undefined {
@@ -23,4 +17,8 @@ export function showGroupName({ group, labelUnknown }: Pick<NamespaceGroup, "gro
 
 export function showOmittedNamespaces(omitted: number): string {
   return `These totals lack ${plural(omitted, "namespace")} that agents left out to keep their reports small.`;
+}
+
+export function showLabelsUnknown(clusters: readonly string[]): string {
+  return `Namespaces whose labels are not known are left out, in ${showSome(clusters)}.`;
 }

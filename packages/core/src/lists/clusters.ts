@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { figuresAgeMs, showProblemCounts, showSilence, UNKNOWN } from "../format/index.ts";
+import { figuresAgeMs, showProblemCounts, showSilence, showSome, UNKNOWN } from "../format/index.ts";
 import {
   countAtLeast,
   countProblems,
@@ -28,7 +28,7 @@ export const HEALTH_TONES: Record<Health | "Unknown", Tone> = {
 };
 
 /** What clusters are searched and sorted by. The hub has it at hand, where a whole row for each would take long to make. */
-export interface ClusterFacts extends Pick<Cluster, "name" | "health" | "stale" | "labels"> {
+export interface ClusterFacts extends Pick<Cluster, "name" | "health" | "stale" | "labels" | "version"> {
   summary: StatusSummary | null;
   problems: ProblemList;
   /** When its agent was last heard. Absent while it is connected. */
@@ -38,11 +38,11 @@ export interface ClusterFacts extends Pick<Cluster, "name" | "health" | "stale" 
 const weightOf = ({ health }: { health: Health }): number => -HEALTHS.indexOf(health);
 
 const BROWSING: Browsable<ClusterFacts> = {
-  words: ({ name, health, stale, summary, labels }) => [
+  words: ({ name, health, stale, version, labels }) => [
     name,
     stale ? "stale" : undefined,
     health,
-    summary?.cluster.version,
+    version,
     ...Object.entries(labels).map(([key, value]) => `${key}=${value}`),
   ],
   sortKeys: {
@@ -51,7 +51,7 @@ const BROWSING: Browsable<ClusterFacts> = {
     problems: ({ problems }) => countAtLeast(countProblems(problems), "Notice"),
     nodes: ({ summary }) => summary?.nodeSummary.total,
     ...loadKeys<ClusterFacts>(({ summary }) => summary?.resources),
-    version: ({ summary }) => summary?.cluster.version,
+    version: ({ version }) => version,
     lastSeen: ({ silentSince }) => silentSince ?? Number.MAX_SAFE_INTEGER,
   },
 };
@@ -71,12 +71,18 @@ function showLastSeen(cluster: Cluster): string {
   return `${ageOf(cluster.lastSeen)}${ageMs === undefined ? "" : ` (figures ${formatAge(ageMs)})`}`;
 }
 
+/** Columns that a table has only if the reader sees the whole of some cluster in it. */
+function ofWhole(...columns: Column<Cluster>[]): Column<Cluster>[] {
+  return columns.map((column) => ({ ...column, onlyWith: ({ partial }) => !partial }));
+}
+
 const columns: Column<Cluster>[] = [
   {
     ...nameColumn("Cluster"),
-    marks: ({ name, stale, silence }) => [
+    marks: ({ name, stale, silence, namespaceSilences }) => [
       { kind: "cluster", name, stale },
       silence && { kind: "note", text: `Silenced ${showSilence(silence, Date.now())}` },
+      namespaceSilences && { kind: "note", text: `Silenced in ${showSome(Object.keys(namespaceSilences))}` },
     ],
   },
   {
@@ -88,26 +94,30 @@ const columns: Column<Cluster>[] = [
     page: { title: "Health", sortBy: "-health" },
     marks: ({ health }) => [{ kind: "badge", tone: HEALTH_TONES[health], text: health }],
   },
-  readyColumn(({ status }) => status?.nodeSummary),
-  ...requestedColumns<Cluster>(({ status }) => status?.resources),
+  ...ofWhole(
+    readyColumn(({ status }) => status?.nodeSummary),
+    ...requestedColumns<Cluster>(({ status }) => status?.resources),
+  ),
   COST_COLUMN,
   onPage(
-    textColumn("VERSION", ({ status }) => status?.cluster.version, UNKNOWN),
+    textColumn("VERSION", ({ version, status }) => version ?? status?.cluster.version, UNKNOWN),
     "Version",
     "version",
     "minor",
   ),
-  {
+  ...ofWhole({
     ...ageColumn<Cluster>("LAST SEEN", ({ lastSeen }) => lastSeen),
     text: showLastSeen,
     page: { title: "Seen", sortBy: "lastSeen", kind: "minor" },
-  },
+  }),
   ...wide<Cluster>(
-    ...usedColumns<Cluster>(({ status }) => status?.resources),
-    amountColumn("CPU AVAILABLE", "cpu", ({ status }) => status?.resources.available.cpu),
-    amountColumn("MEMORY AVAILABLE", "memory", ({ status }) => status?.resources.available.memory),
-    ageColumn("LAST REPORT", ({ lastReport }) => lastReport),
-    textColumn("AGENT", ({ status }) => status?.agent.version, UNKNOWN),
+    ...ofWhole(
+      ...usedColumns<Cluster>(({ status }) => status?.resources),
+      amountColumn("CPU AVAILABLE", "cpu", ({ status }) => status?.resources.available.cpu),
+      amountColumn("MEMORY AVAILABLE", "memory", ({ status }) => status?.resources.available.memory),
+      ageColumn("LAST REPORT", ({ lastReport }) => lastReport),
+      textColumn("AGENT", ({ status }) => status?.agent.version, UNKNOWN),
+    ),
     onPage(
       textColumn("LABELS", ({ labels }) => showLabels(labels)),
       "Labels",
@@ -127,8 +137,16 @@ const columns: Column<Cluster>[] = [
     },
     page: { title: "Problems", sortBy: "-problems", kind: "number" },
   },
-  ...partColumns<Cluster>(({ status }) => status?.resources),
+  ...ofWhole(...partColumns<Cluster>(({ status }) => status?.resources)),
   { ...silenceColumn(), mattersFor: ({ silence }) => silence !== undefined },
+  {
+    header: "SILENCED NAMESPACES",
+    text: ({ namespaceSilences = {} }) => showSome(Object.keys(namespaceSilences)) || NONE,
+    wide: true,
+    onlyWith: ({ namespaceSilences }) => namespaceSilences !== undefined,
+    mattersFor: ({ namespaceSilences }) => namespaceSilences !== undefined,
+    fields: {},
+  },
 ];
 
 export const ClusterFilterSchema = ScopeSchema.extend({

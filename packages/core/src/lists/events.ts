@@ -2,10 +2,10 @@ import * as z from "zod";
 import { inWords } from "../format/index.ts";
 import { EVENT_SEVERITIES, EVENT_TYPES, oneOf, ROUTINE_EVENT_TYPES } from "../model/index.ts";
 import { type FleetEvent, FleetEventSchema, listOf } from "../protocol/api.ts";
-import { parsedWith, ScopeSchema, SinceSchema } from "../protocol/queries.ts";
+import { NamespacedScopeSchema, parsedWith, SinceSchema } from "../protocol/queries.ts";
 import { ageColumn, clusterColumn, textColumn } from "./cells.ts";
 import { type Column, onPage, type Tone, wide } from "./column.ts";
-import { type Browsable, browsing } from "./list.ts";
+import { type Browsable, browsing, NamespaceFilterSchema } from "./list.ts";
 
 const BROWSING: Browsable<FleetEvent> = {
   words: ({ cluster, type, message }) => [cluster, type, inWords(type), message],
@@ -49,7 +49,7 @@ const columns: Column<FleetEvent>[] = [
 export const EVENTS = {
   path: "events",
   summary: "What has changed, newest first",
-  query: ScopeSchema.extend({
+  query: NamespacedScopeSchema.extend({
     since: SinceSchema.describe("How far back, such as 2h."),
     severity: parsedWith((text) => oneOf(EVENT_SEVERITIES, text))
       .optional()
@@ -57,6 +57,7 @@ export const EVENTS = {
     type: parsedWith((text) => text.split(",").map((type) => oneOf(EVENT_TYPES, type)))
       .optional()
       .describe("Only these types, with commas between them."),
+    namespace: NamespaceFilterSchema,
     merge: z
       .stringbool()
       .optional()

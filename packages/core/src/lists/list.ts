@@ -1,6 +1,7 @@
 /** The description of a list: the hub serves it, the client reads it, and the CLI and the page show it. */
 
 import * as z from "zod";
+import { showLabelsUnknown } from "../format/index.ts";
 import { labelKeyError, oneOf } from "../model/index.ts";
 import type { Page } from "../protocol/api.ts";
 import { parsedWith } from "../protocol/queries.ts";
@@ -18,6 +19,15 @@ export interface List<Query, Answer extends Page<unknown>> {
   answer: z.ZodType<Answer>;
   /** What a reader must know beside the rows, such as what they leave out. */
   note?(answer: Answer): string | undefined;
+}
+
+/** All that there is to say beside the rows of any list. */
+export function notesOf<Answer extends Page<unknown>>(
+  { note }: Pick<List<unknown, NoInfer<Answer>>, "note">,
+  answer: Answer,
+): string | undefined {
+  const { labelsUnknownIn } = answer;
+  return [note?.(answer), labelsUnknownIn && showLabelsUnknown(labelsUnknownIn)].filter(Boolean).join(" ") || undefined;
 }
 
 export type QueryOf<Of extends { query: z.ZodType }> = z.infer<Of["query"]>;

@@ -6,10 +6,10 @@ import {
   type NamespaceGroupsPage,
   NamespaceGroupsPageSchema,
 } from "../protocol/namespace-groups.ts";
-import { ScopeSchema } from "../protocol/queries.ts";
+import { NamespacedScopeSchema } from "../protocol/queries.ts";
 import { ENTRY_SCHEMAS, type NamespaceStatus } from "../protocol/status.ts";
 import { amountColumn, countColumn, NONE, nameColumn } from "./cells.ts";
-import { type Column, type Mark, onPage, wide } from "./column.ts";
+import { type Column, onPage, wide } from "./column.ts";
 import { type Browsable, browsing, LabelKeySchema } from "./list.ts";
 import { withCoverage } from "./load.ts";
 import { otherResourceFields } from "./other-resources.ts";
@@ -88,9 +88,10 @@ const columns: Column<Named<NamespaceStatus>>[] = [
 export const NAMESPACES = entryList({
   collection: "namespaces",
   path: "namespaces",
-  summary: "Namespaces that have pods or claims",
+  summary: "Namespaces that hold something, or have labels of their own",
   noun: "namespace",
   nameForm: "NAME",
+  namespaceOf: (name) => name,
   item: ENTRY_SCHEMAS.namespaces,
   concern: () => 0,
   words: () => [],
@@ -110,15 +111,10 @@ const BROWSING_GROUPS: Browsable<NamespaceGroup> = {
   },
 };
 
-function markGroup(row: NamespaceGroup): Mark[] {
-  if (row.labelUnknown) return [{ kind: "muted", text: "Labels not known" }];
-  return [row.group === undefined ? { kind: "muted", text: "Without the label" } : showGroupName(row)];
-}
-
 export const NAMESPACE_GROUPS = {
   path: "namespaces/groups",
   summary: "Namespaces totalled by one of their labels",
-  query: ScopeSchema.extend({
+  query: NamespacedScopeSchema.extend({
     name: NameFilterSchema,
     by: LabelKeySchema.describe("The key of a label of namespaces."),
     ...browsing(BROWSING_GROUPS),
@@ -133,7 +129,6 @@ export const NAMESPACE_GROUPS = {
       text: showGroupName,
       fields: { [`label_${label}`]: showGroupName },
       page: { title: label, sortBy: "name", kind: "name" },
-      marks: markGroup,
     },
     onPage(
       countColumn("CLUSTERS", ({ clusters }) => clusters),

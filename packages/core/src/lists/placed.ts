@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import { listOf, type Page, type Place, PlaceSchema } from "../protocol/api.ts";
-import { type Scope, ScopeSchema } from "../protocol/queries.ts";
+import { type NamespacedScope, NamespacedScopeSchema, ScopeSchema } from "../protocol/queries.ts";
 import type { Collection, Entry } from "../protocol/status.ts";
 import { asOfColumn, clusterColumn } from "./cells.ts";
 import type { Column } from "./column.ts";
@@ -12,19 +12,21 @@ export const NameFilterSchema = z.string().optional().describe("Only entries of 
 
 type Shaped<Value> = z.ZodType<Value> & { shape: z.ZodRawShape };
 export type Named<Item> = Item & { name: string };
-export type PlacedQuery = Scope & BrowseQuery & { name?: string };
+export type PlacedQuery = NamespacedScope & BrowseQuery & { name?: string };
 
 interface Presentation<Item> {
   /** One of its rows, as in `node/CLUSTER/NAME`. */
   noun: string;
   /** The parts of a name within its cluster. */
   nameForm: string;
+  /** The namespace of a row, by its name. Absent for what is in none. */
+  namespaceOf?(name: string): string;
   /** Those of one cluster's table. */
   ownColumns: Column<Named<Item>>[];
   page?: {
     /** The sort key to begin with. Absent where the hub's own order will do. */
     sortBy?: string;
-    /** Says which rows come first. With it, the list is a section of the page, and not only a tab of each cluster. */
+    /** Says which rows come first. */
     order?: string;
     /** The label of the switch for its `problems` filter. */
     problems?: string;
@@ -70,6 +72,9 @@ const PLACE_KEYS: Browsable<Place>["sortKeys"] = {
   lastConfirmed: ({ lastConfirmed }) => (lastConfirmed ? Date.parse(lastConfirmed) : undefined),
 };
 
+/** For names that are NAMESPACE, or begin with NAMESPACE/. */
+export const firstPart = (name: string): string => name.split("/", 1)[0] ?? "";
+
 const keyOf = ({ cluster, name }: Place): string => `${cluster}/${name}`;
 
 /** Adds what all such lists share: where each row is, and how old its figures are. */
@@ -78,7 +83,12 @@ export function placedList<Item, Filters = unknown, Extras = unknown>(
 ): PlacedList<Item, Filters, Extras> {
   const { item, extras, filters, words, keep = () => true, namesOf = (name) => [name], ...rest } = description;
   const sortKeys = { ...PLACE_KEYS, ...description.sortKeys };
-  const query = ScopeSchema.extend({ name: NameFilterSchema, ...filters?.shape, ...browsing({ sortKeys }) });
+  const scope = description.namespaceOf ? NamespacedScopeSchema : ScopeSchema;
+  const query = (scope as typeof ScopeSchema).extend({
+    name: NameFilterSchema,
+    ...filters?.shape,
+    ...browsing({ sortKeys }),
+  });
   const answer = listOf(PlaceSchema.extend(item.shape)).extend({ ...extras?.shape });
   return {
     ...rest,

@@ -1,7 +1,7 @@
-import { inWords, showUnlisted, UNKNOWN } from "../format/index.ts";
+import { inWords, showSome, showUnlisted, UNKNOWN } from "../format/index.ts";
 import { oneOf, type Problem, problemKey, SEVERITIES, type Severity } from "../model/index.ts";
 import { type FleetProblem, type ProblemsPage, ProblemsPageSchema } from "../protocol/api.ts";
-import { parsedWith, ScopeSchema } from "../protocol/queries.ts";
+import { NamespacedScopeSchema, parsedWith } from "../protocol/queries.ts";
 import { ageColumn, ageOf, asBadge, clusterColumn, markedWhenStale, silenceColumn, textColumn } from "./cells.ts";
 import { type Column, onPage } from "./column.ts";
 import { type Browsable, browsing, NamespaceFilterSchema } from "./list.ts";
@@ -56,7 +56,7 @@ const columns: Column<FleetProblem>[] = [clusterColumn(), ...problemColumns(), s
 export const PROBLEMS = {
   path: "problems",
   summary: "What is wrong across the fleet, worst first",
-  query: ScopeSchema.extend({
+  query: NamespacedScopeSchema.extend({
     severity: parsedWith((text) => oneOf(SEVERITIES, text))
       .optional()
       .describe("Only those at least this bad: critical, warning or notice."),
@@ -64,7 +64,10 @@ export const PROBLEMS = {
     ...browsing(BROWSING),
   }),
   answer: ProblemsPageSchema,
-  note: ({ omitted }: ProblemsPage) => (omitted ? showUnlisted(omitted) : undefined),
+  note: ({ omitted, uncertainIn }: ProblemsPage): string | undefined => {
+    if (uncertainIn) return `There may be more in ${showSome(uncertainIn)}, whose list is stale or cut short.`;
+    return omitted ? showUnlisted(omitted) : undefined;
+  },
   ...BROWSING,
   keyOf: (problem: FleetProblem): string => `${problem.cluster} ${problemKey(problem)}`,
   columns,

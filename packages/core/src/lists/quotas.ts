@@ -5,7 +5,7 @@ import { ENTRY_SCHEMAS, type QuotaStatus } from "../protocol/status.ts";
 import { nameColumn, textColumn } from "./cells.ts";
 import { type Column, onPage, wide } from "./column.ts";
 import { FULLEST_FIRST, FullnessFiltersSchema, fullnessColumn, isIn, isNearlyFull } from "./fullness.ts";
-import { entryList, type Named } from "./placed.ts";
+import { entryList, firstPart, type Named } from "./placed.ts";
 
 type Row = Named<QuotaStatus>;
 
@@ -56,6 +56,7 @@ export const QUOTAS = entryList({
   summary: "Resource quotas, fullest first",
   noun: "quota",
   nameForm: "NAMESPACE/NAME",
+  namespaceOf: firstPart,
   item: ENTRY_SCHEMAS.quotas,
   ...FULLEST_FIRST,
   filters: FullnessFiltersSchema.extend({

@@ -31,6 +31,13 @@ const columns: Column<Token>[] = [
     mattersFor: ({ selector }) => selector !== undefined,
   },
   {
+    ...textColumn<Token>("NAMESPACE SELECTOR", ({ namespaceSelector }) => namespaceSelector),
+    wide: true,
+    mattersFor: ({ namespaceSelector }) => namespaceSelector !== undefined,
+    fields: {},
+    lastFields: () => ({ namespace_selector: ({ namespaceSelector }) => namespaceSelector }),
+  },
+  {
     header: "FORGET AFTER",
     text: ({ forgetAfterMs }) => (forgetAfterMs ? formatAge(forgetAfterMs) : NONE),
     fields: { forget_after_seconds: ({ forgetAfterMs }) => forgetAfterMs && forgetAfterMs / SECOND },

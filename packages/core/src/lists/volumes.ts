@@ -6,7 +6,7 @@ import { ENTRY_SCHEMAS, type EphemeralVolumeStatus } from "../protocol/status.ts
 import { amountColumn, NONE, nameColumn, percentColumn, textColumn } from "./cells.ts";
 import { type Column, onPage, wide } from "./column.ts";
 import { FULLEST_FIRST, FullnessFiltersSchema, fullnessColumn, isIn, isNearlyFull } from "./fullness.ts";
-import { entryList, type Named } from "./placed.ts";
+import { entryList, firstPart, type Named } from "./placed.ts";
 
 const VolumeSchema = ENTRY_SCHEMAS.volumes.extend({ daysUntilFull: DaysSchema });
 
@@ -70,6 +70,7 @@ export const VOLUMES = entryList({
   summary: "Persistent volume claims, fullest first",
   noun: "volume",
   nameForm: "NAMESPACE/NAME",
+  namespaceOf: firstPart,
   item: VolumeSchema,
   ...FULLEST_FIRST,
   filters: FullnessFiltersSchema.extend({
@@ -103,6 +104,7 @@ export const EPHEMERAL_VOLUMES = entryList({
   summary: "Each cluster's largest ephemeral volumes, fullest first",
   noun: "volume",
   nameForm: "NAMESPACE/POD/VOLUME",
+  namespaceOf: firstPart,
   item: ENTRY_SCHEMAS.ephemeralVolumes,
   ...FULLEST_FIRST,
   filters: FullnessFiltersSchema,

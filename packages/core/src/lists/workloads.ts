@@ -131,6 +131,7 @@ export const WORKLOADS = entryList({
   summary: "Workloads, those with a problem first",
   noun: "workload",
   nameForm: "KIND/NAMESPACE/NAME",
+  namespaceOf: (name) => name.split("/")[1] ?? "",
   namesOf: namesOfWorkload,
   item: WorkloadStatusSchema,
   extras: z.object({

@@ -8,13 +8,22 @@ import { CountSchema, LabelsSchema, NameSchema, NoteSchema, rule, TimeSchema } f
 /** A browser sends it with its cookie. Another site cannot, because the hub allows no cross-origin request. */
 export const BROWSER_HEADER = "x-fleetstat-page";
 
-export const ROLES = ["join", "viewer", "admin"] as const;
+export const ROLES = ["join", "viewer", "oncall", "admin"] as const;
+/** Those that read the fleet. Each may do all that the ones before it may. */
+export const READING_ROLES = ["viewer", "oncall", "admin"] as const;
 
-/** An empty one is refused: it would select every cluster, and is most likely a variable that was not set. */
+/** An empty one is refused: it would select everything, and is most likely a variable that was not set. */
 export const ViewerSelectorSchema = z
   .string()
   .max(2000)
-  .check(rule((text) => (parseSelector(text).length === 0 ? "is empty; leave it out for every cluster" : undefined)));
+  .check(rule((text) => (parseSelector(text).length === 0 ? "is empty; leave it out to select all" : undefined)));
+
+/** What a token, or one of a person's groups, may do, and where. */
+const GrantSchema = z.object({
+  role: z.enum(READING_ROLES),
+  selector: z.string().optional().describe("Absent for every cluster."),
+  namespaceSelector: z.string().optional().describe("Absent for the whole of each cluster."),
+});
 
 const JoinTermsSchema = z.object({
   name: NameSchema.optional().describe("For a join token: the one name that it can enrol."),
@@ -40,6 +49,7 @@ export const TokenSchema = z.object({
     .string()
     .optional()
     .describe("The clusters that a viewer sees. A person with several grants has ` or ` between their selectors."),
+  namespaceSelector: z.string().optional().describe("The namespaces that it sees in them, written the same way."),
   created: TimeSchema,
   createdBy: z.string().optional().describe("The person, or the token, that made it."),
   expires: TimeSchema.optional().describe("Absent when it never does."),
@@ -52,7 +62,10 @@ export const TokenRequestSchema = z.strictObject({
   role: z.enum(ROLES),
   description: NoteSchema.optional(),
   selector: ViewerSelectorSchema.optional().describe(
-    "For a viewer token: it sees only the clusters that match, by the labels that an operator or a join token set. Each key that it names must be among those.",
+    "For a viewer or oncall token: it sees only the clusters that match, by the labels that an operator or a join token set. Each key that it names must be among those.",
+  ),
+  namespaceSelector: ViewerSelectorSchema.optional().describe(
+    "For a viewer or oncall token: it sees only the namespaces that match, and of their clusters only the name, labels, version and health.",
   ),
   ttlMs: CountSchema.max(1e13).optional().describe("0 never expires. A join token lasts 24 hours by default."),
   uses: z.int().min(1).max(1e9).optional().describe("For a join token: how many clusters it can enrol. 1 by default."),
@@ -62,6 +75,7 @@ export const TokenRequestSchema = z.strictObject({
 export const IssuedTokenSchema = TokenSchema.extend({
   token: z.string().describe("Shown only this once."),
   clusters: CountSchema.optional().describe("With a selector: how many clusters the token sees now."),
+  namespaces: CountSchema.optional().describe("With a selector of namespaces: how many it sees now."),
   join: z
     .object({
       url: z.string().optional(),
@@ -81,6 +95,7 @@ export const HubInfoSchema = z.object({
     .array(z.string())
     .describe("What the hub itself cannot do now, such as publishing. A viewer with a selector gets none."),
   token: TokenSchema.describe("The caller's."),
+  grants: z.array(GrantSchema).optional().describe("What the caller may do, and where. They add up."),
 });
 
 export const SignInSchema = z.union([z.strictObject({ token: z.string() }), z.strictObject({ code: z.string() })]);
@@ -94,6 +109,7 @@ export const SignInMethodsSchema = z.object({
 export const TerminalSignInSchema = z.strictObject({ code: z.string(), verifier: z.string() });
 
 export type Role = (typeof ROLES)[number];
+export type Grant = z.infer<typeof GrantSchema>;
 export type Token = z.infer<typeof TokenSchema>;
 export type TokenRequest = z.infer<typeof TokenRequestSchema>;
 export type IssuedToken = z.infer<typeof IssuedTokenSchema>;

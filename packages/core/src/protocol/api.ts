@@ -28,21 +28,27 @@ export const HealthSchema = z
 export const ClusterSchema = z.object({
   name: z.string(),
   labels: LabelsSchema,
+  version: z.string().optional().describe("Of Kubernetes, as last known."),
   health: HealthSchema,
-  connected: z.boolean().describe("Whether the agent's socket is open now."),
+  partial: z
+    .boolean()
+    .optional()
+    .describe("The caller sees only some of its namespaces. It then has their problems and silences, and no figures."),
+  connected: z.boolean().optional().describe("Whether the agent's socket is open now."),
   stale: z.boolean().describe("Whether the figures are the last known ones rather than current."),
-  enrolled: TimeSchema,
+  enrolled: TimeSchema.optional(),
   revoked: TimeSchema.optional().describe("When its credential was revoked."),
   silence: SilenceSchema.optional().describe("Present while its new problems are not announced."),
+  namespaceSilences: z.record(z.string(), SilenceSchema).optional().describe("The same, by namespace."),
   forgetAfterMs: CountSchema.optional().describe("It is deleted once it has been Offline this long."),
   conflict: z
     .object({ reason: z.string(), message: z.string(), since: TimeSchema })
     .optional()
     .describe("A recent refusal: a second agent, a clash of name or id, or a report that cannot be stored."),
-  lastSeen: TimeSchema.describe("When the hub last heard from the agent."),
+  lastSeen: TimeSchema.optional().describe("When the hub last heard from the agent."),
   lastConfirmed: TimeSchema.optional().describe("How old the figures are: when the agent last said that they hold."),
   lastReport: TimeSchema.optional().describe("When the status last changed. An unchanged status is not sent."),
-  revision: CountSchema.describe("Grows with each stored report, and at no other time."),
+  revision: CountSchema.optional().describe("Grows with each stored report, and at no other time."),
   problemSummary: ProblemCountsSchema.extend({ worst: z.array(ProblemSchema) }).describe(
     "How many problems it has, and the worst three.",
   ),
@@ -73,7 +79,9 @@ export const ClusterDetailSchema = ClusterSchema.extend({
 export const FleetProblemSchema = z.object({
   cluster: z.string(),
   ...ProblemSchema.shape,
-  silence: SilenceSchema.optional().describe("Its cluster's."),
+  silence: SilenceSchema.extend({ namespace: z.string().optional() })
+    .optional()
+    .describe("Its cluster's or its namespace's, whichever ends later."),
 });
 
 const EventFactsSchema = z
@@ -171,11 +179,19 @@ export function listOf<Item extends z.ZodType>(item: Item) {
     continue: z.string().optional().describe("Present when there may be more: pass it back as `continue`."),
     total: CountSchema.optional().describe("With `offset` or `sortBy`: how many items match."),
     uncounted: z.boolean().optional().describe("The hub stopped counting, so more than `total` may match."),
+    labelsUnknownIn: z
+      .array(z.string())
+      .optional()
+      .describe("With `namespaceSelector`: the clusters where it left out namespaces whose labels are not known."),
   });
 }
 
 export const ProblemsPageSchema = listOf(FleetProblemSchema).extend({
   omitted: CountSchema.optional().describe("How many more the agents have counted and not listed. Absent for none."),
+  uncertainIn: z
+    .array(z.string())
+    .optional()
+    .describe("For some namespaces only: the clusters that are stale or list only their worst, so may have more."),
 });
 
 export const ClusterResilienceSchema = PlaceSchema.omit({ name: true }).extend({
@@ -190,6 +206,7 @@ export interface Page<Item> {
   continue?: string;
   total?: number;
   uncounted?: boolean;
+  labelsUnknownIn?: string[];
 }
 
 export type Cluster = z.infer<typeof ClusterSchema>;

@@ -47,19 +47,46 @@ export type Cost = z.infer<typeof CostSchema>;
 export const roundMoney = (amount: number): number => Math.round(amount * 100) / 100;
 
 /** Of the entries that match, one that names spot or not is closer than one that names the region. */
-export function hourlyOf({ machines, otherwise }: Prices, machine: Machine): number | undefined {
-  const { type, region, spot = false, cpu, memoryGiB, gpus = 0 } = machine;
+function listedHourly({ machines }: Prices, { type, region, spot = false }: Machine): number | undefined {
   const closeness = (entry: Prices["machines"][number]): number =>
     2 * Number(entry.spot !== undefined) + Number(entry.region !== undefined);
   const [closest] = machines
     .filter((entry) => entry.type === type && (entry.region ?? region) === region && (entry.spot ?? spot) === spot)
     .sort((a, b) => closeness(b) - closeness(a));
-  if (closest) return closest.hourly;
-  if (!otherwise || cpu === 0 || (gpus > 0 && otherwise.gpu === undefined)) return undefined;
-  return cpu * otherwise.cpu + memoryGiB * otherwise.memoryGiB + gpus * (otherwise.gpu ?? 0);
+  return closest?.hourly;
 }
 
-function nameOf({ type = "nodes with no instance type", region, spot }: Machine): string {
+/** What an hour of a machine's CPUs, of its memory and of its GPUs costs. */
+export type PriceParts = [cpu: number, memory: number, gpu: number];
+
+/** OpenCost's default rates, by the hour. Only their proportions are used. */
+const WEIGHTS = { cpu: 0.031611, memoryGiB: 0.004237, gpu: 0.95 };
+
+function partsAt(rates: NonNullable<Prices["otherwise"]>, { cpu, memoryGiB, gpus = 0 }: Machine): PriceParts {
+  return [cpu * rates.cpu, memoryGiB * rates.memoryGiB, gpus * (rates.gpu ?? 0)];
+}
+
+const sumOfParts = ([cpu, memory, gpu]: PriceParts): number => cpu + memory + gpu;
+
+function unlistedParts({ otherwise }: Prices, machine: Machine): PriceParts | undefined {
+  if (!otherwise || machine.cpu === 0 || (machine.gpus && otherwise.gpu === undefined)) return undefined;
+  return partsAt(otherwise, machine);
+}
+
+export function hourlyOf(prices: Prices, machine: Machine): number | undefined {
+  const parts = unlistedParts(prices, machine);
+  return listedHourly(prices, machine) ?? (parts && sumOfParts(parts));
+}
+
+export function hourlyPartsOf(prices: Prices, machine: Machine): PriceParts | undefined {
+  const hourly = listedHourly(prices, machine);
+  if (hourly === undefined) return unlistedParts(prices, machine);
+  const weights = partsAt(WEIGHTS, machine);
+  const whole = sumOfParts(weights);
+  return whole > 0 ? (weights.map((weight) => (hourly * weight) / whole) as PriceParts) : [hourly, 0, 0];
+}
+
+export function machineName({ type = "nodes with no instance type", region, spot }: Machine): string {
   return [spot && "spot", type, region && `in ${region}`].filter(Boolean).join(" ");
 }
 
@@ -69,7 +96,7 @@ export function costOf(prices: Prices, machines: readonly CountedMachine[]): Cos
     currency,
     machines.map((machine) => {
       const hourly = hourlyOf(prices, machine);
-      if (hourly === undefined) return unknownCost(currency, nameOf(machine));
+      if (hourly === undefined) return unknownCost(currency, machineName(machine));
       return { currency, monthly: hourly * machine.count * HOURS_IN_MONTH };
     }),
   );

@@ -32,6 +32,13 @@ export const ScopeSchema = z.strictObject({
     .describe("Only these clusters, with commas between them. One that does not exist is left out."),
 });
 
+/** For the lists of what is in namespaces. */
+export const NamespacedScopeSchema = ScopeSchema.extend({
+  namespaceSelector: parsedWith(parseSelector)
+    .optional()
+    .describe("Only what is in namespaces whose own labels are known to match."),
+});
+
 export const HistoryQuerySchema = ScopeSchema.extend({
   since: SinceSchema.describe("How far back. 24h by default."),
   volume: z
@@ -42,4 +49,5 @@ export const HistoryQuerySchema = ScopeSchema.extend({
 });
 
 export type Scope = z.infer<typeof ScopeSchema>;
+export type NamespacedScope = z.infer<typeof NamespacedScopeSchema>;
 export type HistoryQuery = z.infer<typeof HistoryQuerySchema>;

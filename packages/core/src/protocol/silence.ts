@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { DAY } from "../model/duration.ts";
-import { CountSchema, NoteSchema, TimeSchema } from "./validate.ts";
+import { CountSchema, NameSchema, NoteSchema, TimeSchema } from "./validate.ts";
 
 export const LONGEST_SILENCE_MS = 90 * DAY;
 
@@ -14,6 +14,7 @@ export const SilenceSchema = z.object({
 export const SilenceRequestSchema = z.strictObject({
   forMs: CountSchema.max(LONGEST_SILENCE_MS, "a silence lasts at most 90 days").describe("0 ends the silence."),
   reason: NoteSchema.optional(),
+  namespace: NameSchema.optional().describe("Only the problems in this namespace."),
 });
 
 export type Silence = z.infer<typeof SilenceSchema>;

@@ -1,7 +1,9 @@
 /** What a person's groups entitle them to. Pure. */
 
-import type { Grant } from "../config/schema.ts";
-import { whyNeverInScope } from "./scope.ts";
+import { type Grant, READING_ROLES } from "@fleetstat/core/protocol";
+import type { GroupGrant } from "../config/schema.ts";
+import type { TokenRow } from "../db/tables.ts";
+import { scopesOf, whyNeverInScope } from "./scope.ts";
 
 /** As the provider described them when they last signed in. */
 export interface Person {
@@ -11,27 +13,35 @@ export interface Person {
   groups: string[];
 }
 
-export interface Access {
-  role: Grant["role"];
-  /** A cluster that matches any of them can be seen. Absent: every cluster can. */
-  selectors?: string[];
+/** Grants add up, so one that another takes in is left out. Empty when none applies. */
+export function grantsOf(groups: readonly string[], grants: readonly GroupGrant[]): Grant[] {
+  const held = grants
+    .filter(({ group }) => groups.includes(group))
+    .map(({ group: _group, ...grant }) => grant)
+    .sort((a, b) => rankOf(b) - rankOf(a) || widthOf(b) - widthOf(a));
+  return held.filter((grant, place) => !held.slice(0, place).some((wider) => takesIn(wider, grant)));
 }
 
-/** Grants add up. Absent when none applies. */
-export function accessOf(groups: readonly string[], grants: readonly Grant[]): Access | undefined {
-  const held = grants.filter(({ group }) => groups.includes(group));
-  if (held.length === 0) return undefined;
-  if (held.some(({ role }) => role === "admin")) return { role: "admin" };
-  const selectors = held.flatMap(({ selector }) => selector ?? []);
-  return selectors.length < held.length ? { role: "viewer" } : { role: "viewer", selectors: [...new Set(selectors)] };
-}
+const SELECTORS = ["selector", "namespaceSelector"] as const;
 
-export function showSelectors({ selectors }: Access): string | undefined {
-  return selectors?.join(" or ");
+const rankOf = ({ role }: Grant): number => READING_ROLES.indexOf(role);
+const widthOf = (grant: Grant): number => SELECTORS.filter((name) => grant[name] === undefined).length;
+const takesIn = (wider: Grant, grant: Grant): boolean =>
+  SELECTORS.every((name) => wider[name] === undefined || wider[name] === grant[name]);
+
+/** Some grants as one, for a list of tokens. The first has the highest role. */
+export function summarize(grants: readonly Grant[]): Pick<TokenRow, "role" | "selector" | "namespaceSelector"> {
+  const anyOf = (name: (typeof SELECTORS)[number]): string | null =>
+    (scopesOf(grants) && [...new Set(grants.flatMap((grant) => grant[name] ?? []))].join(" or ")) || null;
+  return {
+    role: grants[0]?.role ?? "viewer",
+    selector: anyOf("selector"),
+    namespaceSelector: anyOf("namespaceSelector"),
+  };
 }
 
 /** A grant that can match no cluster is a problem of the hub. Refusing its file would lock everyone else out too. */
-export function grantProblems(grants: readonly Grant[] = []): string[] {
+export function grantProblems(grants: readonly GroupGrant[] = []): string[] {
   return grants.flatMap(({ group, selector }) => {
     const whyNever = selector && whyNeverInScope(selector);
     return whyNever ? `has a grant that shows the group ${group} nothing: ${whyNever}` : [];

@@ -1,6 +1,7 @@
 import { HOUR } from "@fleetstat/core/model";
+import type { Grant } from "@fleetstat/core/protocol";
 import type { Database } from "../db/tables.ts";
-import { type Access, type Person, showSelectors } from "./grants.ts";
+import { type Person, summarize } from "./grants.ts";
 import { hashSecret, newSecret } from "./secrets.ts";
 import { newTokenRow } from "./token-row.ts";
 
@@ -17,13 +18,13 @@ export class People {
   }
 
   /** Their other sessions take on the groups that they have now. Resolves to the id of the new one's token. */
-  async startSession(person: Person, access: Access): Promise<string> {
+  async startSession(person: Person, grants: readonly Grant[]): Promise<string> {
     const now = Date.now();
     const personId = idOf(person);
-    const current = { person: JSON.stringify(person), role: access.role, selector: showSelectors(access) ?? null };
+    const current = { person: JSON.stringify(person), ...summarize(grants) };
     await this.#db.updateTable("tokens").set(current).where("personId", "=", personId).execute();
     const row = {
-      ...newTokenRow(access.role, newSecret(), now),
+      ...newTokenRow(current.role, newSecret(), now),
       ...current,
       personId,
       expiresAt: now + SESSION_LIFE_MS,

@@ -1,9 +1,9 @@
-import { parseSelector, type Selector } from "@fleetstat/core/model";
-import { Refusal, type Token } from "@fleetstat/core/protocol";
+import { type Grant, Refusal, type Token } from "@fleetstat/core/protocol";
 import type { LiveConfig } from "../config/live.ts";
 import type { SessionRow, TokenRow } from "../db/tables.ts";
 import type { BrowserSessions } from "./browser-sessions.ts";
-import { type Access, accessOf, showSelectors } from "./grants.ts";
+import { grantsOf, summarize } from "./grants.ts";
+import { type AccessScope, scopesOf } from "./scope.ts";
 import { checkNotExpired, describeToken, personOf } from "./token-row.ts";
 import type { Tokens } from "./tokens.ts";
 
@@ -11,12 +11,13 @@ import type { Tokens } from "./tokens.ts";
 export type Proof = { kind: "token" | SessionRow["kind"]; secret: string };
 
 export interface Caller {
-  /** With the role and the selector that it has now. */
+  /** With the role and the selectors that it has now. */
   token: Token;
   /** Who they are, for other people to read. */
   name: string;
-  /** A cluster that matches any of these can be seen. Absent: every cluster can. */
-  scope?: Selector[];
+  grants: Grant[];
+  /** What any of them reaches can be seen. Absent: everything can. */
+  scopes?: AccessScope[];
 }
 
 /** Tells who is calling. Whoever it lets in may read the fleet, as far as their scope goes. */
@@ -34,23 +35,24 @@ export class Principals {
   async identify({ kind, secret }: Proof): Promise<Caller> {
     const row = await (kind === "token" ? this.#tokens.find(secret) : this.#sessions.find(kind, secret));
     checkNotExpired(row, Date.now());
-    const access = this.#accessOf(row);
+    const grants = this.#grantsOf(row);
     const now = Date.now();
     await this.#tokens.noteUse(row, now);
-    const token = { ...describeToken({ ...row, lastUsedAt: now }), role: access.role, selector: showSelectors(access) };
-    return { token, name: nameOf(token), scope: access.selectors?.map(parseSelector) };
+    const token = describeToken({ ...row, ...summarize(grants), lastUsedAt: now });
+    return { token, name: nameOf(token), grants, scopes: scopesOf(grants) };
   }
 
   /** A person's goes by the grants as they are now, so a change of the file holds at once. */
-  #accessOf(row: TokenRow): Access {
-    const { role, selector } = row;
+  #grantsOf(row: TokenRow): Grant[] {
+    const { role, selector, namespaceSelector } = describeToken(row);
     if (role === "join") throw new Refusal("Forbidden", "a join token only enrols agents; use a viewer or admin token");
     const person = personOf(row);
-    if (!person) return { role, selectors: selector === null ? undefined : [selector] };
+    if (!person) return [{ role, selector, namespaceSelector }];
     const { signIn } = this.#config.current;
-    const access = signIn?.issuer === person.issuer && accessOf(person.groups, signIn.grants);
-    if (!access) throw new Refusal("Unauthorized", "none of your groups has a grant any more; sign in again");
-    return access;
+    const grants = signIn?.issuer === person.issuer ? grantsOf(person.groups, signIn.grants) : [];
+    if (grants.length === 0)
+      throw new Refusal("Unauthorized", "none of your groups has a grant any more; sign in again");
+    return grants;
   }
 }
 
@@ -64,12 +66,14 @@ export function byWhom({ token }: Caller): { by: string; person?: string } {
   return { by: token.id, person: token.person };
 }
 
-export function checkAdmin({ token: { role, person } }: Caller): void {
-  if (role === "admin") return;
+export function checkRole({ token: { role, person } }: Caller, needed: "oncall" | "admin"): void {
+  if (role === "admin" || role === needed) return;
+  const who = needed === "admin" ? "an admin" : "an admin or oncall";
+  const yours = role === "viewer" ? "a viewer" : "an oncall";
   throw new Refusal(
     "Forbidden",
     person
-      ? "this needs an admin, and your groups make you a viewer"
-      : "this needs an admin token, and yours is a viewer's",
+      ? `this needs ${who}, and your groups make you ${yours}`
+      : `this needs ${who} token, and yours is ${yours}'s`,
   );
 }

@@ -27,6 +27,8 @@ export async function pruneTokens(db: Database, now: number): Promise<void> {
   await db.deleteFrom("tokens").where("usesLeft", "=", 0).where("createdAt", "<", before).execute();
 }
 
+const inOneLine = (selector: string | undefined): string | null => selector?.replace(/\s+/g, " ").trim() ?? null;
+
 export class Tokens {
   readonly #db: Database;
   readonly #reader: Database;
@@ -40,11 +42,13 @@ export class Tokens {
     request: TokenRequest,
     { by, secret = newSecret() }: { by?: string; secret?: string } = {},
   ): Promise<IssuedToken> {
-    const { role, description, selector, ttlMs, uses, name, labels, replace, forgetAfterMs } = request;
+    const { role, description, selector, namespaceSelector, ttlMs, uses, name, labels, replace, forgetAfterMs } =
+      request;
     const join = role === "join";
     if (!join && (uses ?? name ?? labels ?? forgetAfterMs) !== undefined)
       throw new Refusal("Invalid", "only a join token has uses, a name, labels or a time to forget its clusters after");
-    if (role !== "viewer" && selector !== undefined) throw new Refusal("Invalid", "only a viewer token has a selector");
+    if ((join || role === "admin") && (selector ?? namespaceSelector) !== undefined)
+      throw new Refusal("Invalid", "only a viewer or oncall token has a selector");
     const whyNever = selector && whyNeverInScope(selector);
     if (whyNever) throw new Refusal("Invalid", whyNever);
     if (replace && !name) throw new Refusal("Invalid", "a token that replaces a cluster needs that cluster's name");
@@ -53,7 +57,8 @@ export class Tokens {
     const row: TokenRow = {
       ...newTokenRow(role, secret, now),
       description: description ?? null,
-      selector: selector?.replace(/\s+/g, " ").trim() ?? null,
+      selector: inOneLine(selector),
+      namespaceSelector: inOneLine(namespaceSelector),
       createdBy: by ?? null,
       expiresAt: lifeMs === 0 ? null : now + lifeMs,
       usesLeft: join ? (uses ?? 1) : null,

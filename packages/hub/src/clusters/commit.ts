@@ -9,6 +9,7 @@ import { deleteEvents, type Happened, recordEvents } from "../events/log.ts";
 import { type Readiness, tell } from "../events/transitions.ts";
 import { deleteHistory } from "../history/deletion.ts";
 import { assess } from "../liveness/assessment.ts";
+import { readNamespaceLabels } from "../notify/namespace-labels.ts";
 import { addToOutbox } from "../notify/outbox.ts";
 import { type AlertSnapshot, digestOf, snapshotOf, snapshotOfDeleted, watchAfter } from "../notify/snapshot.ts";
 
@@ -33,6 +34,10 @@ export async function commit(
     db,
     decisions.flatMap(({ entries }) => entries ?? []),
   );
+  const labelsOf = await readNamespaceLabels(
+    db,
+    decisions.map(({ cluster }) => cluster),
+  );
   const changed: StoredCluster[] = [];
   const happened: Happened[] = [];
   const snapshots: AlertSnapshot[] = [];
@@ -42,7 +47,7 @@ export async function commit(
     const found = before.get(name)?.clusterId === after.clusterId ? before.get(name) : undefined;
     const assessment = assess(after, now);
     const { events, emitted: told } = tell({ before: found, after, assessment, readiness, by }, now);
-    const snapshot = snapshotOf({ ...after, ledger: told }, assessment, now, found);
+    const snapshot = snapshotOf({ ...after, ledger: told }, assessment, now, labelsOf, found);
     const emitted = { ...told, standing: digestOf(snapshot), watch: watchAfter(found, after, now) };
     if (emitted.standing !== found?.ledger?.standing) snapshots.push(snapshot);
     if (after === found && assessment.health === found.health && canonicalJson(emitted) === canonicalJson(found.ledger))

@@ -88,6 +88,7 @@ function newCluster({ name, clusterId, offlineAt }: EnrolmentRequest, now: numbe
     conflict: null,
     labels: { agent: {}, token: {}, operator: {} },
     silence: null,
+    namespaceSilences: null,
     forgetAfterMs: null,
     health: "Pending",
     revision: 0,

@@ -1,7 +1,7 @@
 /** The hub's configuration file, once its `…File` keys have been read. No message here quotes a URL or a secret. */
 
 import { oneOf, parseDuration, parseSelector, SEVERITIES } from "@fleetstat/core/model";
-import { NameSchema, parsedWith, rule, ViewerSelectorSchema } from "@fleetstat/core/protocol";
+import { NameSchema, parsedWith, READING_ROLES, rule, ViewerSelectorSchema } from "@fleetstat/core/protocol";
 import { isLoopback } from "@fleetstat/runtime";
 import * as z from "zod";
 import { WrittenPricesSchema } from "./prices.ts";
@@ -32,10 +32,17 @@ function section<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.output<S
   return z.preprocess((value) => (value === "" || value === "null" || value === "~" ? undefined : value), schema);
 }
 
+/** A key with nothing after it must not pass for one that selects everything. */
+const ScopeSelectorSchema = ViewerSelectorSchema.refine(
+  (text) => text !== "null",
+  "is empty; leave it out to select all",
+);
+
 const ReceiverSchema = z
   .strictObject({
     name: NameSchema,
     selector: section(parsedWith(parseSelector).prefault("")),
+    namespaceSelector: ScopeSelectorSchema.transform(parseSelector).optional(),
     severity: parsedWith((text) => oneOf(SEVERITIES, text)).prefault("warning"),
     after: parsedWith(parseDuration).prefault("1m"),
     alertmanager: z.strictObject({ urls: wordsOf(UrlSchema) }).optional(),
@@ -62,15 +69,14 @@ const ReceiversSchema = z.array(ReceiverSchema).superRefine((receivers, context)
 const GrantSchema = z
   .strictObject({
     group: TextSchema,
-    role: z.enum(["viewer", "admin"]),
-    selector: ViewerSelectorSchema.refine(
-      (text) => text !== "null",
-      "is empty; leave it out for every cluster",
-    ).optional(),
+    role: z.enum(READING_ROLES),
+    selector: ScopeSelectorSchema.optional(),
+    namespaceSelector: ScopeSelectorSchema.optional(),
   })
-  .refine(({ role, selector }) => role === "viewer" || selector === undefined, {
-    path: ["selector"],
-    message: "is only for viewers; an admin sees every cluster",
+  .superRefine((grant, context) => {
+    const key = (["selector", "namespaceSelector"] as const).find((name) => grant[name] !== undefined);
+    if (key && grant.role === "admin")
+      context.addIssue({ code: "custom", path: [key], message: "is only for viewers and oncall; an admin sees all" });
   });
 
 function issuerError(text: string): string | undefined {
@@ -96,4 +102,4 @@ export const ConfigSchema = z.strictObject({
 export type Config = z.infer<typeof ConfigSchema>;
 export type Receiver = z.infer<typeof ReceiverSchema>;
 export type SignInConfig = z.infer<typeof SignInSchema>;
-export type Grant = z.infer<typeof GrantSchema>;
+export type GroupGrant = z.infer<typeof GrantSchema>;

@@ -10,6 +10,7 @@ export interface Engine {
   place: string;
   /** The column type for text that sorts by byte, as the hub's paging expects. */
   keyType: string;
+  bytesType: string;
   /** Keeps other writers off the rows that a transaction selects. */
   lock<Table extends keyof Tables, Row>(
     query: SelectQueryBuilder<Tables, Table, Row>,

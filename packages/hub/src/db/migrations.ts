@@ -5,9 +5,9 @@ import type { Database } from "./tables.ts";
 
 /**
  * The statements that take the schema from each version to the next: version N is what the first N have made.
- * A released migration never changes. `key` is the engine's type for text that sorts by byte.
+ * A released migration never changes. `key` is the engine's type for text that sorts by byte, and `bytes` for binary.
  */
-const migrations = (key: string): string[][] => [
+const migrations = (key: string, bytes: string): string[][] => [
   [
     `create table clusters (
       name ${key} primary key,
@@ -137,15 +137,40 @@ const migrations = (key: string): string[][] => [
     `create index notifications_set_aside on notifications (receiver, number) where "refusedWith" is not null`,
     `insert into counters select 'clock', max("aliveAt") from hubs having max("aliveAt") is not null`,
   ],
+  [
+    `alter table tokens add column "namespaceSelector" text`,
+    `alter table clusters add column "namespaceSilences" text`,
+    `create table usage_clusters (
+      number bigint primary key,
+      name text not null,
+      "clusterId" text not null,
+      labels text not null,
+      "firstSlot" bigint not null,
+      "lastSlot" bigint not null,
+      unique (name, "clusterId")
+    )`,
+    `create table usage_keys (
+      cluster bigint not null,
+      month integer not null,
+      keys text not null,
+      primary key (cluster, month)
+    )`,
+    `create table usage_days (
+      cluster bigint not null,
+      day integer not null,
+      figures ${bytes} not null,
+      primary key (cluster, day)
+    )`,
+  ],
 ];
 
-export const SCHEMA_VERSION = migrations("").length;
+export const SCHEMA_VERSION = migrations("", "").length;
 
 const GOING_BACK = 'see "Going back" in docs/operations.md';
 
 /** Brings the schema up to date, in one transaction. Of hubs that start together, one does the work. */
 export async function migrate(engine: Engine, log?: Pick<Logger, "warn">): Promise<void> {
-  const { exclusively, keyType, wayBackTo } = engine;
+  const { exclusively, keyType, bytesType, wayBackTo } = engine;
   const upgrade = async (transaction: Database): Promise<void> => {
     const version = await schemaVersion(transaction);
     checkSchemaVersion(version, wayBackTo);
@@ -153,7 +178,7 @@ export async function migrate(engine: Engine, log?: Pick<Logger, "warn">): Promi
       const toGoBack = `${wayBackTo(version)}; ${GOING_BACK}`;
       log?.warn({ from: version, to: SCHEMA_VERSION, toGoBack }, "upgrading the database; older hubs will refuse it");
     }
-    for (const [index, statements] of migrations(keyType).entries()) {
+    for (const [index, statements] of migrations(keyType, bytesType).entries()) {
       if (index < version) continue;
       for (const statement of statements) await sql.raw(statement).execute(transaction);
       await sql`insert into migrations (version) values (${index + 1})`.execute(transaction);

@@ -61,6 +61,7 @@ export async function openPostgres(url: string, sender: string): Promise<Postgre
     pool,
     place,
     keyType: 'text collate "C"',
+    bytesType: "bytea",
     lock: (query) => query.forUpdate(),
     snapshot: (read) => db.transaction().setIsolationLevel("repeatable read").execute(read),
     exclusively: (work, { isLong = false } = {}) =>

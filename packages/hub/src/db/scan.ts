@@ -21,7 +21,8 @@ export type Position = Pick<EntryRow, "rank" | "id">;
 export interface Scan {
   kind: Collection;
   clusters: readonly string[];
-  covers(cluster: string): boolean;
+  /** Whether the reader may see an entry of this name. */
+  covers(cluster: string, name: string): boolean;
   /** Only entries whose names pass are read. */
   isNamed?(name: string): boolean;
   /** Leaves out entries that give less concern than this rank. */
@@ -33,11 +34,16 @@ export interface ScannedSlice {
   rows: (EntryBody & Position)[];
   /** How many the hub looked at, which for a scan of many clusters includes those of others. */
   scanned: number;
-  /** The last of those in the scan's clusters, whatever its name. */
+  /** The last of those that it covers, whatever its name. */
   last?: Position;
 }
 
 const compare = (a: Position, b: Position): number => a.rank - b.rank || compareText(a.id, b.id);
+
+export function isCovered({ covers }: Scan, id: string): boolean {
+  const { cluster, name } = splitEntryId(id);
+  return covers(cluster, name);
+}
 
 /** Worst first. An entry whose rank changes meanwhile can be missed, or come twice. */
 export async function* scanByRank(db: Database, scan: Scan, after?: Position): AsyncGenerator<ScannedSlice> {
@@ -46,7 +52,7 @@ export async function* scanByRank(db: Database, scan: Scan, after?: Position): A
     ? inBatches(few.filter((position) => !after || compare(position, after) > 0).sort(compare), SLICE)
     : walkIndex(db, scan, after);
   for await (const positions of slices) {
-    const covered = positions.filter(({ id }) => scan.covers(splitEntryId(id).cluster));
+    const covered = positions.filter(({ id }) => isCovered(scan, id));
     const named = covered.filter(({ id }) => scan.isNamed?.(splitEntryId(id).name) ?? true);
     const bodies = new Map<string, string>();
     for await (const rows of entriesNamed(
@@ -104,7 +110,10 @@ async function* walkIndex(
 }
 
 /** In no order, and each entry once however it changes meanwhile, as a sum needs. */
-export async function* scanAll(db: Database, { kind, clusters }: Scan): AsyncGenerator<EntryBody[]> {
+export async function* scanAll(
+  db: Database,
+  { kind, clusters }: Pick<Scan, "kind" | "clusters">,
+): AsyncGenerator<EntryBody[]> {
   for (const some of inBatches(clusters, 20)) {
     const ranges = some.map((name) => rangeUnder(name, kind));
     const rows = await db

@@ -48,6 +48,7 @@ export function openSqlite(dataDir: string): Engine {
     reader,
     place: file,
     keyType: "text",
+    bytesType: "blob",
     // One connection writes, so its transaction has the database to itself.
     lock: (query) => query,
     snapshot: (read) => reader.transaction().execute(read),

@@ -15,6 +15,8 @@ export interface StoredCluster {
   labels: { agent: Labels; token: Labels; operator: Labels };
   /** The last one, which may have ended. */
   silence: Silence | null;
+  /** The same, by namespace. */
+  namespaceSilences: Record<string, Silence> | null;
   /** From its join token. Absent for a cluster that is meant to stay. */
   forgetAfterMs: number | null;
 
@@ -89,6 +91,8 @@ export interface LastEmitted {
   poolSizes?: Record<string, number>;
   /** When the silence that the log has told of began. Absent when it has told of its end. */
   silencedSince?: string;
+  /** The same, by namespace. */
+  namespacesSilencedSince?: Record<string, string>;
   /** A digest of what the outbox was last given. Absent when that had no problems. */
   standing?: string;
   /** The hub process to which the agent last confirmed its figures, and since when. That is 0 for a cluster's first. */
@@ -108,6 +112,7 @@ export interface Unsteady {
 export const JSON_COLUMNS = [
   "labels",
   "silence",
+  "namespaceSilences",
   "summary",
   "conflict",
   "reportError",
@@ -142,6 +147,7 @@ export interface TokenRow {
   replaces: 0 | 1;
   forgetAfterMs: number | null;
   selector: string | null;
+  namespaceSelector: string | null;
   createdBy: string | null;
   lastUsedAt: number | null;
   /** These two are set on a token that is somebody's session. The second is JSON. */
@@ -188,7 +194,7 @@ export interface ReceiverRow {
   name: string;
   /** This and `route` are absent for a receiver from schema 6, until the file has been read. */
   kind: string | null;
-  /** Its selector and its severity. */
+  /** Its selectors and its severity. */
   route: string | null;
   /** A JSON list, with a slow and salted hash of each of its URLs. */
   fingerprints: string;
@@ -226,6 +232,16 @@ export interface NotificationRow {
   body: string;
 }
 
+/** A cluster that has recorded usage. It stays when the cluster is deleted. */
+export interface UsageClusterRow extends Identity {
+  number: number;
+  /** As JSON: the last that it had. */
+  labels: string;
+  /** The quarter-hours in which it enrolled, and in which it was last recorded. */
+  firstSlot: number;
+  lastSlot: number;
+}
+
 export interface Tables {
   clusters: ClusterRow;
   entries: EntryRow;
@@ -236,13 +252,20 @@ export interface Tables {
   samples: SampleRow;
   trends: { id: string; trends: string; expiresAt: number };
   settings: { name: string; value: string };
-  counters: { name: "lastEvent" | "lastStanding" | "lastNotification" | "prunedUpTo" | "clock"; value: number };
+  counters: {
+    name: "lastEvent" | "lastStanding" | "lastNotification" | "lastUsageCluster" | "prunedUpTo" | "clock";
+    value: number;
+  };
   /** Clusters whose volumes' samples up to that time are still being deleted. */
   deletions: { cluster: string; at: number };
   outbox: { number: number; standing: string };
   receivers: ReceiverRow;
   alerts: AlertsRow;
   notifications: NotificationRow;
+  usage_clusters: UsageClusterRow;
+  /** What the numbers in a cluster's days of one month stand for, as JSON. */
+  usage_keys: { cluster: number; month: number; keys: string };
+  usage_days: { cluster: number; day: number; figures: Uint8Array };
 }
 
 export const TABLE_NAMES = Object.keys({
@@ -261,6 +284,9 @@ export const TABLE_NAMES = Object.keys({
   receivers: 0,
   alerts: 0,
   notifications: 0,
+  usage_clusters: 0,
+  usage_keys: 0,
+  usage_days: 0,
 } satisfies Record<keyof Tables, 0>) as (keyof Tables)[];
 
 export type Database = Kysely<Tables>;

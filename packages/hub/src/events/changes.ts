@@ -3,8 +3,9 @@
 import { plural, showAmount, showTime } from "@fleetstat/core/format";
 import { isOlderVersion, muchChangedResource, own, toUnits } from "@fleetstat/core/model";
 import type { Silence, StatusSummary } from "@fleetstat/core/protocol";
-import { effectiveLabels, type StoredCluster } from "../db/tables.ts";
+import { effectiveLabels, type LastEmitted, type StoredCluster } from "../db/tables.ts";
 import { showRefusal } from "../liveness/conflicts.ts";
+import type { Silences } from "../liveness/silences.ts";
 import { type NewEvent, normal, warning } from "./event.ts";
 
 export function identityEvents(before: StoredCluster, after: StoredCluster): NewEvent[] {
@@ -31,7 +32,18 @@ export function labelEvents(before: StoredCluster, after: StoredCluster): NewEve
   return [normal("LabelsChanged", words.join(", "), { labels })];
 }
 
-export function silenceEvents(toldSince: string | undefined, silence: Silence | undefined): NewEvent[] {
+export function silenceEvents(told: LastEmitted, { silence, namespaceSilences }: Silences): NewEvent[] {
+  const ofNamespaces = Object.keys({ ...told.namespacesSilencedSince, ...namespaceSilences }).flatMap((name) =>
+    silenceEvent(own(told.namespacesSilencedSince, name), own(namespaceSilences, name)).map((event) => ({
+      ...event,
+      subject: `namespace/${name}`,
+      message: `namespace/${name}: ${event.message}`,
+    })),
+  );
+  return [...silenceEvent(told.silencedSince, silence), ...ofNamespaces];
+}
+
+function silenceEvent(toldSince: string | undefined, silence: Silence | undefined): NewEvent[] {
   if (silence?.since === toldSince) return [];
   if (!silence) return [normal("SilenceEnded", "its problems are announced again")];
   return [normal("Silenced", `until ${showTime(silence.until)}${silence.reason ? `: ${silence.reason}` : ""}`)];

@@ -44,14 +44,15 @@ export interface EventQuery extends Pick<QueryOf<typeof EVENTS>, "severity" | "t
   since?: number;
   /** The id that the last page ended at. */
   before?: string;
+  keep?(event: FleetEvent): boolean;
 }
 
 /** Newest first. One page looks at a bounded number of rows, so it can be short. */
 export async function listEvents(db: Database, query: EventQuery): Promise<Page<FleetEvent>> {
-  const { clusters, since, severity, type, limit, before } = query;
+  const { clusters, since, severity, type, limit, before, keep } = query;
   if (clusters.length === 0) return { items: [] };
   const few = clusters.length <= 20;
-  const most = few && severity !== "Critical" ? limit + 1 : SLICE + limit;
+  const most = few && severity !== "Critical" && !keep ? limit + 1 : SLICE + limit;
   let select = db.selectFrom("events").selectAll().orderBy("id", "desc").limit(most);
   if (since !== undefined) select = select.where("at", ">=", since);
   if (before !== undefined) select = select.where("id", "<", before);
@@ -64,7 +65,7 @@ export async function listEvents(db: Database, query: EventQuery): Promise<Page<
   const kept = rows
     .filter(({ cluster }) => wanted.has(cluster))
     .map(eventOf)
-    .filter((event) => severity !== "Critical" || isCritical(event));
+    .filter((event) => (severity !== "Critical" || isCritical(event)) && (keep?.(event) ?? true));
   const items = kept.slice(0, limit);
   const last = kept.length > limit ? items.at(-1) : rows.length === most ? rows.at(-1) : undefined;
   return { items, continue: last?.id };

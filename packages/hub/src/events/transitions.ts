@@ -1,7 +1,15 @@
 /** What a write to a cluster adds to the log, given what the log has said of it so far. Pure. */
 
 import { showNodesEvent } from "@fleetstat/core/format";
-import { type Conditions, type EventType, type Health, NOT_YET_POLLED, own, problemKey } from "@fleetstat/core/model";
+import {
+  type Conditions,
+  type EventType,
+  type Health,
+  mapValues,
+  NOT_YET_POLLED,
+  own,
+  problemKey,
+} from "@fleetstat/core/model";
 import type { LastEmitted, StoredCluster } from "../db/tables.ts";
 import type { Assessment } from "../liveness/assessment.ts";
 import {
@@ -49,16 +57,14 @@ export function tell(transition: Transition, now: number): Telling {
     ...told,
     ...problems,
     silencedSince: assessment.silence?.since,
+    namespacesSilencedSince:
+      assessment.namespaceSilences && mapValues(assessment.namespaceSilences, ({ since }) => since),
     dueAt: deadlines.length > 0 ? Math.min(...deadlines) : undefined,
   };
 
   // Health and conditions go up and down with a problem that is flapping, so they are held back with it.
   const held = holding && problemEvents.every(({ type }) => type === "Flapping");
-  const actions = [
-    ...identityEvents(before, after),
-    ...labelEvents(before, after),
-    ...silenceEvents(told.silencedSince, assessment.silence),
-  ];
+  const actions = [...identityEvents(before, after), ...labelEvents(before, after), ...silenceEvents(told, assessment)];
   const events = actions.map((event) => signed(event, transition.by));
   // A first report is a starting point, not a change.
   const [from, to] = [before.summary, after.summary];

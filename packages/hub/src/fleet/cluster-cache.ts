@@ -164,6 +164,7 @@ export class ClusterCache {
     return {
       name,
       labels: effectiveLabels(stored.labels),
+      version: summary?.cluster.version,
       summary,
       silentSince,
       stored,

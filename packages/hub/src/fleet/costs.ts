@@ -1,6 +1,6 @@
 /** Prices the machines that agents report. Nothing is stored, so a corrected price holds at once. */
 
-import { mapValues, sumOf } from "@fleetstat/core/model";
+import { getOrCreate, mapValues, sumOf } from "@fleetstat/core/model";
 import {
   type Cost,
   costOf,
@@ -14,19 +14,15 @@ import {
 import type { Member } from "./member.ts";
 
 export class Costs {
-  readonly #prices: Prices;
+  readonly prices: Prices;
   readonly #ofSummaries = new WeakMap<StatusSummary, Cost>();
 
   constructor(prices: Prices) {
-    this.#prices = prices;
+    this.prices = prices;
   }
 
-  ofPool({ nodes, machines }: PoolStatus): Cost {
-    const { currency } = this.#prices;
-    if (!machines && nodes > 0) return unknownCost(currency, "the nodes of an agent that must be upgraded");
-    const listed = costOf(this.#prices, machines ?? []);
-    if (sumOf(machines ?? [], ({ count }) => count) >= nodes) return listed;
-    return sumCosts(currency, [listed, unknownCost(currency, "the rarest machines of a pool with many kinds")]);
+  ofPool(pool: PoolStatus): Cost {
+    return this.#sum([costOf(this.prices, pool.machines ?? [])], unlistedInPool(pool));
   }
 
   ofPools(summary: StatusSummary | null): Record<string, Cost> {
@@ -34,24 +30,15 @@ export class Costs {
   }
 
   ofCluster({ summary }: Member): Cost {
-    const { currency } = this.#prices;
-    if (!summary?.pools) return unknownCost(currency, "a cluster that has not reported its pools");
-    const cost =
-      this.#ofSummaries.get(summary) ??
-      sumCosts(currency, [
-        ...Object.values(this.ofPools(summary)),
-        ...(summary.omitted?.pools ? [unknownCost(currency, "the pools that a report leaves out")] : []),
-        ...(summary.nodeSummary.virtual ? [unknownCost(currency, "the pods on virtual nodes")] : []),
-      ]);
-    this.#ofSummaries.set(summary, cost);
-    return cost;
+    const sum = (): Cost => this.#sum(Object.values(this.ofPools(summary)), unlistedMachines(summary));
+    return summary ? getOrCreate(this.#ofSummaries, summary, sum) : sum();
   }
 
   /** As with every total, of the clusters whose figures are current. */
   ofClusters(members: readonly Member[]): Cost {
     const current = members.filter(({ stale, summary }) => summary && !stale);
     return sumCosts(
-      this.#prices.currency,
+      this.prices.currency,
       current.map((member) => this.ofCluster(member)),
     );
   }
@@ -61,7 +48,7 @@ export class Costs {
     const { remedy } = answer;
     if (!remedy?.nodes.length) return answer;
     const machines = remedy.nodes.map(({ machine = { cpu: 0, memoryGiB: 0 }, count }) => ({ ...machine, count }));
-    return { ...answer, remedy: { ...remedy, cost: costOf(this.#prices, machines) } };
+    return { ...answer, remedy: { ...remedy, cost: costOf(this.prices, machines) } };
   }
 
   /** The part of the prices that an agent needs for its own machines. */
@@ -71,8 +58,28 @@ export class Costs {
     const isAllKnown =
       !summary?.omitted?.pools &&
       pools.every(({ nodes, machines = [] }) => sumOf(machines, ({ count }) => count) === nodes);
-    return { ...this.#prices, machines: this.#prices.machines.filter(({ type }) => !isAllKnown || types.has(type)) };
+    return { ...this.prices, machines: this.prices.machines.filter(({ type }) => !isAllKnown || types.has(type)) };
   }
+
+  #sum(costs: readonly Cost[], unlisted: readonly string[]): Cost {
+    const { currency } = this.prices;
+    return sumCosts(currency, [...costs, ...unlisted.map((what) => unknownCost(currency, what))]);
+  }
+}
+
+function unlistedInPool({ nodes, machines }: PoolStatus): string[] {
+  if (sumOf(machines ?? [], ({ count }) => count) >= nodes) return [];
+  return [machines ? "the rarest machines of a pool with many kinds" : "the nodes of an agent that must be upgraded"];
+}
+
+/** What a cluster pays for, and its report lists no machine of. */
+export function unlistedMachines(summary: StatusSummary | null): string[] {
+  if (!summary?.pools) return ["a cluster that has not reported its pools"];
+  return [
+    ...Object.values(summary.pools).flatMap(unlistedInPool),
+    ...(summary.omitted?.pools ? ["the pools that a report leaves out"] : []),
+    ...(summary.nodeSummary.virtual ? ["the pods on virtual nodes"] : []),
+  ];
 }
 
 const byPrices = new WeakMap<Prices, Costs>();

@@ -5,7 +5,7 @@ import type { Cluster, Collection, Entry, Page, Placed } from "@fleetstat/core/p
 import * as z from "zod";
 import { rankFor } from "../clusters/rank.ts";
 import { type EntryBody, entryId, splitEntryId } from "../db/entries.ts";
-import { type Position, type Scan, scanAll, scanByRank } from "../db/scan.ts";
+import { isCovered, type Position, type Scan, scanAll, scanByRank } from "../db/scan.ts";
 import type { Database } from "../db/tables.ts";
 import { badContinue, browse, hasWords, isNumbered, ordersOf, Window } from "./window.ts";
 
@@ -15,7 +15,7 @@ const MAX_ROWS_PER_PAGE = 20_000;
 /** The clusters that a list covers. */
 export interface Places {
   clusters: readonly string[];
-  covers(cluster: string): boolean;
+  covers(cluster: string, namespace?: string): boolean;
   /** Of a cluster that it covers. */
   freshnessOf(cluster: string): Pick<Cluster, "stale" | "lastConfirmed">;
 }
@@ -32,7 +32,8 @@ export interface EntrySource<Kind extends Collection> {
 function scanOf<Kind extends Collection>({ list, filters, places }: EntrySource<Kind>): Scan {
   const minConcern = list.minConcern?.(filters);
   const maxRank = minConcern === undefined ? undefined : rankFor(minConcern);
-  return { kind: list.collection, clusters: places.clusters, covers: places.covers, maxRank };
+  const covers = (cluster: string, name: string): boolean => places.covers(cluster, list.namespaceOf?.(name));
+  return { kind: list.collection, clusters: places.clusters, covers, maxRank };
 }
 
 /** Those of some rows that the list keeps. */
@@ -55,7 +56,12 @@ export async function* everyEntry<Kind extends Collection>(
   db: Database,
   source: EntrySource<Kind>,
 ): AsyncGenerator<Placed<Kind>[]> {
-  for await (const rows of scanAll(db, scanOf(source))) yield entriesOf(source, rows);
+  const scan = scanOf(source);
+  for await (const rows of scanAll(db, scan))
+    yield entriesOf(
+      source,
+      rows.filter(({ id }) => isCovered(scan, id)),
+    );
 }
 
 /** A page that is not numbered may be short, or empty, and still have a `continue`. */

@@ -1,8 +1,8 @@
 /** Totals namespaces by the value of one of their labels. */
 
-import { hasAllLabels, showGroupName } from "@fleetstat/core/format";
+import { showGroupName } from "@fleetstat/core/format";
 import { NAMESPACE_GROUPS, NAMESPACES, type QueryOf } from "@fleetstat/core/lists";
-import { addAmounts, getOrCreate, own, readAmounts, writeAmounts } from "@fleetstat/core/model";
+import { addAmounts, getOrCreate, hasAllLabels, own, readAmounts, writeAmounts } from "@fleetstat/core/model";
 import {
   type NamespaceFigures,
   NamespaceFiguresSchema,

@@ -15,7 +15,7 @@ import {
   VOLUMES,
   WORKLOADS,
 } from "@fleetstat/core/lists";
-import { countProblems, DAY, matches, type Selector } from "@fleetstat/core/model";
+import { DAY, matches, type Selector } from "@fleetstat/core/model";
 import type {
   Cluster,
   ClusterDetail,
@@ -30,19 +30,17 @@ import type {
   PlacedVolume,
   Prices,
   Scope,
-  StatusSummary,
   Survivals,
 } from "@fleetstat/core/protocol";
-import { isInScope } from "../auth/scope.ts";
+import { type AccessScope, reachIn } from "../auth/scope.ts";
 import { noSuchCluster, readDocument } from "../clusters/reading.ts";
 import type { Engine } from "../db/engine.ts";
-import type { StoredCluster } from "../db/tables.ts";
 import { forecastOf, withForecasts } from "../history/forecasts.ts";
 import { readHistory } from "../history/reading.ts";
-import { describeConflict } from "../liveness/conflicts.ts";
 import type { ClusterCache } from "./cluster-cache.ts";
 import { pageOfClusters } from "./cluster-list.ts";
 import { type Costs, costsBy } from "./costs.ts";
+import { describeMember, timeText } from "./describe.ts";
 import { pageOfEvents } from "./event-list.ts";
 import { groupNodes } from "./groups.ts";
 import { type Places, pageOfEntries } from "./listing.ts";
@@ -51,61 +49,57 @@ import { pageOfNamespaceGroups } from "./namespace-groups.ts";
 import { pageOfPools } from "./pool-list.ts";
 import { pageOfProblems } from "./problems.ts";
 import { pageOfResilience } from "./resilience-list.ts";
+import type { Sight } from "./sight.ts";
 import { totalOf } from "./tally.ts";
 import { workloadGapsOf } from "./workload-gaps.ts";
 
-const WORST_SHOWN = 3;
+/** What every view of one hub reads from. */
+export interface FleetSources {
+  cache: ClusterCache;
+  engine: Engine;
+  clock(): number;
+}
 
-const timeText = (ms: number | null | undefined): string | undefined => (ms ? new Date(ms).toISOString() : undefined);
-
-/** Problems and pools have lists of their own. */
-const withoutLists = ({ problems: _problems, pools: _pools, ...rest }: StatusSummary): Cluster["status"] => rest;
-
-/** The fleet as a reader sees it. Every read starts from `find`, `members` or `total`, which decide what that is. */
+/** The fleet as a reader sees it. Every read starts from its sight, which decides what that is. */
 export class FleetView {
+  readonly sight: Sight;
   /** Absent when the hub has no prices. */
   readonly costs?: Costs;
+  readonly #sources: FleetSources;
   readonly #cache: ClusterCache;
   readonly #engine: Engine;
   readonly #clock: () => number;
-  /** A cluster that matches none of these is not there. Absent: every cluster is. */
-  readonly #within?: readonly Selector[];
 
-  constructor(cache: ClusterCache, engine: Engine, clock: () => number, within?: readonly Selector[], costs?: Costs) {
+  constructor(sources: FleetSources, sight: Sight, costs?: Costs) {
+    this.sight = sight;
     this.costs = costs;
-    this.#cache = cache;
-    this.#engine = engine;
-    this.#clock = clock;
-    this.#within = within;
+    this.#sources = sources;
+    this.#cache = sources.cache;
+    this.#engine = sources.engine;
+    this.#clock = sources.clock;
   }
 
   /** The same fleet, for a reader who may see only some of it, at these prices. */
-  within(selectors: readonly Selector[] | undefined, prices?: Prices): FleetView {
-    return new FleetView(this.#cache, this.#engine, this.#clock, selectors, costsBy(prices));
+  async within(scopes: readonly AccessScope[] | undefined, prices?: Prices): Promise<FleetView> {
+    return new FleetView(this.#sources, await this.sight.within(scopes), costsBy(prices));
+  }
+
+  /** What this reader sees in the namespaces that match. */
+  async inNamespaces(selector: Selector): Promise<FleetView> {
+    return new FleetView(this.#sources, await this.sight.within(this.sight.scopes, selector), this.costs);
   }
 
   find(name: string): Member | undefined {
-    const member = this.#cache.get(name);
-    return member && this.#sees(member.stored) ? member : undefined;
+    return this.sight.find(name);
   }
 
   require(name: string): Member {
-    const member = this.find(name);
-    if (!member) throw noSuchCluster(name);
-    return member;
+    return this.sight.require(name);
   }
 
   /** By name. */
-  members({ labelSelector = [], cluster, clusters }: Scope = {}): Member[] {
-    if (cluster === undefined && !clusters) {
-      const selected = this.#cache.select(labelSelector);
-      return this.#within ? selected.filter(({ stored }) => this.#sees(stored)) : selected;
-    }
-    const named =
-      cluster === undefined
-        ? [...new Set(clusters)].sort().flatMap((name) => this.find(name) ?? [])
-        : [this.require(cluster)].filter(() => !clusters || clusters.includes(cluster));
-    return named.filter(({ labels }) => matches(labelSelector, labels));
+  members(scope?: Scope): Member[] {
+    return this.sight.members(scope);
   }
 
   names(scope?: Scope): string[] {
@@ -118,23 +112,18 @@ export class FleetView {
 
   #totalOf(scope: Scope): Fleet {
     const { labelSelector = [], cluster, clusters } = scope;
+    const { scopes } = this.sight;
     if (cluster !== undefined || clusters) return totalOf(this.members(scope));
-    if (!this.#within && labelSelector.length === 0) return this.#cache.total();
+    if (!scopes && labelSelector.length === 0) return this.#cache.total();
     return this.#cache.total({
-      key: JSON.stringify([this.#within, labelSelector]),
-      includes: ({ labels, stored }) => matches(labelSelector, labels) && this.#sees(stored),
+      key: JSON.stringify([scopes, labelSelector]),
+      includes: ({ labels, stored }) => matches(labelSelector, labels) && reachIn(scopes, stored.labels) === "all",
     });
   }
 
-  /** Calls `listener` with the name of each cluster that changes or goes. Returns the way to stop. */
+  /** Calls `listener` with the name of each cluster that changes or goes, seen or not. Returns the way to stop. */
   onChange(listener: (name: string) => void): () => void {
-    if (!this.#within) return this.#cache.onChange(listener);
-    const seen = new Set(this.names());
-    return this.#cache.onChange((name) => {
-      const wasSeen = seen.delete(name);
-      if (this.find(name)) seen.add(name);
-      if (wasSeen || seen.has(name)) listener(name);
-    });
+    return this.#cache.onChange(listener);
   }
 
   lastSeen(member: Member): number {
@@ -147,26 +136,13 @@ export class FleetView {
   }
 
   describe(member: Member): Cluster {
-    const { name, labels, health, stale, problems, silence, stored } = member;
-    return {
-      name,
-      labels,
-      health,
-      connected: stored.holder !== null,
-      stale,
-      enrolled: new Date(stored.enrolledAt).toISOString(),
-      revoked: timeText(stored.revokedAt),
-      silence,
-      forgetAfterMs: stored.forgetAfterMs ?? undefined,
-      conflict: describeConflict(stored, this.#clock(), this.#within !== undefined),
-      lastSeen: new Date(this.lastSeen(member)).toISOString(),
-      lastConfirmed: timeText(this.lastConfirmed(member)),
-      lastReport: timeText(stored.reportedAt),
-      revision: stored.revision,
-      problemSummary: { ...countProblems(problems), worst: problems.items.slice(0, WORST_SHOWN) },
+    return describeMember(member, {
+      lastSeen: this.lastSeen(member),
+      lastConfirmed: this.lastConfirmed(member),
+      now: this.#clock(),
+      isScoped: this.sight.scopes !== undefined,
       cost: this.costs?.ofCluster(member),
-      status: stored.summary ? withoutLists(stored.summary) : undefined,
-    };
+    });
   }
 
   clusters(query: QueryOf<typeof CLUSTERS>): Page<Cluster> {
@@ -177,10 +153,11 @@ export class FleetView {
   /** One cluster with its whole document, as of one revision. */
   async cluster(name: string): Promise<ClusterDetail> {
     // A hidden cluster's document is not read, or the time that it takes would give the cluster away.
-    if (this.#within) this.require(name);
+    const seen = this.sight.scopes && this.require(name);
+    if (seen?.isPartial) return { ...this.describe(seen), status: undefined, problems: seen.problems.items };
     const assumed = this.#cache.assumed(name);
     const { cluster, status } = await this.#engine.snapshot((db) => readDocument(db, name));
-    if (!this.#sees(cluster)) throw noSuchCluster(name);
+    if (reachIn(this.sight.scopes, cluster.labels) !== "all") throw noSuchCluster(name);
     const now = this.#clock();
     // Or a list that is read next could be a tick behind this assessment.
     this.#cache.advance(now);
@@ -253,7 +230,7 @@ export class FleetView {
 
   events(query: QueryOf<typeof EVENTS>, signal: AbortSignal): Promise<AnswerOf<typeof EVENTS>> {
     const since = query.since === undefined ? undefined : this.#clock() - query.since;
-    const source = { clusters: this.names(query), since, isScoped: this.#within !== undefined };
+    const source = { members: this.members(query), since, isScoped: this.sight.scopes !== undefined };
     return pageOfEvents(this.#engine.reader, source, query, signal);
   }
 
@@ -278,10 +255,6 @@ export class FleetView {
     return { ...item, node: item.node && costs.withRemedy(item.node), zone: item.zone && costs.withRemedy(item.zone) };
   }
 
-  #sees(cluster: StoredCluster): boolean {
-    return !this.#within || isInScope(this.#within, cluster);
-  }
-
   #historyOf(clusters: string[], { volume, since = DAY }: HistoryQuery): Promise<History> {
     return readHistory(this.#engine.reader, clusters, volume, since, this.#clock());
   }
@@ -291,7 +264,10 @@ export class FleetView {
     const find = (name: string): Member | undefined => findByName(members, name);
     return {
       clusters: members.map(({ name }) => name),
-      covers: (cluster) => find(cluster) !== undefined,
+      covers: (cluster, namespace) => {
+        const member = find(cluster);
+        return member !== undefined && (member.namespaces?.has(namespace ?? "") ?? true);
+      },
       freshnessOf: (cluster) => {
         const member = find(cluster);
         return { stale: member?.stale ?? true, lastConfirmed: member && timeText(this.lastConfirmed(member)) };

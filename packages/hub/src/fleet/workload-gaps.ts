@@ -14,7 +14,7 @@ export function workloadGapsOf(members: readonly Member[], { image }: { image?: 
     NoImages: ({ workloadSummary }) => image && workloadSummary && !workloadSummary.images,
   };
   const gaps = WorkloadGapSchema.shape.reason.options.flatMap((reason) => {
-    const names = members.filter(({ summary }) => tests[reason](summary ?? {})).map(({ name }) => name);
+    const names = members.filter(({ stored }) => tests[reason](stored.summary ?? {})).map(({ name }) => name);
     return names.length > 0 ? { reason, clusters: names.length, names: names.slice(0, MOST_NAMED) } : [];
   });
   return gaps.length > 0 ? gaps : undefined;

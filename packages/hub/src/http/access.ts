@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { BROWSER_HEADER, Refusal } from "@fleetstat/core/protocol";
 import { parse as parseCookies } from "cookie";
-import type { FastifyRequest } from "fastify";
-import { type Caller, checkAdmin, type Proof } from "../auth/principals.ts";
+import type { FastifyContextConfig, FastifyRequest } from "fastify";
+import { type Caller, checkRole, type Proof } from "../auth/principals.ts";
 import type { FleetView } from "../fleet/view.ts";
 import type { ApiContext } from "./context.ts";
 
@@ -15,12 +15,15 @@ declare module "fastify" {
   }
   interface FastifyContextConfig {
     /** Absent on a route that a viewer may use. */
-    adminOnly?: boolean;
+    role?: "oncall" | "admin";
+    /** The route knows what to leave out for a caller who sees only some of a cluster's namespaces. */
+    isOpenToTeams?: boolean;
   }
 }
 
 const COOKIE = "fleetstat_session";
-export const ADMIN_ONLY = { adminOnly: true };
+export const ADMIN_ONLY: FastifyContextConfig = { role: "admin" };
+export const OPEN_TO_TEAMS: FastifyContextConfig = { isOpenToTeams: true };
 
 export function bearerOf({ authorization = "" }: IncomingHttpHeaders): string {
   const secret = /^Bearer +(\S+)$/i.exec(authorization)?.[1];
@@ -57,7 +60,18 @@ export function proofOf(headers: IncomingHttpHeaders): Proof {
 
 export async function authorize(request: FastifyRequest, { principals, viewOf }: ApiContext): Promise<void> {
   const caller = await principals.identify(proofOf(request.headers));
-  if (request.routeOptions.config.adminOnly) checkAdmin(caller);
+  const { role, isOpenToTeams } = request.routeOptions.config;
+  if (role) checkRole(caller, role);
+  // Any other route is given only the clusters that the caller sees whole.
+  const scopes = isOpenToTeams ? caller.scopes : caller.scopes?.filter(({ namespaces }) => !namespaces);
+  if (scopes?.length === 0) {
+    const yours = `you see only the namespaces with ${caller.token.namespaceSelector}`;
+    const open = "their workloads, quotas, volumes, problems, events and usage";
+    throw new Refusal(
+      "Forbidden",
+      `this is about whole clusters, and ${yours}; you can get ${open}, and fit into them`,
+    );
+  }
   request.caller = caller;
-  request.fleet = viewOf(caller);
+  request.fleet = await viewOf(scopes);
 }

@@ -17,6 +17,7 @@ import { receiverRoutes } from "./receiver-routes.ts";
 import type { Server } from "./server.ts";
 import { sessionRoutes } from "./session-routes.ts";
 import { signInRoutes } from "./sign-in-routes.ts";
+import { silenceRoutes } from "./silence-routes.ts";
 import { tokenRoutes } from "./token-routes.ts";
 import { watchRoute } from "./watch-route.ts";
 
@@ -55,7 +56,7 @@ export async function serveApi(server: Server, context: ApiContext): Promise<voi
   };
   async function* exposition({ caller, fleet }: FastifyRequest): AsyncGenerator<string> {
     // The hub's own work is for the whole fleet.
-    if (!caller.scope) yield await metrics.registry.metrics();
+    if (!caller.scopes) yield await metrics.registry.metrics();
     yield* fleetMetrics(fleet, Date.now());
   }
   server.get("/metrics", { ...HIDDEN, onRequest }, (request, reply) =>
@@ -70,6 +71,7 @@ export async function serveApi(server: Server, context: ApiContext): Promise<voi
         listRoutes,
         planningRoutes,
         receiverRoutes,
+        silenceRoutes,
         tokenRoutes,
         watchRoute,
         backupRoute,

@@ -1,12 +1,12 @@
 import { labelsError, mapValues } from "@fleetstat/core/model";
-import { ClusterDetailSchema, ClusterSchema, NameSchema, rule, SilenceRequestSchema } from "@fleetstat/core/protocol";
+import { ClusterDetailSchema, ClusterSchema, NameSchema, rule } from "@fleetstat/core/protocol";
 import * as z from "zod";
 import { byWhom } from "../auth/principals.ts";
-import { ADMIN_ONLY } from "./access.ts";
+import { ADMIN_ONLY, OPEN_TO_TEAMS } from "./access.ts";
 import type { ApiContext } from "./context.ts";
 import type { Server } from "./server.ts";
 
-const NameParamsSchema = z.object({ name: NameSchema });
+export const NameParamsSchema = z.object({ name: NameSchema });
 
 const LabelChangesSchema = z
   .record(z.string(), z.string().nullable())
@@ -16,7 +16,7 @@ export function clusterRoutes(api: Server, { operatorWrites, log }: ApiContext):
   api.get(
     "/clusters/:name",
     {
-      // An entry of its status at a time.
+      config: OPEN_TO_TEAMS,
       schema: {
         summary: "One cluster with its whole status",
         params: NameParamsSchema,
@@ -40,24 +40,6 @@ export function clusterRoutes(api: Server, { operatorWrites, log }: ApiContext):
     async ({ params: { name }, body, caller, fleet }) => {
       await operatorWrites.label(name, body, caller.name);
       log.info({ ...byWhom(caller), cluster: name, labels: body }, "cluster labelled");
-      return fleet.describe(fleet.require(name));
-    },
-  );
-
-  api.put(
-    "/clusters/:name/silence",
-    {
-      config: ADMIN_ONLY,
-      schema: {
-        summary: "Announce none of a cluster's new problems for a while (admin)",
-        params: NameParamsSchema,
-        body: SilenceRequestSchema,
-        response: { 200: ClusterSchema },
-      },
-    },
-    async ({ params: { name }, body, caller, fleet }) => {
-      await operatorWrites.silence(name, body, caller.name);
-      log.info({ ...byWhom(caller), cluster: name, ...body }, "cluster's silence set");
       return fleet.describe(fleet.require(name));
     },
   );

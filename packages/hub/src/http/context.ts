@@ -3,7 +3,8 @@ import type { Logger } from "pino";
 import type { FanOut } from "../agents/fan-out.ts";
 import type { BrowserSessions } from "../auth/browser-sessions.ts";
 import type { People } from "../auth/people.ts";
-import type { Caller, Principals } from "../auth/principals.ts";
+import type { Principals } from "../auth/principals.ts";
+import type { AccessScope } from "../auth/scope.ts";
 import type { Tokens } from "../auth/tokens.ts";
 import type { OperatorWrites } from "../clusters/operator-writes.ts";
 import type { LiveConfig } from "../config/live.ts";
@@ -11,6 +12,7 @@ import type { Backups } from "../db/backup.ts";
 import type { FleetView } from "../fleet/view.ts";
 import type { WorkMetrics } from "../metrics/work.ts";
 import type { Dispatcher } from "../notify/dispatcher.ts";
+import type { ReadUsage } from "../usage/read.ts";
 import type { Guard } from "./guard.ts";
 
 /** What the routes act through. They read the fleet only through the view that each request is given. */
@@ -22,8 +24,9 @@ export interface ApiContext {
   people: People;
   config: Pick<LiveConfig, "current">;
   dispatcher: Pick<Dispatcher, "test">;
-  /** The fleet as this caller may see it. */
-  viewOf(caller: Caller): FleetView;
+  /** The part of the fleet that these reach. */
+  viewOf(scopes: readonly AccessScope[] | undefined): Promise<FleetView>;
+  readUsage: ReadUsage;
   operatorWrites: OperatorWrites;
   backups: Backups;
   agents: FanOut;

@@ -6,15 +6,24 @@ import {
   RefreshSchema,
   ScopeSchema,
 } from "@fleetstat/core/protocol";
+import { OPEN_TO_TEAMS } from "./access.ts";
 import type { ApiContext } from "./context.ts";
 import { type Server, untilClosed } from "./server.ts";
 
 export function fleetRoutes(api: Server, { agents, version, problems }: ApiContext): void {
   api.get(
     "/hub",
-    { schema: { summary: "The hub itself, and the caller's token", response: { 200: HubInfoSchema } } },
+    {
+      config: OPEN_TO_TEAMS,
+      schema: { summary: "The hub itself, and the caller's token", response: { 200: HubInfoSchema } },
+    },
     // The hub's own problems can name any cluster.
-    async ({ caller }) => ({ version, problems: caller.scope ? [] : await problems(), token: caller.token }),
+    async ({ caller: { scopes, token, grants } }) => ({
+      version,
+      problems: scopes ? [] : await problems(),
+      token,
+      grants,
+    }),
   );
 
   api.get(

@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { getOrCreate } from "@fleetstat/core/model";
 import {
+  type Application,
   ApplicationSchema,
   applicationOf,
   ClusterLossAnswerSchema,
   ClusterLossSchema,
+  type Fit,
   FitSchema,
   followSizes,
   GivenSchema,
@@ -14,6 +16,7 @@ import {
   Refusal,
   type Remedy,
   rankPeaks,
+  type Scope,
   ScopeSchema,
   SizeAnswerSchema,
   type SizeQuestion,
@@ -25,7 +28,9 @@ import {
 import { fullBucket, type TokenBucket } from "@fleetstat/runtime";
 import type { FastifyRequest } from "fastify";
 import { planClusterLoss } from "../agents/cluster-loss.ts";
+import { clustersToAsk, withoutOtherTeams } from "../agents/team-fit.ts";
 import type { FleetView } from "../fleet/view.ts";
+import { OPEN_TO_TEAMS } from "./access.ts";
 import type { ApiContext } from "./context.ts";
 import { type Server, untilClosed } from "./server.ts";
 
@@ -41,9 +46,16 @@ export function planningRoutes(api: Server, { agents }: ApiContext): void {
       throw new Refusal("RateLimited", `a token may ask for ${PLANS_PER_SECOND} plans a second; wait a moment`);
   };
 
+  async function askFit(fleet: FleetView, scope: Scope, application: Application, signal: AbortSignal): Promise<Fit> {
+    const asked = clustersToAsk(fleet.members(scope), application);
+    const names = asked.map(({ name }) => name);
+    return withoutOtherTeams(await priced(fleet, agents.fit(names, application, signal)), asked);
+  }
+
   api.post(
     "/fit",
     {
+      config: OPEN_TO_TEAMS,
       bodyLimit: MAX_WORKLOAD_BYTES,
       preParsing,
       schema: {
@@ -55,13 +67,14 @@ export function planningRoutes(api: Server, { agents }: ApiContext): void {
     },
     ({ fleet, query, body }, reply) => {
       const application = applicationOf(WorkloadSchema.parse(body), 1, GivenSchema.parse(body));
-      return priced(fleet, agents.fit(fleet.names(query), application, untilClosed(reply)));
+      return askFit(fleet, query, application, untilClosed(reply));
     },
   );
 
   api.post(
     "/fit/application",
     {
+      config: OPEN_TO_TEAMS,
       bodyLimit: MAX_APPLICATION_BYTES,
       preParsing,
       schema: {
@@ -71,7 +84,7 @@ export function planningRoutes(api: Server, { agents }: ApiContext): void {
         response: { 200: FitSchema },
       },
     },
-    ({ fleet, query, body }, reply) => priced(fleet, agents.fit(fleet.names(query), body, untilClosed(reply))),
+    ({ fleet, query, body }, reply) => askFit(fleet, query, body, untilClosed(reply)),
   );
 
   api.post(

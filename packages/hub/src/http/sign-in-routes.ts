@@ -11,7 +11,7 @@ import {
   validate,
 } from "@fleetstat/core/protocol";
 import type { FastifyReply, FastifyRequest } from "fastify";
-import { accessOf } from "../auth/grants.ts";
+import { grantsOf } from "../auth/grants.ts";
 import { Provider, type SignedIn, WrongGuess } from "../auth/provider.ts";
 import { hashSecret } from "../auth/secrets.ts";
 import type { SignInConfig } from "../config/schema.ts";
@@ -43,16 +43,16 @@ export function signInRoutes(server: Server, context: ApiContext): void {
 
   /** Resolves to the id of the session's token. */
   async function admit({ person, whyNoGroups }: SignedIn): Promise<string> {
-    const access = accessOf(person.groups, settings().grants);
-    if (!access) {
+    const grants = grantsOf(person.groups, settings().grants);
+    if (grants.length === 0) {
       await people.endAllSessions(person);
       const cause =
         whyNoGroups ??
         `none of your groups has a grant. You are in ${showSome(person.groups, 10) || "no group"}; an admin of the hub can add a grant`;
       throw new Refusal("Forbidden", `you are signed in at the provider as ${person.name}, but ${cause}`);
     }
-    const tokenId = await people.startSession(person, access);
-    log.info({ by: tokenId, person: person.name, subject: person.subject, ...access }, "signed in at the provider");
+    const tokenId = await people.startSession(person, grants);
+    log.info({ by: tokenId, person: person.name, subject: person.subject, grants }, "signed in at the provider");
     return tokenId;
   }
 

@@ -1,8 +1,9 @@
-import { parseSelector } from "@fleetstat/core/model";
+import { sumOf } from "@fleetstat/core/model";
 import { IssuedTokenSchema, Refusal, SignInCodeSchema, TokenRequestSchema } from "@fleetstat/core/protocol";
 import * as z from "zod";
 import { byWhom } from "../auth/principals.ts";
-import { ADMIN_ONLY, proofOf } from "./access.ts";
+import { scopesOf } from "../auth/scope.ts";
+import { ADMIN_ONLY, OPEN_TO_TEAMS, proofOf } from "./access.ts";
 import type { ApiContext } from "./context.ts";
 import type { Server } from "./server.ts";
 
@@ -10,6 +11,7 @@ export function tokenRoutes(api: Server, { tokens, deleteToken, sessions, join, 
   api.post(
     "/sign-in-codes",
     {
+      config: OPEN_TO_TEAMS,
       schema: {
         summary: "A code that signs a browser in as the caller, once and within an hour: open /#code=CODE",
         response: { 201: SignInCodeSchema },
@@ -37,13 +39,20 @@ export function tokenRoutes(api: Server, { tokens, deleteToken, sessions, join, 
           tokenId: issued.id,
           role: issued.role,
           selector: issued.selector,
+          namespaceSelector: issued.namespaceSelector,
           name: issued.name,
           replace: issued.replace,
         },
         "token created",
       );
-      const clusters = issued.selector ? fleet.within([parseSelector(issued.selector)]).names().length : undefined;
-      return reply.code(201).send({ ...issued, clusters, join: issued.role === "join" ? join : undefined });
+      const scopes = scopesOf([issued]);
+      const seen = scopes && (await fleet.within(scopes)).members();
+      return reply.code(201).send({
+        ...issued,
+        clusters: seen?.length,
+        namespaces: issued.namespaceSelector ? sumOf(seen ?? [], ({ namespaces }) => namespaces?.size ?? 0) : undefined,
+        join: issued.role === "join" ? join : undefined,
+      });
     },
   );
 

@@ -10,19 +10,17 @@ import {
   traitsOf,
   worstFirst,
 } from "@fleetstat/core/model";
-import type { Silence } from "@fleetstat/core/protocol";
 import type { StoredCluster } from "../db/tables.ts";
 import { conflictEndsAt } from "./conflicts.ts";
 import { type Freshness, freshnessOf, offlineAt, reportsCutOff } from "./freshness.ts";
 import { agentProblems, reportedProblems } from "./problems.ts";
+import { everySilence, type Silences, silencesAt } from "./silences.ts";
 
-export interface Assessment {
+export interface Assessment extends Silences {
   health: Health;
   /** Whether the figures are the last known ones. */
   stale: boolean;
   problems: ProblemList;
-  /** Present while it lasts. */
-  silence?: Silence;
   /** When time alone may change it. */
   until?: number;
 }
@@ -43,15 +41,15 @@ export function assess(cluster: StoredCluster, now: number): Assessment {
     ...problem,
     since: problem.since ?? own(cluster.ledger?.open, problemKey(problem))?.since,
   }));
-  const silentUntil = cluster.silence ? Date.parse(cluster.silence.until) : 0;
-  const deadlines = [offlineAt(cluster), conflictEndsAt(cluster), silentUntil].filter(
+  const silenceEnds = everySilence(cluster).map(({ until }) => Date.parse(until));
+  const deadlines = [offlineAt(cluster), conflictEndsAt(cluster), ...silenceEnds].filter(
     (time) => time > now && Number.isFinite(time),
   );
   return {
     health: healthOf(freshness, summary?.conditions, reported),
     stale,
     problems: { items: worstFirst(dated), omitted: reported.omitted },
-    silence: cluster.silence && silentUntil > now ? cluster.silence : undefined,
+    ...silencesAt(cluster, now),
     until: deadlines.length > 0 ? Math.min(...deadlines) : undefined,
   };
 }

@@ -38,6 +38,7 @@ function labelsOf(problem: PlacedProblem): Record<string, string> {
     ...(namespace && { namespace: printable(namespace) }),
     source: "fleetstat",
     ...asMetricLabels(problem.labels),
+    ...asMetricLabels(problem.namespaceLabels ?? {}, "namespace_label"),
   };
 }
 

@@ -1,13 +1,13 @@
 /** Decides what one receiver is told of one cluster, and when. Pure. */
 
-import { isAtLeast, type Labels, matches, problemKey } from "@fleetstat/core/model";
+import { isAtLeast, type Labels, matches, namespaceOf, own, problemKey, selectsNamespace } from "@fleetstat/core/model";
 import type { Receiver } from "../config/schema.ts";
 import type { NotificationRow } from "../db/tables.ts";
 import { changeId, type Ended, identify, idOf, NOTHING_ENDED, type Occurrence, withEnded } from "./ids.ts";
 import type { AlertSnapshot, PlainProblem, SnapshotProblem } from "./snapshot.ts";
 
 /** A receiver, by the id that it keeps when it is renamed, and what it wants to hear of. */
-export interface Route extends Pick<Receiver, "selector" | "severity" | "afterMs"> {
+export interface Route extends Pick<Receiver, "selector" | "namespaceSelector" | "severity" | "afterMs"> {
   id: string;
 }
 
@@ -15,6 +15,8 @@ export interface PlacedProblem extends PlainProblem {
   cluster: string;
   since: string;
   labels: Labels;
+  /** Absent for a problem that is in no namespace, or in one whose labels are not known. */
+  namespaceLabels?: Labels;
 }
 
 export interface Notification extends Pick<NotificationRow, "id" | "openingId" | "type" | "at"> {
@@ -100,7 +102,6 @@ export function follow(route: Route, earlier: AlertState, snapshot: AlertSnapsho
   const step = advance(route, earlier, snapshot.heldUntil);
   const before = new Map(step.alerts.map((alert) => [alert.key, alert]));
   const after = new Map<string, Alert>();
-  const isSelected = matches(route.selector, snapshot.labels);
   for (const problem of snapshot.problems.filter(({ severity }) => isAtLeast(severity, route.severity))) {
     const key = problemKey(problem);
     const known = before.get(key)?.told;
@@ -109,8 +110,8 @@ export function follow(route: Route, earlier: AlertState, snapshot: AlertSnapsho
       before.delete(key);
     }
     const alert = before.get(key) ?? { key };
-    if (isSelected) after.set(key, update(route, alert, problem, snapshot, step.ended));
-    // A cluster that leaves the selector is not well for that, so what was announced stays open, with no more news.
+    if (isSelected(route, problem, snapshot)) after.set(key, update(route, alert, problem, snapshot, step.ended));
+    // What leaves a selector is not well for that, so what was announced stays open, with no more news.
     else if (alert.told) after.set(key, { key, told: alert.told });
   }
   const coming = new Set([...after.values()].flatMap(({ told, next }) => (told ? [] : (next?.problem.subject ?? []))));
@@ -149,6 +150,17 @@ export function shift({ alerts, ended }: AlertState, byMs: number): Step {
   return { alerts: shifted, ended, notifications: [] };
 }
 
+function isSelected(
+  { selector, namespaceSelector }: Route,
+  problem: SnapshotProblem,
+  snapshot: AlertSnapshot,
+): boolean {
+  if (!matches(selector, snapshot.labels)) return false;
+  if (!namespaceSelector) return true;
+  const name = namespaceOf(problem);
+  return name !== undefined && selectsNamespace(namespaceSelector, name, own(snapshot.namespaces, name) ?? {}) === true;
+}
+
 function resolve(step: Step, key: string, told: Told, at: number): void {
   const { problem, openingId, ordinal, firstId = openingId } = told;
   step.notifications.push({ id: idOf(firstId, "resolved"), openingId, type: "problem.resolved", at, problem });
@@ -165,11 +177,13 @@ function update(route: Route, alert: Alert, current: SnapshotProblem, snapshot: 
   const { key, told, next } = alert;
   const { severity, kind, subject, message, unconfirmed } = current;
   if (told?.problem.severity === severity) return { key, told: { ...told, problem: { ...told.problem, message } } };
-  const { cluster, labels, at, silentUntil } = snapshot;
+  const { cluster, labels, at } = snapshot;
+  const namespace = own(snapshot.namespaces, namespaceOf(current) ?? "");
+  const silentUntil = Math.max(snapshot.silentUntil, namespace?.silentUntil ?? 0);
   // A time that is still to come was read from a clock that was ahead.
   const seenAt = Math.min(next?.seenAt ?? at, at);
   const since = current.since ?? told?.problem.since ?? new Date(seenAt).toISOString();
-  const problem = { cluster, severity, kind, subject, message, since, labels };
+  const problem = { cluster, severity, kind, subject, message, since, labels, namespaceLabels: namespace?.labels };
   const dueAt = unconfirmed ? undefined : Math.max(seenAt + route.afterMs, silentUntil, at);
   // Ids are given at first sight, since only that snapshot says how long the problem may have gone unseen.
   if (next?.notificationId && next.problem.severity === severity && next.problem.since === since)

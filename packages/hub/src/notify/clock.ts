@@ -1,10 +1,11 @@
 /** Keeps what is waiting on time when the hub's clock is set, whether the hub runs through that or restarts. */
 
-import { MINUTE, SECOND } from "@fleetstat/core/model";
+import { MINUTE, mapValues, SECOND } from "@fleetstat/core/model";
 import type { Silence } from "@fleetstat/core/protocol";
 import type { Logger } from "pino";
 import type { Engine } from "../db/engine.ts";
 import type { Database, StoredCluster, Update } from "../db/tables.ts";
+import { everySilence } from "../liveness/silences.ts";
 import { stepAlerts } from "./alert-rows.ts";
 import { shift } from "./alerts.ts";
 import { rewriteOutbox } from "./outbox.ts";
@@ -96,13 +97,25 @@ export class ClockWatch {
 
   /** Doing it twice is harmless. It also has each cluster judged anew whose flapping problem waits for a time. */
   async #moveSilences(jump: Jump): Promise<void> {
-    const affected = jump.clusters.filter(({ silence, ledger }) => spans(silence, jump) || ledger?.dueAt !== undefined);
-    const silences = new Map(affected.map(({ name, silence }) => [name, silence]));
-    const moved = (time: string): string => new Date(Date.parse(time) + jump.to - jump.from).toISOString();
-    await this.#options.writer.updateAll([...silences.keys()], (cluster) => {
-      const silence = silences.get(cluster.name);
-      if (!spans(silence, jump) || cluster.silence?.since !== silence.since) return cluster;
-      return { ...cluster, silence: { ...silence, since: moved(silence.since), until: moved(silence.until) } };
+    const affected = jump.clusters.filter(
+      (cluster) => everySilence(cluster).some((each) => spans(each, jump)) || cluster.ledger?.dueAt !== undefined,
+    );
+    const earlier = new Map(affected.map((cluster) => [cluster.name, cluster]));
+    const later = (time: string): string => new Date(Date.parse(time) + jump.to - jump.from).toISOString();
+    const moved = (silence: Silence, then: Silence | null | undefined): Silence =>
+      spans(then, jump) && silence.since === then.since
+        ? { ...silence, since: later(silence.since), until: later(silence.until) }
+        : silence;
+    await this.#options.writer.updateAll([...earlier.keys()], (cluster) => {
+      const { silence, namespaceSilences } = cluster;
+      const then = earlier.get(cluster.name);
+      return {
+        ...cluster,
+        silence: silence && moved(silence, then?.silence),
+        namespaceSilences:
+          namespaceSilences &&
+          mapValues(namespaceSilences, (each, name) => moved(each, then?.namespaceSilences?.[name])),
+      };
     });
   }
 }
@@ -114,11 +127,18 @@ function spans(silence: Silence | null | undefined, { from, to }: Jump): silence
 }
 
 function afterJump(snapshot: AlertSnapshot, { from, to }: Jump): AlertSnapshot {
-  const { at, heldUntil, silentUntil } = snapshot;
+  const { at, heldUntil, silentUntil, namespaces } = snapshot;
   // One from after the jump may have taken a silence for ended, so nothing is announced on its word.
   if (Math.abs(at - to) < Math.abs(at - from)) return { ...snapshot, heldUntil: 0 };
   const byMs = to - from;
-  return { ...snapshot, at: at + byMs, heldUntil: heldUntil + byMs, silentUntil: silentUntil && silentUntil + byMs };
+  const moved = (time: number): number => time && time + byMs;
+  return {
+    ...snapshot,
+    at: moved(at),
+    heldUntil: moved(heldUntil),
+    silentUntil: moved(silentUntil),
+    namespaces: namespaces && mapValues(namespaces, (each) => ({ ...each, silentUntil: moved(each.silentUntil) })),
+  };
 }
 
 async function readSavedClock(db: Database): Promise<number> {

@@ -6,6 +6,7 @@ import { takeNumbers } from "../db/counters.ts";
 import type { Engine } from "../db/engine.ts";
 import type { Database } from "../db/tables.ts";
 import { assess } from "../liveness/assessment.ts";
+import { readNamespaceLabels } from "./namespace-labels.ts";
 import { type AlertSnapshot, snapshotOf, snapshotOfDeleted } from "./snapshot.ts";
 
 export async function addToOutbox(db: Database, snapshots: readonly AlertSnapshot[]): Promise<void> {
@@ -36,9 +37,10 @@ export async function rewriteOutbox(db: Database, change: (snapshot: AlertSnapsh
 export function restate({ db, lock }: Engine, names: readonly string[], now: number): Promise<void> {
   return db.transaction().execute(async (transaction) => {
     const clusters = await readClusters(transaction, names, lock);
+    const labelsOf = await readNamespaceLabels(transaction, [...clusters.values()]);
     const snapshots = names.map((name) => {
       const cluster = clusters.get(name);
-      return cluster ? snapshotOf(cluster, assess(cluster, now), now) : snapshotOfDeleted(name, now);
+      return cluster ? snapshotOf(cluster, assess(cluster, now), now, labelsOf) : snapshotOfDeleted(name, now);
     });
     await addToOutbox(transaction, snapshots);
   });

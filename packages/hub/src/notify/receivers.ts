@@ -105,14 +105,16 @@ export class ReceiverRegistry {
 
 /** A URL can be a secret, and one that is easy to guess. So it is stored as a password would be, and without its own. */
 async function describe(db: Database, receiver: Receiver): Promise<Described> {
-  const { name, selector, severity, destination } = receiver;
+  const { name, selector, namespaceSelector, severity, destination } = receiver;
   const salt = await settingOnce(db, "receiverSalt", async () => randomUUID());
   const fingerprints: string[] = [];
   for (const url of destination.kind === "alertmanager" ? destination.urls.map(alertsUrl) : [destination.url]) {
     const { origin, pathname, search } = new URL(url);
     fingerprints.push((await slowHash(origin + pathname + search, salt, 16)).toString("base64url"));
   }
-  return { name, kind: destination.kind, route: `${JSON.stringify(selector)} ${severity}`, fingerprints, receiver };
+  const namespaces = namespaceSelector ? `in ${JSON.stringify(namespaceSelector)} ` : "";
+  const route = `${namespaces}${JSON.stringify(selector)} ${severity}`;
+  return { name, kind: destination.kind, route, fingerprints, receiver };
 }
 
 /** Those that were in the file last go first, since they are the likelier to be meant. */

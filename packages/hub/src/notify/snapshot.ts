@@ -2,9 +2,11 @@
 
 import { createHash } from "node:crypto";
 import { clipped } from "@fleetstat/core/format";
-import { type Labels, own, type Problem, problemKey, traitsOf } from "@fleetstat/core/model";
+import { type Labels, type NamespaceLabels, own, type Problem, problemKey, traitsOf } from "@fleetstat/core/model";
+import type { Silence } from "@fleetstat/core/protocol";
 import { effectiveLabels, type LastEmitted, type StoredCluster } from "../db/tables.ts";
 import type { Assessment } from "../liveness/assessment.ts";
+import { type LabelsOfNamespace, namespacesOf } from "./namespace-labels.ts";
 
 const MAX_TEXT_LENGTH = 1000;
 
@@ -37,17 +39,22 @@ export interface AlertSnapshot {
   /** Absent for a deleted cluster, and in what schema 6 stored. */
   continuity?: Continuity;
   problems: SnapshotProblem[];
+  /** Those that the problems are in. Absent for none, and in what schema 6 stored. */
+  namespaces?: Record<string, NamespaceLabels & { silentUntil: number }>;
   /** The keys of those that are not known to be there, nor to have ended: stale, flapping, or off a full list. */
   doubtful: string[];
 }
 
 const isAway = ({ holder, confirmBy }: StoredCluster): boolean => holder === null || confirmBy !== null;
 
+const endOf = (silence: Silence | undefined): number => (silence ? Date.parse(silence.until) : 0);
+
 /** `before` is the cluster as it was before the commit that the snapshot is of. */
 export function snapshotOf(
   cluster: StoredCluster,
   assessment: Assessment,
   at: number,
+  labelsOf: LabelsOfNamespace,
   before = cluster,
 ): AlertSnapshot {
   const { name, labels, ledger, forgetAfterMs, holder, summary, seenAt } = cluster;
@@ -70,7 +77,10 @@ export function snapshotOf(
       isDated: own(summary?.problems, key)?.since ? true : undefined,
     });
   }
-  const silentUntil = assessment.silence ? Date.parse(assessment.silence.until) : 0;
+  const namespaces = namespacesOf(problems).map((namespace) => [
+    namespace,
+    { ...labelsOf(name, namespace), silentUntil: endOf(own(assessment.namespaceSilences, namespace)) },
+  ]);
   // A hub that was down learns only now that its agent has gone.
   const heldUntil = holder === null && assessment.health !== "Offline" ? Math.min(seenAt, at) : at;
   return {
@@ -78,9 +88,10 @@ export function snapshotOf(
     at,
     heldUntil,
     labels: effectiveLabels(labels),
-    silentUntil,
+    silentUntil: endOf(assessment.silence),
     continuity: continuityOf(before),
     problems,
+    namespaces: namespaces.length > 0 ? Object.fromEntries(namespaces) : undefined,
     doubtful: [...doubtful],
   };
 }
@@ -103,8 +114,9 @@ export function snapshotOfDeleted(cluster: string, at: number): AlertSnapshot {
 }
 
 /** Differs when receivers may have to hear something. Absent for a cluster with no problems. */
-export function digestOf({ cluster, labels, silentUntil, problems, doubtful }: AlertSnapshot): string | undefined {
+export function digestOf(snapshot: AlertSnapshot): string | undefined {
+  const { cluster, labels, silentUntil, problems, namespaces, doubtful } = snapshot;
   if (problems.length + doubtful.length === 0) return undefined;
-  const news = JSON.stringify({ cluster, labels, silentUntil, problems, doubtful });
+  const news = JSON.stringify({ cluster, labels, silentUntil, problems, namespaces, doubtful });
   return createHash("sha256").update(news).digest("base64url").slice(0, 16);
 }

@@ -4,7 +4,7 @@ export interface Identity {
   name: string;
   /** This and `route` are absent for a receiver that schema 6 stored. */
   kind: string | null;
-  /** Its selector and its severity. */
+  /** Its selectors and its severity. */
   route: string | null;
   /** Of its URLs. */
   fingerprints: string[];

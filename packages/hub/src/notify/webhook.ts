@@ -2,7 +2,7 @@
 
 import { createHmac } from "node:crypto";
 import { clipped } from "@fleetstat/core/format";
-import { type Labels, SECOND } from "@fleetstat/core/model";
+import { type Labels, namespaceOf, SECOND } from "@fleetstat/core/model";
 import type { Notification } from "./alerts.ts";
 import { Endpoint } from "./endpoint.ts";
 import { linkTo, type Sender, type SenderContext } from "./sender.ts";
@@ -49,6 +49,8 @@ export class WebhookSender implements Sender {
       kind: clipped(problem.kind, MAX_NAME_LENGTH),
       subject: clipped(problem.subject, MAX_NAME_LENGTH),
       labels: boundedLabels(problem.labels),
+      namespace: namespaceOf(problem)?.slice(0, MAX_NAME_LENGTH),
+      namespaceLabels: problem.namespaceLabels && boundedLabels(problem.namespaceLabels),
       previousSeverity: was?.severity,
       receiverRemoved: isWithdrawn,
       url: linkTo(this.#context, problem.cluster),

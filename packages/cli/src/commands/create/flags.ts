@@ -1,4 +1,4 @@
-import { type Labels, parseDuration, parseSelector } from "@fleetstat/core/model";
+import { type Labels, parseDuration } from "@fleetstat/core/model";
 import type { Role } from "@fleetstat/core/protocol";
 import { type Command, Option } from "commander";
 import type { HubFlags } from "../../connection/connect.ts";
@@ -6,7 +6,7 @@ import { TypedOnlyOption } from "../../flags/environment.ts";
 import { examples } from "../../flags/examples.ts";
 import { withHubFlags } from "../../flags/hub.ts";
 import { nounArgument } from "../../flags/nouns.ts";
-import { checked, parseCount, parseLabelFlag, parseName, parser } from "../../flags/parsers.ts";
+import { parseCount, parseLabelFlag, parseName, parser, parseScopeSelector } from "../../flags/parsers.ts";
 import type { OutputFlags } from "../../output/formats.ts";
 
 export interface CreateTokenFlags extends HubFlags, OutputFlags {
@@ -19,6 +19,7 @@ export interface CreateTokenFlags extends HubFlags, OutputFlags {
   replace?: boolean;
   forgetAfter?: number;
   selector?: string;
+  namespaceSelector?: string;
 }
 
 export function defineCreate(program: Command): Command {
@@ -26,9 +27,10 @@ export function defineCreate(program: Command): Command {
     .description("make a token, and print it")
     .addArgument(nounArgument({ token: ["tokens"] }))
     .addOption(
-      new Option("--role <role>", "join enrols agents, viewer reads, admin does all else").choices([
+      new Option("--role <role>", "join enrols agents, viewer reads, oncall also silences, admin does all").choices([
         "join",
         "viewer",
+        "oncall",
         "admin",
       ] satisfies Role[]),
     )
@@ -51,9 +53,16 @@ export function defineCreate(program: Command): Command {
       parser(parseDuration),
     )
     .addOption(
-      new TypedOnlyOption("-l, --selector <selector>", "the only clusters that a viewer token sees").argParser(
-        checked((text) => (parseSelector(text).length === 0 ? "Leave it out for every cluster" : undefined)),
-      ),
+      new TypedOnlyOption(
+        "-l, --selector <selector>",
+        "the only clusters that a viewer or oncall token sees",
+      ).argParser(parseScopeSelector),
+    )
+    .addOption(
+      new TypedOnlyOption(
+        "--namespace-selector <selector>",
+        "the only namespaces that it sees, by their labels",
+      ).argParser(parseScopeSelector),
     )
     .option("--description <text>", "who or what it is for")
     .addOption(new Option("-o, --output <format>", "print the token with its details").choices(["json", "yaml"]))
@@ -62,7 +71,8 @@ export function defineCreate(program: Command): Command {
       examples(
         "fleetstat create token --role join --uses 20",
         "fleetstat create token --role join --uses 1000 --ttl 90d --forget-after 1h",
-        "fleetstat create token --role viewer --ttl 90d --selector team=payments",
+        "fleetstat create token --role viewer --ttl 90d --selector env=prod",
+        "fleetstat create token --role oncall --namespace-selector team=payments",
       ),
     );
 }

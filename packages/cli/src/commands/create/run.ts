@@ -20,16 +20,29 @@ export async function run(_what: string, flags: CreateTokenFlags): Promise<void>
     label: labels,
     replace,
     selector,
+    namespaceSelector,
     forgetAfter: forgetAfterMs,
   } = flags;
-  if (!role) throw new UsageError("say what the token is for with --role join, viewer or admin");
+  if (!role) throw new UsageError("say what the token is for with --role join, viewer, oncall or admin");
   if (role !== "join" && (uses ?? name ?? labels ?? forgetAfterMs) !== undefined)
     throw new UsageError("--uses, --name, --label and --forget-after are only for a join token");
-  if (role !== "viewer" && selector) throw new UsageError("--selector is only for a viewer token");
+  if ((role === "join" || role === "admin") && (selector ?? namespaceSelector))
+    throw new UsageError("--selector and --namespace-selector are only for a viewer or oncall token");
   if (forgetAfterMs !== undefined && forgetAfterMs < SECOND)
     throw new UsageError("--forget-after must be a second or more; leave it out to keep the clusters");
   if (replace && !name) throw new UsageError("--replace needs --name");
-  const body: TokenRequest = { role, ttlMs, uses, description, name, labels, replace, selector, forgetAfterMs };
+  const body: TokenRequest = {
+    role,
+    ttlMs,
+    uses,
+    description,
+    name,
+    labels,
+    replace,
+    selector,
+    namespaceSelector,
+    forgetAfterMs,
+  };
   const { client, hub, trust } = await connect(flags);
   const issued = await client.createToken(body);
   if (output === "json" || output === "yaml") printData(issued, output);
@@ -41,10 +54,12 @@ export async function run(_what: string, flags: CreateTokenFlags): Promise<void>
       : []),
   ];
   notice(`Created the ${role} token ${issued.id}, which ${limits.join(" and ")}. It is shown only this once.`);
-  if (issued.clusters !== undefined)
-    notice(
-      `It sees ${plural(issued.clusters, "cluster")} now. Each key of its selector must be set on a cluster by \`fleetstat label\` or a join token; an agent's own labels do not count.`,
-    );
+  if (issued.clusters !== undefined) {
+    const namespaces = issued.namespaces === undefined ? "" : `${plural(issued.namespaces, "namespace")} in `;
+    const rule =
+      " Each key of its selector must be set on a cluster by `fleetstat label` or a join token; an agent's own labels do not count.";
+    notice(`It sees ${namespaces}${plural(issued.clusters, "cluster")} now.${selector ? rule : ""}`);
+  }
   if (role !== "join") return;
   if (name && !replace && (await isEnrolled(client, name)))
     notice(

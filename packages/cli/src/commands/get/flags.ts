@@ -2,7 +2,9 @@ import {
   EVENT_TYPES,
   labelKeyError,
   oneOf,
+  parseDay,
   parseDuration,
+  parseRangeStart,
   parseSelector,
   versionNumbers,
   WORKLOAD_NOUNS,
@@ -35,6 +37,7 @@ const LISTS = {
   resilience: [],
   events: ["event", "ev"],
   history: [],
+  usage: [],
   tokens: ["token"],
 };
 
@@ -45,6 +48,7 @@ export interface GetFlags extends HubFlags, ListOutputFlags, LabelFlags {
   cluster?: string;
   namespace?: string;
   allNamespaces?: boolean;
+  namespaceSelector?: string;
   pool?: string;
   zone?: string;
   sortBy?: string;
@@ -59,6 +63,7 @@ export interface GetFlags extends HubFlags, ListOutputFlags, LabelFlags {
   over?: number;
   ephemeral?: boolean;
   since?: string;
+  until?: string;
   volume?: string;
   kind?: string;
   image?: string;
@@ -80,6 +85,7 @@ export function defineGet(program: Command): Command {
     .option("-l, --selector <selector>", "only clusters whose labels match, as in kubectl", checked(parseSelector))
     .option("--cluster <name>", "only this cluster", parseName)
     .option("-n, --namespace <namespace>", "only what is in this namespace", parseName)
+    .option("--namespace-selector <selector>", "only what is in namespaces whose labels match", checked(parseSelector))
     .option("-A, --all-namespaces", "what is in any namespace, which is the default")
     .option(
       "-L, --label-columns <labels>",
@@ -93,7 +99,7 @@ export function defineGet(program: Command): Command {
     )
     .option(
       "--by <label>",
-      "total the fleet by a cluster label or version; or namespaces by their own label; or nodes by pool, zone, instance-type, version, runtime, kernel, os-image or architecture; or give GPUs or history by cluster",
+      "total the fleet by a cluster label or version; or namespaces or usage by their own label; or nodes by pool, zone, instance-type, version, runtime, kernel, os-image or architecture; or give GPUs or history by cluster",
     )
     .option("-w, --watch", "keep printing what changes")
     .option("--refresh", "have the agents check in first")
@@ -114,9 +120,10 @@ export function defineGet(program: Command): Command {
     .option("--ephemeral", "list ephemeral volumes instead of claims")
     .option(
       "--since <duration>",
-      "how far back events or history go (default: all events, 24h of history)",
-      checked(parseDuration),
+      "how far back events, history or usage go; for usage also its first day (default: all events, 24h of history, 30d of usage)",
+      checked(parseRangeStart),
     )
+    .option("--until <date>", "the last day of usage, such as 2030-03-31 (default: today)", checked(parseDay))
     .option("--volume <namespace/claim>", "the history of this volume")
     .option("--kind <kind>", "only workloads of this kind, such as deployment or rollout")
     .option(
@@ -150,6 +157,7 @@ export function defineGet(program: Command): Command {
         "fleetstat get nodes --not-ready",
         "fleetstat get nodes --by kernel",
         "fleetstat get namespaces --by team --sort-by cpu-unused",
+        "fleetstat get usage --by team --since 90d -o csv",
         "fleetstat get volumes -n shop --over 80",
         "fleetstat get events --since 2h -w",
         "fleetstat get history edge-1 --since 14d",

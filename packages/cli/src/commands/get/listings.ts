@@ -1,6 +1,7 @@
 /** Which listing each noun of `fleetstat get` is, and which flags it takes. */
 
 import { POOLS, QUOTAS } from "@fleetstat/core/lists";
+import { looksLikeDate } from "@fleetstat/core/model";
 import { UsageError } from "../../host/usage.ts";
 import { notice } from "../../output/print.ts";
 import type { GetFlags, ListName } from "./flags.ts";
@@ -16,6 +17,7 @@ import { nodes } from "./lists/nodes.ts";
 import { problems } from "./lists/problems.ts";
 import { resilience } from "./lists/resilience.ts";
 import { tokens } from "./lists/tokens.ts";
+import { usage } from "./lists/usage.ts";
 import { workloads } from "./lists/workloads.ts";
 
 const LISTINGS: Record<ListName, (request: ListRequest) => Listing<object>> = {
@@ -35,14 +37,20 @@ const LISTINGS: Record<ListName, (request: ListRequest) => Listing<object>> = {
   resilience,
   events,
   history,
+  usage,
   tokens,
 };
 
 const WORKLOAD_LISTS: ListName[] = ["workloads", "deployments", "statefulsets", "daemonsets"];
 
+const NAMESPACED: ListName[] = ["problems", "namespaces", ...WORKLOAD_LISTS, "quotas", "volumes", "events", "usage"];
+
+export const isNamespaced = (what: ListName): boolean => NAMESPACED.includes(what);
+
 /** The flags that only some nouns take. */
 const TAKEN_BY: Partial<Record<keyof GetFlags, ListName[]>> = {
-  by: ["fleet", "nodes", "namespaces", "gpus", "history"],
+  by: ["fleet", "nodes", "namespaces", "gpus", "history", "usage"],
+  namespaceSelector: NAMESPACED,
   problems: ["clusters", "nodes", ...WORKLOAD_LISTS, "resilience"],
   severity: ["problems", "clusters", "events"],
   type: ["events"],
@@ -51,15 +59,14 @@ const TAKEN_BY: Partial<Record<keyof GetFlags, ListName[]>> = {
   zone: ["nodes"],
   over: ["quotas", "volumes"],
   ephemeral: ["volumes"],
-  since: ["events", "history"],
+  since: ["events", "history", "usage"],
+  until: ["usage"],
   volume: ["history"],
   kubeletOlderThan: ["nodes"],
   kind: ["workloads"],
   image: WORKLOAD_LISTS,
   changedSince: WORKLOAD_LISTS,
 };
-
-const NAMESPACED: ListName[] = ["problems", "namespaces", ...WORKLOAD_LISTS, "quotas", "volumes", "events"];
 
 const showNouns = (nouns: readonly ListName[]): string => nouns.join(", ").replace(/, (\w+)$/, " and $1");
 
@@ -69,9 +76,11 @@ export function listingOf(what: ListName, names: string[], flags: GetFlags): Lis
     const typed = flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
     throw new UsageError(`--${typed} is only for ${showNouns(nouns)}`);
   }
+  if (what !== "usage" && looksLikeDate(flags.since ?? ""))
+    throw new UsageError(`--since takes a date only for usage; for ${what}, give a duration such as 72h`);
   const namespace = flags.allNamespaces ? undefined : flags.namespace;
   // kubectl lets -n pass on what has no namespace.
-  if (namespace && !NAMESPACED.includes(what)) notice(`Ignoring -n, which is only for ${showNouns(NAMESPACED)}.`);
+  if (namespace && !isNamespaced(what)) notice(`Ignoring -n, which is only for ${showNouns(NAMESPACED)}.`);
   const selection = { labelSelector: flags.selector, cluster: flags.cluster };
   return LISTINGS[what]({ names, flags, selection, namespace });
 }

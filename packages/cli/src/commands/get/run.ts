@@ -9,7 +9,7 @@ import { notice, reportFailure } from "../../output/print.ts";
 import { sortRows } from "../../output/sort.ts";
 import type { GetFlags, ListName } from "./flags.ts";
 import { explainEmptyLabelColumns, withLabels } from "./labels.ts";
-import { listingOf } from "./listings.ts";
+import { isNamespaced, listingOf } from "./listings.ts";
 import { watch } from "./watch.ts";
 
 export async function run(target: Target<ListName>, words: string[], flags: GetFlags): Promise<void> {
@@ -31,9 +31,11 @@ export async function run(target: Target<ListName>, words: string[], flags: GetF
     if (rows.length > 0 || (missing.length === 0 && !isTable)) printer.print(sorted);
     else if (missing.length === 0) notice(`No ${what} found.`);
 
+    for (const note of listing.notes?.(rows) ?? []) notice(note);
     for (const message of missing) reportFailure(message);
     if (selection.clusters && !listing.missing) await reportUnknownClusters(client, selection.clusters);
-    if (flags.selector && (rows.length === 0 || listing.single)) await explainEmptySelector(client, flags.selector);
+    if (flags.selector && (rows.length === 0 || listing.single))
+      await explainEmptySelector(client, flags.selector, isNamespaced(what));
     if (!["clusters", "namespaces", "tokens"].includes(what)) explainEmptyLabelColumns(listing, rows, flags);
     if (what === "fleet" || what === "problems")
       for (const problem of (await client.hub()).problems) notice(`Warning: the hub ${problem}`);

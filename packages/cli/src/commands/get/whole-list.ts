@@ -1,5 +1,5 @@
 import { collect, type HubClient, type Params } from "@fleetstat/client";
-import type { List } from "@fleetstat/core/lists";
+import { type List, notesOf } from "@fleetstat/core/lists";
 import type { Page } from "@fleetstat/core/protocol";
 import { notice } from "../../output/print.ts";
 
@@ -12,7 +12,7 @@ export function wholeList<Query extends { limit: number }, Answer extends Page<u
   let isNoted = false;
   return async (client, query) => {
     const answer = await collect(client.list(list, { ...query, limit: PAGE_SIZE }));
-    const note = list.note?.(answer);
+    const note = notesOf(list, answer);
     if (note && !isNoted) notice(note);
     isNoted ||= note !== undefined;
     return answer.items;

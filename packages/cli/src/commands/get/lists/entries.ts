@@ -26,6 +26,7 @@ export function filtersOf(
 /** `only` is a name that narrows the list when none was asked for. */
 export function entries<Item>(list: PlacedList<Item>, request: ListRequest, only?: string): Listing<Place & Item> {
   const { names, selection, namespace } = request;
+  const { namespaceSelector } = request.flags;
   const { noun, nameForm, columns } = list;
   const parts = nameForm.split("/");
   const wanted = names.map((text) =>
@@ -44,7 +45,9 @@ export function entries<Item>(list: PlacedList<Item>, request: ListRequest, only
   return {
     selection: allPlaced ? { ...selection, clusters: [...new Set(clusters)] } : selection,
     fetch: async (client, scope) => {
-      const found = lookups.map((name) => read(client, { ...scope, ...filtersOf(list, request), name }));
+      const found = lookups.map((name) =>
+        read(client, { ...scope, ...filtersOf(list, request), namespaceSelector, name }),
+      );
       const rows = (await Promise.all(found)).flat().filter(isWanted);
       // Two of the names can be of one row.
       return [...new Map(rows.map((row) => [list.keyOf(row), row])).values()];

@@ -1,6 +1,5 @@
-import { hasAllLabels } from "@fleetstat/core/format";
 import { NAMESPACE_GROUPS, NAMESPACES } from "@fleetstat/core/lists";
-import { labelKeyError } from "@fleetstat/core/model";
+import { hasAllLabels, labelKeyError } from "@fleetstat/core/model";
 import type { NamespaceGroup, Placed } from "@fleetstat/core/protocol";
 import { UsageError } from "../../../host/usage.ts";
 import { notice } from "../../../output/print.ts";
@@ -23,7 +22,7 @@ function groups({ names, selection, namespace, flags }: ListRequest, by: string)
   return {
     selection,
     fetch: async (client, scope) => {
-      const rows = await read(client, { ...scope, by, name: namespace });
+      const rows = await read(client, { ...scope, by, name: namespace, namespaceSelector: flags.namespaceSelector });
       if (!flags.watch && rows.some(({ labelUnknown }) => labelUnknown))
         notice("<unknown>: their agent may not list namespaces, or left some labels out.");
       return rows;

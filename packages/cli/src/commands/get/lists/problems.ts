@@ -7,18 +7,20 @@ import { type Listing, type ListRequest, namedClusters, severityOf } from "../li
 import { wholeList } from "../whole-list.ts";
 
 export function problems(request: ListRequest): Listing<FleetProblem> {
-  const query = { severity: severityOf(SEVERITIES, request.flags), namespace: request.namespace };
+  const { flags, namespace } = request;
+  const query = { severity: severityOf(SEVERITIES, flags), namespace, namespaceSelector: flags.namespaceSelector };
   const read = wholeList(PROBLEMS);
-  /** Those that have been told of, by cluster. */
-  const silences = new Map<string, string>();
+  /** The silences that have been told of. */
+  const told = new Set<string>();
   return {
     selection: namedClusters(request),
     fetch: async (client, scope) => {
       const items = await read(client, { ...scope, ...query });
       for (const { cluster, silence } of items) {
-        if (!silence || silences.get(cluster) === silence.since) continue;
-        silences.set(cluster, silence.since);
-        notice(`${cluster} is silenced ${printable(showSilence(silence, Date.now()))}`);
+        const what = silence?.namespace ? `${silence.namespace} in ${cluster}` : cluster;
+        if (!silence || told.has(`${what} ${silence.since}`)) continue;
+        told.add(`${what} ${silence.since}`);
+        notice(`${what} is silenced ${printable(showSilence(silence, Date.now()))}`);
       }
       return items;
     },

@@ -1,6 +1,6 @@
-import { printable } from "@fleetstat/core/format";
-import { type Column, type Field, fieldName, type Plain } from "@fleetstat/core/lists";
 import { stringify } from "csv-stringify/sync";
+import { printable } from "../format/index.ts";
+import { type Column, type Field, fieldName, type Plain } from "../lists/index.ts";
 
 export type CsvField<Row> = [name: string, read: Field<Row>];
 

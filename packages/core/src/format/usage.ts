@@ -1,0 +1,35 @@
+import type { Usage } from "../protocol/usage.ts";
+import { showLabelsUnknown } from "./namespaces.ts";
+import { showSome } from "./text.ts";
+
+/** Rounded down, so that a gap never reads as 100%. */
+export const showCovered = (share: number): string => `${Math.floor(share * 1000) / 10}%`;
+
+/** `1,234`, or `0.25` while there is little. */
+export const showHours = (hours: number): string =>
+  hours.toLocaleString("en-US", { maximumFractionDigits: hours < 100 ? 2 : 0 });
+
+export function showChange(share: number): string {
+  const percent = Math.round(share * 100);
+  return `${percent > 0 ? "+" : ""}${percent || 0}%`;
+}
+
+/** All that a reader must know of the figures. */
+export function usageNotes(usage: Usage): string[] {
+  const { since, until, coverage, gaps, recordedSince, unpriced, dividedGpusIn, labelsUnknownIn } = usage;
+  const causes = [
+    recordedSince && `the first of these clusters joined on ${recordedSince}`,
+    gaps.length > 0 &&
+      `there are gaps in ${showSome(gaps.map((gap) => `${gap.cluster} (${showCovered(gap.coverage)})`))}`,
+  ].filter(Boolean);
+  const notes = [
+    `From ${since} to ${until}, in UTC. This is an estimate from check-ins, which miss short Jobs.`,
+    coverage < 1 &&
+      `It covers ${showCovered(coverage)} of that time, and the rest is in no figure${causes.length > 0 ? `: ${causes.join(", and ")}` : ""}.`,
+    labelsUnknownIn && showLabelsUnknown(labelsUnknownIn),
+    unpriced && `Costs are too low, with no price for ${showSome(unpriced)}.`,
+    dividedGpusIn &&
+      `In ${showSome(dividedGpusIn)}, a share of a GPU counts as a whole one, and slices and DRA claims count as idle.`,
+  ];
+  return notes.filter((note) => typeof note === "string");
+}
