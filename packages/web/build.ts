@@ -12,6 +12,7 @@ await build({
   ],
   outdir: "dist",
   bundle: true,
+  alias: { "csv-stringify/sync": "csv-stringify/browser/esm/sync" },
   minify: true,
   format: "esm",
   target: ["chrome123", "firefox120", "safari17.5"],

@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { freePort, node, startIdentityProvider } from "@fleetstat/demo/local";
+import { freePort, node, object, ownedBy, pod, quota, startIdentityProvider } from "@fleetstat/demo/local";
 import { expect } from "vitest";
 import { fleetstat, startFleetstat, TestHub } from "../harness/fleetstat.ts";
 import { eventsOf, listed } from "../harness/listings.ts";
@@ -14,6 +14,7 @@ import { joinedAgent } from "../harness/simulated-agent.ts";
 const GRANTS = [
   { group: "platform", role: "admin" },
   { group: "payments", role: "viewer", selector: "team=payments" },
+  { group: "shop", role: "oncall", namespaceSelector: "team=shop" },
 ];
 
 async function company(sandbox, options) {
@@ -22,6 +23,7 @@ async function company(sandbox, options) {
     {
       admin: { email: "admin@example.com", groups: ["platform"] },
       payments: { name: "<b>Payments</b>", groups: ["payments"] },
+      shop: { name: "Shop on call", groups: ["shop"] },
       outsider: { name: "<b>Sales</b>", groups: ["sales"] },
       crowded: { _claim_names: { groups: "src1" } },
     },
@@ -86,6 +88,46 @@ test("an admin arrives where the link pointed, is named in what they do, and sig
   await page.getByRole("button", { name: "Sign out" }).click();
   await page.getByLabel("Token").waitFor();
   expect(await sessions()).toEqual([]);
+});
+
+test("a team on call lands on its own workloads and problems, and silences its namespace", async ({
+  sandbox,
+  page,
+}) => {
+  const { args, configure } = await company(sandbox);
+  const hub = await withClusters(await TestHub.start(sandbox, args));
+  const objects = ["shop", "secret"].flatMap((team) => [
+    object("Namespace", team, { metadata: { labels: { team } } }),
+    pod(`${team}/p`, { node: "a", metadata: ownedBy("Deployment", "web") }),
+    quota(`${team}/cap`, { pods: "1" }, { pods: "1" }),
+  ]);
+  await joinedAgent(hub, "shared", [node("a"), ...objects]);
+  await signInAs(page, hub.url, "shop");
+  await expect.poll(() => column(page, "Workload")).toEqual(["deployment/shop/web"]);
+  await page.getByRole("region", { name: "Problems" }).getByText("quota/shop/cap").waitFor();
+  await page.getByText("Shop on call · only namespaces team=shop").waitFor();
+  await expectAccessible(page);
+  const sections = page.getByRole("navigation", { name: "Sections" }).getByRole("link");
+  expect(await sections.allInnerTexts()).not.toContain("Pools");
+  for (const section of await sections.all()) {
+    await section.click();
+    await expect.poll(() => page.locator("main").innerText()).toMatch(/shop|No (events|volumes)|Nothing/);
+    expect(await page.locator("body").innerText()).not.toMatch(/secret|payments-1|whole clusters/);
+  }
+
+  await page.goto(`${hub.url}/#/clusters/shared`);
+  await page.getByRole("button", { name: "Silence…" }).click();
+  await expect.poll(() => page.getByLabel("Where").locator("option").allInnerTexts()).toEqual(["in shop"]);
+  await page.getByRole("button", { name: "Silence", exact: true }).click();
+  await page.getByText("The namespace shop is silenced").waitFor();
+
+  // To see more is not to be on call for more.
+  configure([...GRANTS, { group: "shop", role: "viewer" }]);
+  await page.getByRole("region", { name: "Node map" }).waitFor();
+  await page.getByRole("button", { name: "Silence…" }).click();
+  await page.getByLabel("Where").selectOption("secret");
+  await page.getByRole("button", { name: "Silence", exact: true }).click();
+  expect(await alertOn(page)).toBe("You are not on call for secret in shared");
 });
 
 test("a viewer sees their own clusters, until the grant or the group is gone", async ({ sandbox, page, browser }) => {

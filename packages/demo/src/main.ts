@@ -4,14 +4,14 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { messageOf } from "@fleetstat/core/model";
+import { messageOf, parseLabels } from "@fleetstat/core/model";
 import { FLEETSTAT } from "./local/built-command.ts";
-import { recordPast } from "./local/past.ts";
+import { recordPast, recordPastUsage } from "./local/past.ts";
 import { Sandbox } from "./local/sandbox.ts";
 import { startSampleClusters } from "./sample/clusters.ts";
 import { startCompany } from "./sample/company.ts";
 import { type SampleCluster, sampleFleet } from "./sample/fleet.ts";
-import { samplePast } from "./sample/past.ts";
+import { samplePast, sampleUsage } from "./sample/past.ts";
 
 const args = process.argv.slice(2);
 const sandbox = new Sandbox();
@@ -51,6 +51,8 @@ async function run(): Promise<number> {
   const { kubeconfig, kubeletRoute } = await startSampleClusters(sandbox, fleet);
   const dataDir = sandbox.path("hub");
   await recordPast(dataDir, 14, samplePast(fleet));
+  const labels = Object.fromEntries(fleet.map(({ name, labels }) => [name, parseLabels(labels.join())]));
+  await recordPastUsage(dataDir, 190, sampleUsage(fleet), labels);
   console.error(`Their kubeconfig is ${kubeconfig}`);
   console.error("Problems in production come here as chat messages after a minute; `notify test chat` sends one now.");
   const flags = [

@@ -7,6 +7,7 @@ import type { Sandbox } from "../local/sandbox.ts";
 const ACCOUNTS = {
   "platform-admin": { groups: ["platform"] },
   "production-viewer": { groups: ["on-call"] },
+  "commerce-on-call": { groups: ["commerce"] },
   "no-grant": { groups: ["sales"] },
 };
 
@@ -33,6 +34,7 @@ export async function startCompany(sandbox: Sandbox): Promise<string> {
   const grants = [
     { group: "platform", role: "admin" },
     { group: "on-call", role: "viewer", selector: "env=prod" },
+    { group: "commerce", role: "oncall", namespaceSelector: "team=commerce" },
   ];
   const config = {
     notify: [{ name: "chat", selector: "env=prod", slack: { url } }],

@@ -3,7 +3,16 @@
 import { HubClient } from "@fleetstat/client";
 import { SECOND } from "@fleetstat/core/model";
 import type { HubInfo } from "@fleetstat/core/protocol";
-import { QueryCache, QueryClient, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import {
+  keepPreviousData,
+  QueryCache,
+  QueryClient,
+  type UseQueryOptions,
+  type UseQueryResult,
+  useMutation,
+  useQuery,
+} from "@tanstack/react-query";
+import { useRef } from "react";
 import { isSignedOut, isTransient, send } from "./transport.ts";
 
 const HUB = ["hub"];
@@ -33,12 +42,39 @@ export type Read<Answer> = (hub: HubClient) => Promise<Answer>;
 
 /** An answer that is read again when the fleet changes. `cluster` names the only one whose changes matter to it. */
 export function useLive<Answer>(key: unknown[], read: Read<Answer>, cluster?: string): UseQueryResult<Answer> {
-  return useQuery({
-    queryKey: [...key, cluster],
-    meta: { cluster },
+  return useQuery({ ...optionsFor(read), queryKey: [...key, cluster], meta: { cluster } });
+}
+
+/** An answer that costs the hub or the agents much, and so is read once, and not at every change of the fleet. */
+export function useRead<Answer>(key: unknown[], read: Read<Answer>): UseQueryResult<Answer> {
+  return useQuery({ ...optionsFor(read), queryKey: key, meta: { isAskedOnce: true } });
+}
+
+function optionsFor<Answer>(read: Read<Answer>): Pick<UseQueryOptions<Answer>, "queryFn" | "placeholderData"> {
+  return {
     queryFn: ({ signal }) => read(new HubClient((request) => send({ ...request, signal }))),
-    placeholderData: (earlier) => earlier,
-  });
+    placeholderData: keepPreviousData,
+  };
+}
+
+interface Action<Input> {
+  start(input: Input): void;
+  isPending: boolean;
+  error: Error | null;
+}
+
+/** Something that changes the hub. A second click comes before a button is drawn as disabled, and is passed over. */
+export function useAction<Input = void>(act: (input: Input) => Promise<unknown>): Action<Input> {
+  const isRunning = useRef(false);
+  const onSettled = (): void => {
+    isRunning.current = false;
+  };
+  const { mutate, isPending, error } = useMutation({ mutationFn: act, onSettled });
+  const start = (input: Input): void => {
+    if (!isRunning.current) mutate(input);
+    isRunning.current = true;
+  };
+  return { start, isPending, error };
 }
 
 /** The hub and who is signed in. It fails when nobody is. */

@@ -6,6 +6,7 @@ import type { IssuedToken } from "@fleetstat/core/protocol";
 import { useMutation } from "@tanstack/react-query";
 import { type FormEvent, type ReactNode, useRef, useState } from "react";
 import { client, useLive } from "../data/queries.ts";
+import { useReader } from "../data/reader.ts";
 import { Badge, ClusterName } from "../parts/marks.tsx";
 import { Empty, Failure, Panel, Title } from "../parts/states.tsx";
 
@@ -27,7 +28,8 @@ async function issue({ name, labels: text }: Wanted): Promise<IssuedToken> {
   return client.createToken({ role: "join", name, labels, description: "made in the dashboard" });
 }
 
-export function AddClusterPage({ isAdmin }: { isAdmin: boolean }): ReactNode {
+export function AddClusterPage(): ReactNode {
+  const { isAdmin } = useReader();
   if (isAdmin) return <AddCluster />;
   return (
     <>

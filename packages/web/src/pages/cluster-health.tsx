@@ -33,7 +33,7 @@ export function HealthPanel({ cluster }: { cluster: ClusterDetail }): ReactNode 
   const shown = showsAll ? problems : problems.slice(0, FIRST_PROBLEMS);
   const total = countAtLeast(problemSummary, "Notice");
   return (
-    <Panel title={total === 0 ? "No problems" : "Problems"}>
+    <Panel title={`${total === 0 ? "No problems" : "Problems"}${cluster.partial ? " in your namespaces" : ""}`}>
       {shown.length > 0 && (
         <ul className="problems">
           {shown.map((problem) => (

@@ -74,6 +74,7 @@ function showGroup(group: FleetGroup | undefined): string {
 
 function Seen({ cluster: { connected, lastSeen, lastConfirmed } }: { cluster: Cluster }): ReactNode {
   const doubt = useContext(DoubtContext);
+  if (!lastSeen) return <Unknown />;
   const now = Date.now();
   const lags = figuresAgeMs({ lastSeen: connected ? new Date(now).toISOString() : lastSeen, lastConfirmed }, now);
   const seenAt = connected ? doubt?.since : lastSeen;

@@ -15,7 +15,7 @@ import { HealthPanel } from "./cluster-health.tsx";
 import { ClusterMap } from "./cluster-map.tsx";
 import { ClusterSilence } from "./cluster-silence.tsx";
 
-export function ClusterPage({ name, isAdmin }: { name: string; isAdmin: boolean }): ReactNode {
+export function ClusterPage({ name }: { name: string }): ReactNode {
   const query = useLive(["cluster"], (hub) => hub.cluster(name), name);
   const cluster = query.error ? undefined : query.data;
   return (
@@ -26,12 +26,34 @@ export function ClusterPage({ name, isAdmin }: { name: string; isAdmin: boolean 
           <>
             <HealthBadge health={cluster.health} />
             <LabelList labels={cluster.labels} />
-            <ClusterSilence cluster={cluster} isAdmin={isAdmin} />
+            <ClusterSilence cluster={cluster} />
           </>
         )}
       </div>
-      <Loaded query={query}>{(loaded) => <Cluster cluster={loaded} />}</Loaded>
+      <Loaded query={query}>
+        {(loaded) => (loaded.partial ? <SharedCluster cluster={loaded} /> : <Cluster cluster={loaded} />)}
+      </Loaded>
     </>
+  );
+}
+
+/** For a reader who sees only some of its namespaces. */
+function SharedCluster({ cluster }: { cluster: ClusterDetail }): ReactNode {
+  return (
+    <>
+      <p className="muted facts">Kubernetes {cluster.version ?? "unknown"} · only your namespaces are shown</p>
+      {cluster.stale && <StaleNote />}
+      <HealthPanel cluster={cluster} />
+      <ClusterContents cluster={cluster.name} isPartial />
+    </>
+  );
+}
+
+function StaleNote(): ReactNode {
+  return (
+    <p className="note">
+      <strong>These figures are stale.</strong> They are the last that the agent could report.
+    </p>
   );
 }
 
@@ -46,7 +68,7 @@ function Cluster({ cluster }: { cluster: ClusterDetail }): ReactNode {
           </>
         )}
         {cluster.cost && `${showEstimate(cluster.cost)} · `}
-        {connected ? (
+        {connected || !lastSeen ? (
           "agent connected"
         ) : (
           <>
@@ -67,11 +89,7 @@ function Cluster({ cluster }: { cluster: ClusterDetail }): ReactNode {
         )}
         {forgetAfterMs && ` · deleted after ${formatAge(forgetAfterMs)} Offline`}
       </p>
-      {stale && status && (
-        <p className="note">
-          <strong>These figures are stale.</strong> They are the last that the agent could report.
-        </p>
-      )}
+      {stale && status && <StaleNote />}
       <HealthPanel cluster={cluster} />
       {status && (
         <>

@@ -14,6 +14,7 @@ import {
   readManifests,
 } from "@fleetstat/planner";
 import type { InputHTMLAttributes, ReactNode } from "react";
+import { useReader } from "../data/reader.ts";
 import { BLANK_SCENARIO, itemsIn, readScenario, ScenarioFields } from "../parts/scenario.tsx";
 
 export const BLANK_DRAFT = {
@@ -116,6 +117,7 @@ interface FitFieldsProps {
 }
 
 export function FitFields({ draft, fromManifest, onChange }: FitFieldsProps): ReactNode {
+  const { isTeam } = useReader();
   const field = (
     name: Exclude<keyof Draft, "copy">,
     label: string,
@@ -165,7 +167,7 @@ export function FitFields({ draft, fromManifest, onChange }: FitFieldsProps): Re
       )}
       <div className="fields">
         {field("replicas", "Replicas", { type: "number", min: 1, placeholder: fromManifest ? "its own" : "1" })}
-        {field("namespace", "Namespace", { placeholder: "for its quotas" })}
+        {field("namespace", "Namespace", { placeholder: isTeam ? "one of yours" : "for its quotas" })}
       </div>
       <div className="fields">
         {field("nodeSelector", "Node selector", { className: "mono", placeholder: "pool=general" })}

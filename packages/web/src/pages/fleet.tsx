@@ -5,6 +5,7 @@ import type { Cluster, Fleet, Page } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
 import { linkTo, useParam } from "../data/location.ts";
 import { useLive } from "../data/queries.ts";
+import { useReader } from "../data/reader.ts";
 import { Capacity } from "../parts/capacity.tsx";
 import { SelectorInput, useSelector } from "../parts/controls.tsx";
 import { Gpus } from "../parts/gpus.tsx";
@@ -17,7 +18,8 @@ import { ClusterTable } from "./cluster-table.tsx";
 
 const ATTENTION = { problems: true, sortBy: "-health", limit: 6 };
 
-export function FleetPage({ isAdmin }: { isAdmin: boolean }): ReactNode {
+export function FleetPage(): ReactNode {
+  const { isAdmin } = useReader();
   const labelSelector = useSelector();
   const query = useLive(["fleet", labelSelector], async (hub) => {
     const [fleet, unwell] = await Promise.all([

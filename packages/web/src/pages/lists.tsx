@@ -12,29 +12,37 @@ import { Panel, sentence, Title } from "../parts/states.tsx";
 interface ListPageProps<Row, Answer extends Page<Row>> {
   list: Listing<Row, Answer>;
   /** Says which rows come first, until the reader sorts them. */
-  order: string;
+  order?: string;
   filters?: Filters;
   tools?: ReactNode;
+  /** True for rows that are in no namespace. */
+  isOfClusters?: boolean;
 }
 
 export function ListPage<Row, Answer extends Page<Row>>(props: ListPageProps<Row, Answer>): ReactNode {
-  const { list, order, filters, tools } = props;
-  const labelSelector = useSelector();
+  const { list, filters, isOfClusters } = props;
+  const [labelSelector, ofNamespaces] = [useSelector(), useSelector("ns")];
+  const namespaceSelector = isOfClusters ? "" : ofNamespaces;
   return (
-    <ListFrame what={list.what} order={order} tools={tools}>
-      <HubTable list={list} filters={{ ...filters, labelSelector }} />
+    <ListFrame {...props} what={list.what}>
+      <HubTable list={list} filters={{ ...filters, labelSelector, namespaceSelector }} />
     </ListFrame>
   );
 }
 
-export function ListFrame(props: { what: string; order: string; tools: ReactNode; children: ReactNode }): ReactNode {
-  const { what, order, tools, children } = props;
+interface ListFrameProps extends Pick<ListPageProps<unknown, Page<unknown>>, "order" | "tools" | "isOfClusters"> {
+  what: string;
+  children: ReactNode;
+}
+
+export function ListFrame({ what, order = "By name", tools, isOfClusters, children }: ListFrameProps): ReactNode {
   const [sort] = useParam("sort");
   return (
     <>
       <div className="heading">
         <Title>{sentence(what)}</Title>
         <div className="tools">
+          {!isOfClusters && <SelectorInput param="ns" />}
           <SelectorInput />
         </div>
       </div>
@@ -53,13 +61,14 @@ export function ListFrame(props: { what: string; order: string; tools: ReactNode
   );
 }
 
-export function PlacedPage({ list, order }: { list: PlacedList<unknown>; order: string }): ReactNode {
+export function PlacedPage({ list }: { list: PlacedList<unknown> }): ReactNode {
   const [problems] = useParam("problems");
   const label = list.page?.problems;
   return (
     <ListPage
       list={placedListing(list)}
-      order={order}
+      order={list.page?.order}
+      isOfClusters={!list.namespaceOf}
       filters={{ problems: label && problems && "true" }}
       tools={label && <Switch param="problems">{label}</Switch>}
     />

@@ -8,7 +8,7 @@ import { ListPage } from "./lists.tsx";
 
 const CHANGED = { "": "Any time", "24h": "Changed in a day", "72h": "3 days", "168h": "A week" };
 
-export function WorkloadsPage({ order }: { order: string }): ReactNode {
+export function WorkloadsPage(): ReactNode {
   const filters = {
     cluster: useParam("cluster")[0],
     namespace: useParam("namespace")[0],
@@ -25,5 +25,5 @@ export function WorkloadsPage({ order }: { order: string }): ReactNode {
       <Switch param="problems">Problems only</Switch>
     </>
   );
-  return <ListPage list={placedListing(WORKLOADS)} order={order} filters={filters} tools={tools} />;
+  return <ListPage list={placedListing(WORKLOADS)} order={WORKLOADS.page?.order} filters={filters} tools={tools} />;
 }

@@ -42,21 +42,27 @@ function selectorError(text: string): string | undefined {
   }
 }
 
+/** By the parameter that holds each. */
+const SELECTORS = {
+  l: { label: "Cluster label selector", placeholder: "Cluster labels, such as env=prod" },
+  ns: { label: "Namespace label selector", placeholder: "Namespace labels, as team=web" },
+};
+
 /** While what is typed is no selector, nothing is filtered. */
-export function useSelector(): string {
-  const text = useSettled(useParam("l")[0]);
+export function useSelector(param: keyof typeof SELECTORS = "l"): string {
+  const text = useSettled(useParam(param)[0]);
   return selectorError(text) ? "" : text;
 }
 
-export function SelectorInput(): ReactNode {
-  const [text, setText] = useParam("l");
+export function SelectorInput({ param = "l" }: { param?: keyof typeof SELECTORS }): ReactNode {
+  const [text, setText] = useParam(param);
   const error = selectorError(text);
   return (
     <span className="checked">
       <input
         className="mono"
-        aria-label="Cluster label selector"
-        placeholder="Labels, such as env=prod"
+        aria-label={SELECTORS[param].label}
+        placeholder={SELECTORS[param].placeholder}
         spellCheck={false}
         aria-invalid={error !== undefined}
         value={text}
@@ -88,7 +94,13 @@ export function Chip({ param }: { param: string }): ReactNode {
   );
 }
 
-/** The first choice is the default. */
+/** The first choice is the default, and stands in for one that does not exist. */
+export function useChoice<Value extends string>(param: string, choices: Record<Value, unknown>): Value {
+  const values = Object.keys(choices) as [Value, ...Value[]];
+  const [chosen] = useParam(param);
+  return values.find((value) => value === chosen) ?? values[0];
+}
+
 export function Choice({
   param,
   label,
@@ -100,7 +112,8 @@ export function Choice({
   choices: Record<string, string>;
   onChoose?(): void;
 }): ReactNode {
-  const [chosen, choose] = useParam(param, Object.keys(choices)[0]);
+  const chosen = useChoice(param, choices);
+  const [, choose] = useParam(param, Object.keys(choices)[0]);
   return (
     <fieldset className="choice" aria-label={label}>
       {Object.entries(choices).map(([value, title]) => (

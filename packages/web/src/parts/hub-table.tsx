@@ -1,7 +1,7 @@
 /** A table that the hub searches, sorts and pages. The page holds only the rows that it shows. */
 
 import { collect, type HubClient, type Params } from "@fleetstat/client";
-import { type List, MAX_OFFSET } from "@fleetstat/core/lists";
+import { type List, MAX_OFFSET, notesOf } from "@fleetstat/core/lists";
 import type { Page } from "@fleetstat/core/protocol";
 import { type ReactNode, useEffect, useRef } from "react";
 import { setParams, useParam } from "../data/location.ts";
@@ -93,7 +93,7 @@ export function HubTable<Row, Answer extends Page<Row>>(props: HubTableProps<Row
               />
             )}
             <Pager offset={first} page={answer} onTurn={turn} />
-            {list.note?.(answer) && <p className="pager muted">{list.note(answer)}</p>}
+            {notesOf(list, answer) && <p className="pager muted">{notesOf(list, answer)}</p>}
           </>
         )}
       </Loaded>

@@ -40,6 +40,12 @@ export function Age({ time }: { time: string | number }): ReactNode {
   );
 }
 
+export function Moment({ time }: { time: string }): ReactNode {
+  return (
+    <time dateTime={time}>{new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })}</time>
+  );
+}
+
 export function Bar({ percent, kind }: { percent: number | undefined; kind?: "used" }): ReactNode {
   const tone = fullnessTone(percent) ?? kind ?? "";
   return (
