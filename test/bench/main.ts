@@ -14,6 +14,7 @@ import { plansAtOnce } from "./plans-at-once.ts";
 import { replicas } from "./replicas.ts";
 import { scheduler } from "./scheduler.ts";
 import { commandStart, wire } from "./small-things.ts";
+import { usage } from "./usage.ts";
 
 const PARTS = new Map(
   Object.entries({
@@ -35,6 +36,7 @@ const PARTS = new Map(
     large: oneLargeCluster,
     crowd: crowdOfLargeClusters,
     replicas,
+    usage,
   }),
 );
 

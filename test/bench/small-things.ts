@@ -31,7 +31,7 @@ export async function wire(sandbox: Sandbox): Promise<void> {
   show("100 nodes: idle, pings included", ((await bytesOf(() => sleep(idleMs))) * DAY) / idleMs / 1024, "KiB a day");
   const checkIn = (): Promise<unknown> => hub.api("refresh", "POST");
   show("100 nodes: a check-in that is asked for, and finds no change", await bytesOf(checkIn), "bytes");
-  show("100 nodes: reports so far, after the first", (await hub.cluster("edge")).revision - 1, "");
+  show("100 nodes: reports so far, after the first", Number((await hub.cluster("edge")).revision) - 1, "");
   server.put(pod("team-1/new", { node: benchNode(1).metadata.name, requests: { cpu: "1", memory: "1Gi" } }));
   await sleep(SECOND);
   show("100 nodes: a pod starts on one node, at such a check-in", await bytesOf(checkIn), "bytes");
