@@ -158,6 +158,16 @@ test("lists select by the labels of namespaces, and say where those are not know
   expect((await hub.cli("get", "ns", "--by=team", "--namespace-selector=team")).stderr).toContain(
     "labels are not known are left out, in eu",
   );
+  for (const what of ["problems", "usage"]) {
+    expect((await hub.cli("get", what, "--namespace-selector=team=typo")).stderr).toContain(
+      "No namespace that you see matches team=typo",
+    );
+    expect((await hub.cli("get", what, "-n", "typo")).stderr).toContain("No namespace that you see is named typo");
+  }
+  const blind = await hub.token({ role: "viewer", namespaceSelector: "team=typo" });
+  expect((await as(hub, blind, "get", "problems")).stderr).toContain(
+    "No namespace has the labels of your access, team=typo",
+  );
   expect((await hub.cli("get", "nodes", "--namespace-selector=team=a")).status).toBe(2);
   expect((await hub.cli("get", "ns", "-l", "team=a")).stderr).toContain("use --namespace-selector team=a");
 });
@@ -182,7 +192,7 @@ test("a team fits into its own namespaces, and is not told whose pods are in the
     const [whole, own] = [(await hub.cli(...ask)).stdout, (await as(hub, token, ...ask)).stdout];
     expect(whole).toMatch(/deployment\/secret\/(hidden|unseen)/);
     expect(own).not.toMatch(/secret|hidden|unseen|"like"/);
-    expect(own).toContain("<another team's>");
+    expect(own).toContain("<another team>");
     const gist = (text) => JSON.parse(text).clusters.map(({ verdict, replicas }) => [verdict, replicas]);
     expect(gist(own)).toEqual(gist(whole));
   }
@@ -191,6 +201,18 @@ test("a team fits into its own namespaces, and is not told whose pods are in the
   expect((await refusal("-n", "secret")).replace("secret", "absent")).toBe(await refusal("-n", "absent"));
   expect(await refusal("-n", "shop", "--scale=deployment/secret/hidden=0")).toContain("only into your own namespaces");
   expect(await refusal("-n", "shop", "--without=a")).toContain("whole cluster");
+
+  // A gate must not pass over a cluster that has only a part of the release.
+  await joinedAgent(hub, "us", [node("a"), namespace("shop", "a"), namespace("blog", "a")]);
+  const workloads = ["shop", "blog"].map((each) => ({
+    namespace: each,
+    kind: "pod",
+    name: "p",
+    replicas: 1,
+    spec: { containers: [{ name: "a" }] },
+  }));
+  const { whyUnanswered } = await (await hub.fetch("fit/application", "POST", { workloads }, token)).json();
+  expect(whyUnanswered.eu).toContain("have no blog in eu");
 });
 
 test("on call silences what it sees: several clusters, or one namespace", async ({ hub }) => {
@@ -232,6 +254,9 @@ test("on call silences what it sees: several clusters, or one namespace", async 
   expect(seen.stdout).toMatch(/by the cluster's operators\n.*the namespace shop/);
   expect(seen.stdout).not.toContain("secret");
   expect((await as(hub, team, "get", "problems")).stderr).toContain("shop in lab is silenced");
+  expect((await silence(team, "lab", "-n", "shop", "--for=1m")).stderr).toMatch(
+    /cuts short the silence by token \w+, until/,
+  );
   await silence(team, "lab", "-n", "shop", "--for=0");
   expect(await silenced()).not.toContain("lab/shop");
 });

@@ -46,12 +46,12 @@ test("a report has teams, idle, cost and growth, and states a gap as coverage", 
     .trim()
     .split("\n")
     .map((line) => line.split(/ {2,}/));
-  const titles = ["TEAM", "CORE-HOURS", "CORE-HOURS USED", "COST (EUR)", "COST GROWTH", "COVERAGE"];
+  const titles = ["TEAM", "CORE-HOURS", "CORE-HOURS USED", "COST", "COST GROWTH", "COVERAGE"];
   expect(rows.map((row) => titles.map((title) => row[header.indexOf(title)]))).toEqual([
-    ["web", "1,200", "240 (80% measured)", "120.00", "+67%", "100%"],
-    ["research", "480", "<unknown>", "48.00", "<unknown>", "40%"],
-    ["<idle>", "1,680", "<none>", "168.00", "<unknown>", "70%"],
-    ["<total>", "3,360", "240 (57.1% measured)", "336.00", "<unknown>", "70%"],
+    ["web", "1,200", "240 (80% measured)", "120.00 EUR", "+67%", "100%"],
+    ["research", "480", "<unknown>", "48.00 EUR", "<unknown>", "40%"],
+    ["<idle>", "1,680", "<none>", "168.00 EUR", "<unknown>", "70%"],
+    ["<total>", "3,360", "240 (57.1% measured)", "336.00 EUR", "<unknown>", "70%"],
   ]);
   expect(stderr).toMatch(/estimate from check-ins, which miss short Jobs.*\n.*covers 70% .* gaps in us \(40%\)/);
 
@@ -126,7 +126,7 @@ test("the page charts each day, leads from a team to its namespaces, and gives t
   await page.getByLabel("Group by label").fill("team");
   await page.getByLabel("First day").fill(since);
   await page.getByLabel("Last day").fill(until);
-  await expect.poll(() => column(page, "Cost, EUR")).toEqual(["120.00", "48.00", "168.00", "336.00"]);
+  await expect.poll(() => column(page, "Cost")).toEqual(["120.00 EUR", "48.00 EUR", "168.00 EUR", "336.00 EUR"]);
   expect(await page.getByRole("img", { name: "Cost, EUR by day" }).getByTitle(until).getAttribute("title")).toBe(
     `${until}\nweb: 12\nresearch: 12\nIdle: 24`,
   );

@@ -48,11 +48,11 @@ async function labelClusters(fleet: SampleCluster[], url: string, dataDir: strin
 async function run(): Promise<number> {
   if (args.some((arg) => /^(--context|--all-contexts|--kubeconfig|--help|-h)\b/.test(arg))) return up(args);
   const fleet = sampleFleet();
-  const { kubeconfig, kubeletRoute } = await startSampleClusters(sandbox, fleet);
+  const { kubeconfig, ids, kubeletRoute } = await startSampleClusters(sandbox, fleet);
   const dataDir = sandbox.path("hub");
   await recordPast(dataDir, 14, samplePast(fleet));
   const labels = Object.fromEntries(fleet.map(({ name, labels }) => [name, parseLabels(labels.join())]));
-  await recordPastUsage(dataDir, 190, sampleUsage(fleet), labels);
+  await recordPastUsage(dataDir, 190, sampleUsage(fleet, ids), labels);
   console.error(`Their kubeconfig is ${kubeconfig}`);
   console.error("Problems in production come here as chat messages after a minute; `notify test chat` sends one now.");
   const flags = [

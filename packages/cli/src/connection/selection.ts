@@ -1,5 +1,5 @@
 import { collect, collectAll, type HubClient, type Params } from "@fleetstat/client";
-import { CLUSTERS } from "@fleetstat/core/lists";
+import { CLUSTERS, NAMESPACES } from "@fleetstat/core/lists";
 import type { Cluster, Scope } from "@fleetstat/core/protocol";
 import { notice, reportFailure } from "../output/print.ts";
 
@@ -72,4 +72,20 @@ export async function explainEmptySelector(
     notice(
       `No cluster matches ${labelSelector}. -l selects clusters by their labels, which \`fleetstat get clusters --show-labels\` shows.${isNamespaced ? ` For the labels of namespaces, use --namespace-selector ${labelSelector}.` : ""}`,
     );
+}
+
+/** So that a mistyped name, or somebody else's, does not read as all clear. */
+export async function explainEmptyNamespaces(
+  client: HubClient,
+  { namespace, namespaceSelector }: { namespace?: string; namespaceSelector?: string },
+): Promise<void> {
+  const { items } = await collect(client.list(NAMESPACES, { name: namespace, namespaceSelector, limit: 1 }), 1);
+  if (items.length > 0) return;
+  const asked = [namespace && `is named ${namespace}`, namespaceSelector && `matches ${namespaceSelector}`].filter(
+    Boolean,
+  );
+  const own = (await client.hub()).token.namespaceSelector;
+  if (asked.length > 0)
+    notice(`No namespace that you see ${asked.join(" and ")}; see \`fleetstat get namespaces --show-labels\`.`);
+  else if (own) notice(`No namespace has the labels of your access, ${own}.`);
 }

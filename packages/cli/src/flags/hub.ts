@@ -21,5 +21,5 @@ export function withTransportFlags(command: Command): Command {
 export function withHubFlags(command: Command): Command {
   return withTransportFlags(command)
     .option("--hub <url>", "the hub's address (default: the saved login, else http://127.0.0.1:7800)")
-    .option("--token <token>", "a viewer or admin token (default: the saved login)");
+    .option("--token <token>", "your token (default: the saved login)");
 }

@@ -23,9 +23,12 @@ export function usageNotes(usage: Usage): string[] {
       `there are gaps in ${showSome(gaps.map((gap) => `${gap.cluster} (${showCovered(gap.coverage)})`))}`,
   ].filter(Boolean);
   const notes = [
-    `From ${since} to ${until}, in UTC. This is an estimate from check-ins, which miss short Jobs.`,
+    `From ${since} to ${until}, in UTC. Hours are those requested, unless they say used. This is an estimate from check-ins, which miss short Jobs.`,
     coverage < 1 &&
       `It covers ${showCovered(coverage)} of that time, and the rest is in no figure${causes.length > 0 ? `: ${causes.join(", and ")}` : ""}.`,
+    coverage > 0 &&
+      [usage.total, ...usage.items].some(({ growth }) => !growth) &&
+      "Growth is unknown where too little is on record of these days, or of as many days before them.",
     labelsUnknownIn && showLabelsUnknown(labelsUnknownIn),
     unpriced && `Costs are too low, with no price for ${showSome(unpriced)}.`,
     dividedGpusIn &&

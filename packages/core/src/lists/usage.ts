@@ -41,14 +41,14 @@ const PAGE_USED = { cpuHours: "Core-hours used", memoryGiBHours: "GiB-hours used
 
 function costColumn(currency: string): Column<UsageRow> {
   const money = (amount: number): string =>
-    amount.toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
+    `${amount.toLocaleString("en-US", { minimumFractionDigits: 2, maximumFractionDigits: 2 })} ${currency}`;
   return {
-    header: `COST (${currency})`,
+    header: "COST",
     text: ({ cost, costAtLeast }) =>
       cost === undefined ? (costAtLeast && `over ${money(costAtLeast)}`) || UNKNOWN : money(cost),
     weight: ({ cost, costAtLeast }) => cost ?? costAtLeast,
     fields: { cost: ({ cost }) => cost, cost_at_least: ({ costAtLeast }) => costAtLeast, currency: () => currency },
-    page: { title: `Cost, ${currency}`, kind: "number" },
+    page: { title: "Cost", kind: "number" },
   };
 }
 

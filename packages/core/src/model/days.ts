@@ -21,5 +21,7 @@ export function parseDay(text: string): number {
 export type RangeStart = { day: number } | { days: number };
 
 export function parseRangeStart(text: string): RangeStart {
-  return looksLikeDate(text) ? { day: parseDay(text) } : { days: Math.max(1, Math.ceil(parseDuration(text) / DAY)) };
+  if (looksLikeDate(text)) return { day: parseDay(text) };
+  if (!/^\s*[\d.]/.test(text)) throw new Error("write a length of time, such as 90d, or a date, such as 2030-01-01");
+  return { days: Math.max(1, Math.ceil(parseDuration(text) / DAY)) };
 }

@@ -1,4 +1,4 @@
-import { messageOf, SECOND } from "@fleetstat/core/model";
+import { mapValues, messageOf, SECOND } from "@fleetstat/core/model";
 import { serveNodePools } from "../local/autoscalers.ts";
 import { ControlPlane, pathOf } from "../local/control-plane.ts";
 import { type Access, kubeconfigOf } from "../local/kubeconfig.ts";
@@ -10,6 +10,11 @@ import { tool } from "../local/tools.ts";
 import { ago } from "../local/workloads.ts";
 import type { SampleCluster } from "./fleet.ts";
 import { sampleSummary } from "./kubelet.ts";
+
+interface Started {
+  access: Access;
+  id: string;
+}
 
 function canRunKubernetes(): boolean {
   try {
@@ -36,7 +41,7 @@ async function failAsIfItHadRun(plane: ControlPlane, { status, ...item }: KubeOb
   await plane.setStatus({ ...item, status: { conditions: dated } });
 }
 
-async function startReal(sandbox: Sandbox, cluster: SampleCluster): Promise<Access> {
+async function startReal(sandbox: Sandbox, cluster: SampleCluster): Promise<Started> {
   const { name, objects } = cluster;
   const plane = await ControlPlane.start(sandbox);
   const withKubelet = async (item: KubeObject): Promise<KubeObject> => {
@@ -57,10 +62,11 @@ async function startReal(sandbox: Sandbox, cluster: SampleCluster): Promise<Acce
   await plane.create(...ofKind("ResourceQuota"));
   for (const item of objects) if (item.kind === "Node") await failAsIfItHadRun(plane, item);
   console.error(`  ${name} is up, with ${objects.length} objects`);
-  return plane.access;
+  const id = await plane.kubectl(["get", "namespace", "kube-system", "-o", "jsonpath={.metadata.uid}"]);
+  return { access: plane.access, id };
 }
 
-async function startReplayed(sandbox: Sandbox, cluster: SampleCluster): Promise<Access> {
+async function startReplayed(sandbox: Sandbox, cluster: SampleCluster): Promise<Started> {
   const addressed = (item: KubeObject): KubeObject =>
     item.kind === "Node" ? { ...item, status: { ...item.status, ...kubeletAt("127.0.0.1", 10250) } } : item;
   const replay = await ReplayServer.start(sandbox, cluster.objects.map(addressed));
@@ -70,25 +76,28 @@ async function startReplayed(sandbox: Sandbox, cluster: SampleCluster): Promise<
     const node = /nodes\/(.+)\/proxy/.exec(url.pathname)?.[1];
     return node !== undefined && sendJson(response, 200, sampleSummary(cluster, node));
   };
-  return replay.access;
+  return replay;
 }
 
 export interface SampleClusters {
   /** With a context for each. */
   kubeconfig: string;
+  /** By name. */
+  ids: Record<string, string>;
   kubeletRoute: "direct" | "proxy";
 }
 
 export async function startSampleClusters(sandbox: Sandbox, fleet: SampleCluster[]): Promise<SampleClusters> {
   const real = canRunKubernetes();
   if (real) console.error(`Starting ${fleet.length} local Kubernetes control planes...`);
-  const start = async (cluster: SampleCluster): Promise<[string, Access]> => [
+  const start = async (cluster: SampleCluster): Promise<[string, Started]> => [
     cluster.name,
     await (real ? startReal : startReplayed)(sandbox, cluster),
   ];
-  const contexts = Object.fromEntries(await Promise.all(fleet.map(start)));
+  const started = Object.fromEntries(await Promise.all(fleet.map(start)));
   return {
-    kubeconfig: sandbox.file("kubeconfig", kubeconfigOf(contexts)),
+    kubeconfig: sandbox.file("kubeconfig", kubeconfigOf(mapValues(started, ({ access }) => access))),
+    ids: mapValues(started, ({ id }) => id),
     kubeletRoute: real ? "direct" : "proxy",
   };
 }

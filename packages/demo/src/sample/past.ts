@@ -7,8 +7,11 @@ const scaled = (list: ResourceList, factor: number): ResourceList =>
   mapValues(list, (quantity, name) => (toUnits(quantity) * factor).toFixed(isBytes(name) ? 0 : 3));
 
 /** The same for namespaces. Each grows at a rate of its own, and asks for less at weekends. */
-export function sampleUsage(fleet: SampleCluster[]): (daysAgo: number) => Record<string, ClusterStatus> {
-  const present = Object.fromEntries(fleet.map(({ name, objects }) => [name, statusOf(objects)]));
+export function sampleUsage(
+  fleet: SampleCluster[],
+  ids: Record<string, string>,
+): (daysAgo: number) => Record<string, ClusterStatus> {
+  const present = Object.fromEntries(fleet.map(({ name, objects }) => [name, statusOf(objects, ids[name])]));
   return (daysAgo) => {
     const isWeekend = new Date(Date.now() - daysAgo * DAY).getUTCDay() % 6 === 0;
     return mapValues(present, (status) => ({

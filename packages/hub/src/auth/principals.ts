@@ -69,11 +69,10 @@ export function byWhom({ token }: Caller): { by: string; person?: string } {
 export function checkRole({ token: { role, person } }: Caller, needed: "oncall" | "admin"): void {
   if (role === "admin" || role === needed) return;
   const who = needed === "admin" ? "an admin" : "an admin or oncall";
-  const yours = role === "viewer" ? "a viewer" : "an oncall";
   throw new Refusal(
     "Forbidden",
     person
-      ? `this needs ${who}, and your groups make you ${yours}`
-      : `this needs ${who} token, and yours is ${yours}'s`,
+      ? `this needs ${who}, and your groups make you ${role === "viewer" ? "a viewer" : role}`
+      : `this needs ${who} token, and yours is ${role === "viewer" ? "a viewer's" : "for oncall"}`,
   );
 }

@@ -65,12 +65,9 @@ export async function authorize(request: FastifyRequest, { principals, viewOf }:
   // Any other route is given only the clusters that the caller sees whole.
   const scopes = isOpenToTeams ? caller.scopes : caller.scopes?.filter(({ namespaces }) => !namespaces);
   if (scopes?.length === 0) {
+    const route = request.routeOptions.url?.replace("/api/v1/", "");
     const yours = `you see only the namespaces with ${caller.token.namespaceSelector}`;
-    const open = "their workloads, quotas, volumes, problems, events and usage";
-    throw new Refusal(
-      "Forbidden",
-      `this is about whole clusters, and ${yours}; you can get ${open}, and fit into them`,
-    );
+    throw new Refusal("Forbidden", `${route} is only for those who see whole clusters, and ${yours}`);
   }
   request.caller = caller;
   request.fleet = await viewOf(scopes);

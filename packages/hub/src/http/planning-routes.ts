@@ -48,7 +48,7 @@ export function planningRoutes(api: Server, { agents }: ApiContext): void {
 
   async function askFit(fleet: FleetView, scope: Scope, application: Application, signal: AbortSignal): Promise<Fit> {
     const asked = clustersToAsk(fleet.members(scope), application);
-    const names = asked.map(({ name }) => name);
+    const names = asked.members.map(({ name }) => name);
     return withoutOtherTeams(await priced(fleet, agents.fit(names, application, signal)), asked);
   }
 

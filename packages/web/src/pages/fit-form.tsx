@@ -167,7 +167,10 @@ export function FitFields({ draft, fromManifest, onChange }: FitFieldsProps): Re
       )}
       <div className="fields">
         {field("replicas", "Replicas", { type: "number", min: 1, placeholder: fromManifest ? "its own" : "1" })}
-        {field("namespace", "Namespace", { placeholder: isTeam ? "one of yours" : "for its quotas" })}
+        {field("namespace", "Namespace", {
+          placeholder: isTeam ? "one of yours" : "for its quotas",
+          required: isTeam && !fromManifest,
+        })}
       </div>
       <div className="fields">
         {field("nodeSelector", "Node selector", { className: "mono", placeholder: "pool=general" })}

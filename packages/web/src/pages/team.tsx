@@ -49,6 +49,7 @@ export function TeamPage(): ReactNode {
 function Clusters({ clusters, total = 0 }: { clusters: Cluster[]; total?: number }): ReactNode {
   return (
     <section className="panel runs-in" aria-label="Clusters">
+      <h2>They run in</h2>
       {clusters.map(({ name, stale, silence, health, version }) => (
         <span key={name}>
           <ClusterName name={name} stale={stale} silence={silence} /> <HealthBadge health={health} />{" "}

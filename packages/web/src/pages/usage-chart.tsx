@@ -73,8 +73,9 @@ export function UsageChart({ usage }: { usage: Usage }): ReactNode {
           ))}
         </div>
         <figcaption className="muted">
-          <span>{usage.since}</span>
-          <span>{usage.until}</span>
+          {[...new Set([0, 0.5, 1].map((share) => days[Math.round(share * (days.length - 1))]?.date))].map((date) => (
+            <span key={date}>{date}</span>
+          ))}
         </figcaption>
       </figure>
       <p className="legend">

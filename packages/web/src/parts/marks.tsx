@@ -3,7 +3,7 @@
 import { showPercent, showSilence } from "@fleetstat/core/format";
 import { fullnessTone, HEALTH_TONES, type Tone, VERDICT_TONES } from "@fleetstat/core/lists";
 import type { Health, Labels } from "@fleetstat/core/model";
-import type { Silence } from "@fleetstat/core/protocol";
+import type { FleetProblem } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
 import { useAge } from "../data/clock.ts";
 import { linkTo, useParam } from "../data/location.ts";
@@ -81,7 +81,7 @@ export function LabelList({ labels }: { labels: Labels }): ReactNode {
 interface ClusterNameProps {
   name: string;
   stale?: boolean;
-  silence?: Silence;
+  silence?: FleetProblem["silence"];
   tab?: string;
 }
 
@@ -93,7 +93,7 @@ export function ClusterName({ name, stale, silence, tab }: ClusterNameProps): Re
       {stale && <span className="tag">stale</span>}
       {silence && (
         <span className="tag" title={`Silenced ${showSilence(silence, Date.now())}`}>
-          silenced
+          {silence.namespace && `${silence.namespace} `}silenced
         </span>
       )}
     </>

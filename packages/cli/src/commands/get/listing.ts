@@ -20,6 +20,8 @@ export interface Listing<Row> extends ListView<Row> {
   hasAllLabels?(row: Row): boolean;
   /** An error for each name that was asked for and that no row has. */
   missing?(rows: Row[]): string[];
+  /** For an answer that has rows of its own. */
+  isEmpty?(rows: Row[]): boolean;
   /** What to say below the rows, in any format. */
   notes?(rows: Row[]): string[];
   /** Rows only ever come, so a watch does not say that one has gone. */

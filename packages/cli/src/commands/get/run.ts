@@ -1,6 +1,11 @@
 import { connect } from "../../connection/connect.ts";
 import { refresh } from "../../connection/refresh.ts";
-import { explainEmptySelector, fetchIn, reportUnknownClusters } from "../../connection/selection.ts";
+import {
+  explainEmptyNamespaces,
+  explainEmptySelector,
+  fetchIn,
+  reportUnknownClusters,
+} from "../../connection/selection.ts";
 import { namesOf, type Target } from "../../flags/targets.ts";
 import { UsageError } from "../../host/usage.ts";
 import { readListFormat } from "../../output/list-format.ts";
@@ -36,6 +41,8 @@ export async function run(target: Target<ListName>, words: string[], flags: GetF
     if (selection.clusters && !listing.missing) await reportUnknownClusters(client, selection.clusters);
     if (flags.selector && (rows.length === 0 || listing.single))
       await explainEmptySelector(client, flags.selector, isNamespaced(what));
+    if (isNamespaced(what) && (listing.isEmpty?.(rows) ?? rows.length === 0))
+      await explainEmptyNamespaces(client, { ...flags, namespace: flags.allNamespaces ? undefined : flags.namespace });
     if (!["clusters", "namespaces", "tokens"].includes(what)) explainEmptyLabelColumns(listing, rows, flags);
     if (what === "fleet" || what === "problems")
       for (const problem of (await client.hub()).problems) notice(`Warning: the hub ${problem}`);

@@ -24,7 +24,7 @@ export function defineSilence(program: Command): Command {
     )
     .addOption(new TypedOnlyOption("-n, --namespace <namespace>", "only this namespace in them").argParser(parseName))
     .option("--for <duration>", "how long, up to 90d; 0 ends the silence", parser(parseDuration))
-    .option("--reason <text>", "why, for everyone who sees the cluster")
+    .option("--reason <text>", "why, for those who see what is silenced")
     .addHelpText(
       "after",
       examples(

@@ -30,6 +30,7 @@ export function usage({ names, flags, selection, namespace }: ListRequest): List
         const rows = USAGE.rowsOf(answer, output.output !== "csv");
         return renderTable(USAGE.columnsOf(answer, by), answer.coverage > 0 ? rows : answer.items, output);
       }),
+    isEmpty: (answers) => answers.every(({ items }) => items.length === 0),
     notes: (answers) => answers.flatMap((answer) => remarksOn(answer, by)),
     single: true,
   };
@@ -40,7 +41,9 @@ function remarksOn(answer: Usage, by: string | undefined): string[] {
   return [
     ...usageNotes(answer),
     ...(isUnlabelled
-      ? [`No namespace had the label ${by}; \`fleetstat get namespaces --show-labels\` shows theirs.`]
+      ? [
+          `No namespace had the label ${by}; \`fleetstat get namespaces --show-labels\` shows theirs. For one cluster's usage, give --cluster or -l.`,
+        ]
       : []),
   ];
 }
