@@ -41,7 +41,12 @@ export const CHART_VALUES = {
     offlineAfter: duration,
     /** The hub checks the rest, and names the line. */
     config: z
-      .strictObject({ notify: z.array(fields).optional(), signIn: fields.optional(), prices: fields.optional() })
+      .strictObject({
+        notify: z.array(fields).optional(),
+        signIn: fields.optional(),
+        prices: fields.optional(),
+        supportEnds: fields.optional(),
+      })
       .optional(),
     configSecrets: z.array(text.min(1)).optional(),
     tls: z.strictObject({ existingSecret: text, plainHttp: z.boolean() }),

@@ -17,6 +17,9 @@ import { canReuseProcess, HostedCommand } from "./reused-process.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
+/** For a hub's configuration, so that a test's problems do not depend on the day on which it runs. */
+export const STILL_SUPPORTED = { supportEnds: { upstream: { "1.29": "2999-01-01", "1.34": "2999-01-01" } } };
+
 /** With a home of its own, and none of this machine's settings. */
 export function startFleetstat(sandbox: Sandbox, args: readonly string[], given: StartOptions = {}): Program {
   const options = { ...given, env: { PATH: process.env.PATH, HOME: sandbox.dir, ...given.env } };
@@ -36,6 +39,7 @@ export class TestHub {
   readonly port: number;
   args: string[];
   program!: Program;
+  readonly #config: string;
 
   static async start(sandbox: Sandbox, args: string[] = [], dataDir = sandbox.path("hub")): Promise<TestHub> {
     const hub = new TestHub(sandbox, dataDir, await freePort(), args);
@@ -48,6 +52,7 @@ export class TestHub {
     this.dataDir = dataDir;
     this.port = port;
     this.args = args;
+    this.#config = sandbox.file("default-config.json", JSON.stringify(STILL_SUPPORTED));
   }
 
   get url(): string {
@@ -59,7 +64,13 @@ export class TestHub {
   }
 
   get command(): string[] {
-    return ["hub", `--listen=127.0.0.1:${this.port}`, `--data-dir=${this.dataDir}`, ...this.args];
+    return [
+      "hub",
+      `--listen=127.0.0.1:${this.port}`,
+      `--data-dir=${this.dataDir}`,
+      `--config=${this.#config}`,
+      ...this.args,
+    ];
   }
 
   async start(program: Program = startFleetstat(this.sandbox, this.command)): Promise<void> {

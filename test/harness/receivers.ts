@@ -5,11 +5,17 @@ import { renameSync, writeFileSync } from "node:fs";
 import { MINUTE, SECOND } from "@fleetstat/core/model";
 import { freePort, type Program, type Sandbox, startReceiver } from "@fleetstat/demo/local";
 import { Webhook } from "standardwebhooks";
+import { STILL_SUPPORTED } from "./fleetstat.ts";
 import { systemTool } from "./system-tools.ts";
 
 /** Replaces the file in one step, as Kubernetes does. JSON is YAML. */
 export function writeConfig(file: string, config: object | string): string {
-  writeFileSync(`${file}.new`, typeof config === "string" ? config : JSON.stringify(config, null, 2));
+  writeFileSync(
+    `${file}.new`,
+    typeof config === "string"
+      ? config
+      : JSON.stringify("supportEnds" in config ? config : { ...config, ...STILL_SUPPORTED }, null, 2),
+  );
   renameSync(`${file}.new`, file);
   return file;
 }

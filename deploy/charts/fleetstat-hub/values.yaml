@@ -5,7 +5,7 @@ agentImage: ""
 # Silence after which a cluster is Offline.
 offlineAfter: 30s
 
-# The hub's configuration file: its notify, signIn and prices. See docs/operations.md. A change needs no restart.
+# The hub's configuration file: its notify, signIn, prices and supportEnds. See docs/operations.md. A change needs no restart.
 #   notify:
 #     - { name: chat, slack: { urlFile: /secrets/slack } }
 config: {}

@@ -1,4 +1,4 @@
-import { type List, type QueryOf, USAGE } from "@fleetstat/core/lists";
+import { type List, type QueryOf, UPGRADES, USAGE } from "@fleetstat/core/lists";
 import {
   type Application,
   ChangesSchema,
@@ -39,6 +39,7 @@ import {
   SizeAnswerSchema,
   type TerminalSignIn,
   type TokenRequest,
+  type Upgrades,
   type Usage,
   WHAT_IF_WITHIN_MS,
   type WhatIf,
@@ -100,6 +101,10 @@ export class HubClient {
 
   fit(application: Application, query: Params<Scope>): Promise<Fit> {
     return this.#calls.read(FitSchema, { method: "POST", path: "v1/fit/application", query, body: application });
+  }
+
+  upgrades(query: Params<QueryOf<typeof UPGRADES>>): Promise<Upgrades> {
+    return this.#calls.read(UPGRADES.answer, { path: `v1/${UPGRADES.path}`, query, timeoutMs: PLANNING.timeoutMs });
   }
 
   whatIf(body: WhatIf, query: Params<Scope>): Promise<WhatIfAnswer> {

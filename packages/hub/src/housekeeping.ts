@@ -4,6 +4,7 @@ import type { Logger } from "pino";
 import { pruneTokens } from "./auth/tokens.ts";
 import type { Backend } from "./backend.ts";
 import { readVolumes } from "./clusters/reading.ts";
+import type { LiveConfig } from "./config/live.ts";
 import { advancePruningTime } from "./db/counters.ts";
 import type { StoredCluster } from "./db/tables.ts";
 import { pruneEvents } from "./events/log.ts";
@@ -17,12 +18,17 @@ import { pruneUsage } from "./usage/ledger.ts";
 import { UsageRecorder } from "./usage/recorder.ts";
 
 /** What time alone calls for. One hub does it, and whatever fails is done at the next turn. */
-export async function keepHouse(backend: Backend, log: Logger, signal: AbortSignal): Promise<void> {
+export async function keepHouse(
+  backend: Backend,
+  config: Pick<LiveConfig, "current">,
+  log: Logger,
+  signal: AbortSignal,
+): Promise<void> {
   const { engine, writer, cache, view } = backend;
   const startedAt = Date.now();
   const recorder = new Recorder(engine.db);
   const usageRecorder = new UsageRecorder(engine);
-  const forecaster = new Forecaster(engine.db, writer, cache);
+  const forecaster = new Forecaster(engine.db, writer, cache, () => config.current.supportEnds);
   const chore = (periodMs: number, work: (now: number) => unknown): Task => {
     let lastFault: string | undefined;
     const attempt = async (): Promise<void> => {

@@ -102,7 +102,7 @@ async function serve(backend: Backend, config: LiveConfig, options: HubOptions, 
     problems: ownProblems,
     duties: (scope) =>
       runTogether(scope, [
-        (life) => keepHouse(backend, log, life),
+        (life) => keepHouse(backend, config, log, life),
         (life) => dispatcher.run(life),
         async (life) => publisher?.run(life),
       ]),

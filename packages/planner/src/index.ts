@@ -51,6 +51,7 @@ export { planFit } from "./questions/fit.ts";
 export { planPeak } from "./questions/peak.ts";
 export { planResilience } from "./questions/resilience.ts";
 export { planSize } from "./questions/size/size.ts";
+export { planPoolDrains } from "./questions/upgrade.ts";
 export { planWhatIf } from "./questions/whatif.ts";
 export type { Pause } from "./scheduler/scheduler.ts";
 export { OutOfTime } from "./simulate/deadline.ts";

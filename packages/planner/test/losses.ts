@@ -37,4 +37,5 @@ export function whatIf(objects, question, surge?) {
   return planWhatIf(new Snapshot(known(objects)), { action, kind, names, surge });
 }
 
-export const resilienceOf = (objects) => planResilience(new Snapshot(known(objects)));
+export const snapshotOf = (objects) => new Snapshot(known(objects));
+export const resilienceOf = (objects) => planResilience(snapshotOf(objects));

@@ -12,6 +12,7 @@ import { EventsPage, PlacedPage } from "./pages/lists.tsx";
 import { NamespacesPage } from "./pages/namespaces.tsx";
 import { ProblemsPage } from "./pages/problems.tsx";
 import { TeamPage } from "./pages/team.tsx";
+import { UpgradesPage } from "./pages/upgrades.tsx";
 import { UsagePage } from "./pages/usage.tsx";
 import { WorkloadsPage } from "./pages/workloads.tsx";
 import { Empty, sentence } from "./parts/states.tsx";
@@ -40,6 +41,7 @@ const SECTIONS: Section[] = [
   { path: "/usage", title: "Usage", page: <UsagePage /> },
   { path: "/events", title: "Events", page: <EventsPage /> },
   { path: "/fit", title: "Fit", page: <FitPage /> },
+  { path: "/upgrades", title: "Upgrades", page: <UpgradesPage />, onlyFor: "fleet" },
 ];
 
 function useSections(): Section[] {

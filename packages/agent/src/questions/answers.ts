@@ -1,4 +1,11 @@
-import { ApplicationSchema, LoadSchema, SizeQuestionSchema, validate, WhatIfSchema } from "@fleetstat/core/protocol";
+import {
+  ApplicationSchema,
+  LoadSchema,
+  SizeQuestionSchema,
+  UpgradeQuestionSchema,
+  validate,
+  WhatIfSchema,
+} from "@fleetstat/core/protocol";
 import type { Reporter } from "../report/reporter.ts";
 import type { LinkOptions } from "../report/stay-connected.ts";
 import type { Plans } from "./plans.ts";
@@ -19,7 +26,7 @@ export function answering({
   version,
 }: Answerers): Pick<LinkOptions, "answers" | "answer"> {
   return {
-    answers: ["planFit", "planWhatIf", "planPeak", "planSize"],
+    answers: ["planFit", "planWhatIf", "planPeak", "planSize", "planUpgrade"],
     async answer(question, details, signal) {
       switch (question) {
         case "alive":
@@ -35,6 +42,8 @@ export function answering({
           return plans.peak(validate(LoadSchema, details, "the question"), signal);
         case "planSize":
           return plans.sizes.ask(validate(SizeQuestionSchema, details, "the question"), signal);
+        case "planUpgrade":
+          return plans.upgrade(validate(UpgradeQuestionSchema, details, "the question"), signal);
         default:
           throw new Error(`its agent, version ${version}, does not know the question ${question}`);
       }

@@ -6,13 +6,16 @@ import {
   type ClusterWhatIf,
   FIT_WITHIN_MS,
   type Load,
+  type UpgradePlan,
+  type UpgradeQuestion,
   WHAT_IF_WITHIN_MS,
   type WhatIf,
 } from "@fleetstat/core/protocol";
-import { planFit, planPeak, planWhatIf, Snapshot } from "@fleetstat/planner";
+import { type Pause, planFit, planPeak, planPoolDrains, planWhatIf, Snapshot } from "@fleetstat/planner";
 import type { Observer } from "../observe/observer.ts";
 import { PlanningQueue } from "./planning-queue.ts";
 import { SizeSearches } from "./size-searches.ts";
+import { skewBlockers, withBlockers } from "./upgrade.ts";
 
 /** It gives up this much sooner than the hub, so that the reason reaches whoever asked. */
 const MARGIN_MS = SECOND;
@@ -41,6 +44,15 @@ export class Plans {
 
   peak(load: Load, signal: AbortSignal): Promise<ClusterPeak> {
     return this.#queue.run((pause) => planPeak(this.#snapshot(), load, pause), WHAT_IF_WITHIN_MS - MARGIN_MS, signal);
+  }
+
+  upgrade({ to }: UpgradeQuestion, signal: AbortSignal): Promise<UpgradePlan> {
+    const plan = async (pause: Pause): Promise<UpgradePlan> => {
+      const snapshot = this.#snapshot();
+      const skewed = skewBlockers(this.#observer.cachedObservation().records.nodes.values(), to);
+      return withBlockers(await planPoolDrains(snapshot, pause), skewed);
+    };
+    return this.#queue.run(plan, WHAT_IF_WITHIN_MS - MARGIN_MS, signal);
   }
 
   #snapshot(): Snapshot {

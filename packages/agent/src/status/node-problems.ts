@@ -1,7 +1,7 @@
 /** The problems of nodes. Pure. */
 
 import { clipped, showNodeState } from "@fleetstat/core/format";
-import { DAY, isOlderVersion, minorsBehind, type Problem, type ProblemKind } from "@fleetstat/core/model";
+import { allowedSkewOf, DAY, minorsBehind, type Problem, type ProblemKind } from "@fleetstat/core/model";
 import type { NodeDescription } from "@fleetstat/core/protocol";
 import type { NodeRecord } from "../observe/node.ts";
 import type { Observation } from "../observe/observation.ts";
@@ -111,7 +111,7 @@ function skewProblem(name: string, node: NodeDescription, server: string | undef
   const excused = node.phase && !node.ready;
   if (!kubelet || !server || virtual || excused) return undefined;
   const behind = minorsBehind(kubelet, server) ?? 0;
-  const allowed = isOlderVersion(kubelet, "1.25") ? 2 : 3;
+  const allowed = allowedSkewOf(kubelet);
   if (behind >= 0 && behind <= allowed) return undefined;
   const skew =
     behind < 0

@@ -13,6 +13,9 @@ import { type Phases, stuckTaintOf } from "./node-phases.ts";
 
 const isFailed = ({ faults }: NodeRecord): boolean => Object.keys(faults).some(isFailure);
 
+export const isOfAks = ({ labels }: NodeRecord): boolean =>
+  Object.keys(labels).some((key) => key.startsWith("kubernetes.azure.com/"));
+
 /** Control-plane nodes first, each group by name. */
 function namesOf(nodes: readonly NodeRecord[]): string[] {
   return nodes

@@ -25,7 +25,7 @@ import type { Judgement } from "./judgement.ts";
 import { type Loads, NO_LOAD, PodTally, roomLeft, totalOf } from "./load.ts";
 import { labelledNamespaces, withLabels } from "./namespace-labels.ts";
 import type { Phases } from "./node-phases.ts";
-import { countKubeletVersions, describeNode, summarizeNodes } from "./nodes.ts";
+import { countKubeletVersions, describeNode, isOfAks, summarizeNodes } from "./nodes.ts";
 import { describePools, type NodeSums } from "./pools.ts";
 import { describeResilience } from "./resilience.ts";
 import { describeUse, type Use } from "./usage.ts";
@@ -81,7 +81,7 @@ export function computeStatus(observation: Observation, judgement: Judgement, ta
   const unread = WORKLOAD_RESOURCES.filter((resource) => !records[resource]);
   const bound = [...loads.bound.values()];
   return {
-    cluster,
+    cluster: nodes.some(isOfAks) ? { ...cluster, provider: "aks" } : cluster,
     agent,
     nodeSummary: summarizeNodes(nodes, phases),
     resources: describeResources(totals, sums),

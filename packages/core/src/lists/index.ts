@@ -24,6 +24,7 @@ export * from "./quotas.ts";
 export * from "./resilience.ts";
 export * from "./tokens.ts";
 export * from "./totals.ts";
+export * from "./upgrades.ts";
 export * from "./usage.ts";
 export * from "./volumes.ts";
 export * from "./workloads.ts";

@@ -21,6 +21,7 @@ export * from "./quantity.ts";
 export * from "./resilience.ts";
 export * from "./selector.ts";
 export * from "./storage.ts";
+export * from "./support.ts";
 export * from "./thresholds.ts";
 export * from "./version.ts";
 export * from "./whatif.ts";

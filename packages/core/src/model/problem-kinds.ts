@@ -37,6 +37,7 @@ const KINDS = {
   CapacityRunningOut: {},
   ObjectUnreadable: {},
   VersionSkew: {},
+  SupportEnding: {},
   WouldNotSurvive: {},
   CannotRollOut: {},
   QuotaFull: {},

@@ -16,3 +16,19 @@ export function minorsBehind(version: string, other: string): number | undefined
   if (minor === undefined || otherMinor === undefined || major !== otherMajor) return undefined;
   return otherMinor - minor;
 }
+
+/** How many minor versions a kubelet may be behind the API server. */
+export const allowedSkewOf = (kubelet: string): number => (isOlderVersion(kubelet, "1.25") ? 2 : 3);
+
+/** `1.33`, or one that many later. Absent for a version that names no minor. */
+export function minorOf(version: string, later = 0): string | undefined {
+  const [major, minor] = versionNumbers(version) ?? [];
+  return minor === undefined ? undefined : `${major}.${minor + later}`;
+}
+
+export function parseMinor(text: string): string {
+  const minor = /^v?1\.\d{2,3}(\.\d+)?$/.test(text.trim()) && minorOf(text.trim());
+  if (!minor)
+    throw new Error(`${JSON.stringify(text.slice(0, 40))} is not a minor version of Kubernetes, such as 1.35`);
+  return minor;
+}

@@ -18,6 +18,7 @@ export * from "./scheduling.ts";
 export * from "./silence.ts";
 export * from "./size.ts";
 export * from "./status.ts";
+export * from "./upgrade.ts";
 export * from "./usage.ts";
 export * from "./validate.ts";
 export * from "./whatif.ts";

@@ -6,6 +6,7 @@ import type { Application } from "./fit.ts";
 import type { Load } from "./peak.ts";
 import { Refusal } from "./refusal.ts";
 import type { SizeQuestion } from "./size.ts";
+import type { UpgradeQuestion } from "./upgrade.ts";
 import { CountSchema, LabelsSchema, NameSchema } from "./validate.ts";
 import type { WhatIf } from "./whatif.ts";
 
@@ -99,7 +100,8 @@ export type Question =
   | { question: "planFit"; details: Application }
   | { question: "planWhatIf"; details: WhatIf }
   | { question: "planPeak"; details: Load }
-  | { question: "planSize"; details: SizeQuestion };
+  | { question: "planSize"; details: SizeQuestion }
+  | { question: "planUpgrade"; details: UpgradeQuestion };
 
 /** Parses a message's text, within the limits that keep later recursion and key lookups safe. */
 export function parseMessage(text: string): unknown {

@@ -169,6 +169,7 @@ export const StatusSummarySchema = z.object({
   cluster: z.object({
     id: z.string().optional().describe("The UID of the kube-system namespace. Absent for a dump that lacks it."),
     version: z.string().optional().describe("The API server's version, as last known."),
+    provider: z.string().optional().describe("`aks` on AKS, which its version does not show as EKS's and GKE's do."),
     savedAt: z.string().optional().describe("Only of a dump that is not fresh: the time as of which it is judged."),
   }),
   agent: z.object({

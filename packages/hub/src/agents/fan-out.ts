@@ -18,6 +18,8 @@ import {
   SizeProgressSchema,
   type SizeQuestion,
   totalSizes,
+  type UpgradePlan,
+  UpgradePlanSchema,
   WHAT_IF_WITHIN_MS,
   type WhatIf,
   type WhatIfAnswer,
@@ -34,6 +36,7 @@ const EXPECTED = {
   planFit: { withinMs: FIT_WITHIN_MS, bytes: 4096 },
   planWhatIf: { withinMs: WHAT_IF_WITHIN_MS, bytes: 12_288 },
   planPeak: { withinMs: WHAT_IF_WITHIN_MS, bytes: 12_288 },
+  planUpgrade: { withinMs: WHAT_IF_WITHIN_MS, bytes: 4096 },
   planSize: { withinMs: SIZE_PROGRESS_MS + 8 * SECOND, bytes: 8192 },
 };
 
@@ -93,6 +96,13 @@ export class FanOut {
   ): Promise<SizeAnswer> {
     const questionFor = (name: string) => ({ question: "planSize", details: detailsFor(name) }) as const;
     return totalSizes(await this.#askEach(names, questionFor, resultBy(SizeProgressSchema), signal));
+  }
+
+  /** `targets` has the minor version that each cluster is to go to. */
+  upgrade(targets: ReadonlyMap<string, string>, signal: AbortSignal): Promise<Map<string, UpgradePlan | string>> {
+    const questionFor = (name: string) =>
+      ({ question: "planUpgrade", details: { to: targets.get(name) ?? "" } }) as const;
+    return this.#askEach([...targets.keys()], questionFor, resultBy(UpgradePlanSchema), signal);
   }
 
   /** The clusters' questions are of one kind, and of about one size. */

@@ -3,7 +3,7 @@ import { messageOf, SECOND } from "@fleetstat/core/model";
 import { every, Notifier } from "@fleetstat/runtime";
 import type { Logger } from "pino";
 import { readConfig } from "./read.ts";
-import type { Config } from "./schema.ts";
+import { type Config, ConfigSchema } from "./schema.ts";
 
 type Reading = { kind: "good"; config: Config } | { kind: "wrong"; cause: string };
 
@@ -17,7 +17,7 @@ export class LiveConfig {
 
   /** Rejects if the file is wrong. Without one, nothing is configured. */
   static async open(file: string | undefined): Promise<LiveConfig> {
-    return new LiveConfig(file, file ? await readConfig(file) : { notify: [], signIn: undefined, prices: undefined });
+    return new LiveConfig(file, file ? await readConfig(file) : ConfigSchema.parse({}));
   }
 
   private constructor(file: string | undefined, config: Config) {

@@ -1,6 +1,6 @@
 /** The hub's configuration file, once its `…File` keys have been read. No message here quotes a URL or a secret. */
 
-import { oneOf, parseDuration, parseSelector, SEVERITIES } from "@fleetstat/core/model";
+import { oneOf, PROVIDERS, parseDay, parseDuration, parseSelector, SEVERITIES } from "@fleetstat/core/model";
 import { NameSchema, parsedWith, READING_ROLES, rule, ViewerSelectorSchema } from "@fleetstat/core/protocol";
 import { isLoopback } from "@fleetstat/runtime";
 import * as z from "zod";
@@ -93,10 +93,24 @@ const SignInSchema = z.strictObject({
   grants: z.array(GrantSchema).min(1, "is empty, so nobody could sign in"),
 });
 
+/** Helm reads an unquoted 1.30 as a number, and writes 1.3. */
+const SupportEndsSchema = z.partialRecord(
+  z.enum(PROVIDERS),
+  z.record(z.string(), TextSchema.check(rule((text) => void parseDay(text)))).check(
+    rule((dates) => {
+      const odd = Object.keys(dates).find((minor) => !/^1\.\d{2,3}$/.test(minor));
+      return (
+        odd && `has ${JSON.stringify(odd.slice(0, 40))}, which is not a minor version; write one in quotes, as "1.30"`
+      );
+    }),
+  ),
+);
+
 export const ConfigSchema = z.strictObject({
   notify: section(ReceiversSchema.default([])),
   signIn: section(SignInSchema.optional()),
   prices: section(WrittenPricesSchema.optional()),
+  supportEnds: section(SupportEndsSchema.optional()),
 });
 
 export type Config = z.infer<typeof ConfigSchema>;

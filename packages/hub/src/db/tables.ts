@@ -38,7 +38,7 @@ export interface StoredCluster {
 
   /** The problems that release 0.1 stored beside a document that lists none. They go with that document. */
   derived: { problems: ProblemList } | null;
-  /** The problems that its history shows coming. */
+  /** The problems that its history, or the calendar, shows coming. */
   forecasts: Problem[] | null;
   /** What the log of events has said of it so far. Absent until the first write after an upgrade. */
   ledger: LastEmitted | null;

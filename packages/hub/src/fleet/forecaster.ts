@@ -1,25 +1,29 @@
 import { isDeepStrictEqual } from "node:util";
-import { MINUTE, NOT_YET_POLLED } from "@fleetstat/core/model";
+import { MINUTE, NOT_YET_POLLED, type SupportEnds } from "@fleetstat/core/model";
 import type { StatusSummary } from "@fleetstat/core/protocol";
 import { readVolumes } from "../clusters/reading.ts";
 import type { ClusterWriter } from "../clusters/writer.ts";
 import type { Database, StoredCluster } from "../db/tables.ts";
-import { forecastOf, forecastProblems } from "../history/forecasts.ts";
+import { forecastOf, forecastProblems, supportProblems } from "../history/forecasts.ts";
 import type { ClusterCache } from "./cluster-cache.ts";
 
 /** A cluster that keeps changing has its forecasts looked at no more often than this. */
 const REST_MS = MINUTE;
 
-/** Keeps each cluster's list of problems in step with what its trends and its present figures show coming. */
+/** Keeps each cluster's list of problems in step with what its trends, its present figures and the calendar show coming. */
 export class Forecaster {
   readonly #db: Database;
   readonly #writer: ClusterWriter;
   readonly #cache: ClusterCache;
+  readonly #supportEnds: () => SupportEnds | undefined;
+  /** The dates that the clusters were last looked at with. */
+  #lastSupportEnds?: SupportEnds;
   readonly #marked = new Set<string>();
   /** When each was last looked at, the longest ago first, and whether it has been marked since. */
   readonly #resting = new Map<string, { lookedAt: number; isMarked: boolean }>();
 
-  constructor(db: Database, writer: ClusterWriter, cache: ClusterCache) {
+  constructor(db: Database, writer: ClusterWriter, cache: ClusterCache, supportEnds: () => SupportEnds | undefined) {
+    this.#supportEnds = supportEnds;
     this.#db = db;
     this.#writer = writer;
     this.#cache = cache;
@@ -35,6 +39,9 @@ export class Forecaster {
   }
 
   async update(now: number): Promise<void> {
+    if (!isDeepStrictEqual(this.#lastSupportEnds, this.#supportEnds()))
+      for (const { name } of this.#cache.select()) this.#marked.add(name);
+    this.#lastSupportEnds = this.#supportEnds();
     for (const [name, { lookedAt, isMarked }] of this.#resting) {
       if (Math.abs(now - lookedAt) < REST_MS) break;
       this.#resting.delete(name);
@@ -58,7 +65,10 @@ export class Forecaster {
     now: number,
   ): Promise<void> {
     const volumes = summary.storage?.claims ? readVolumes(this.#db, name) : [];
-    const forecasts = forecastProblems(await forecastOf(this.#db, name, summary, volumes, now));
+    const forecasts = [
+      ...forecastProblems(await forecastOf(this.#db, name, summary, volumes, now)),
+      ...supportProblems(summary, this.#lastSupportEnds, now),
+    ];
     if (isDeepStrictEqual(forecasts, stored ?? [])) return;
     await this.#writer.updateAll([name], (cluster) =>
       cluster.clusterId === clusterId ? { ...cluster, forecasts } : cluster,

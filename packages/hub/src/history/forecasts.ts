@@ -6,10 +6,21 @@ import {
   FILLING_DAYS,
   FILLING_SOON_DAYS,
   inBatches,
+  minorOf,
   type Problem,
+  type SupportEnds,
+  supportOf,
+  supportStage,
   toUnits,
 } from "@fleetstat/core/model";
-import type { ClusterStatus, Forecast, Placed, PlacedVolume, VolumeStatus } from "@fleetstat/core/protocol";
+import type {
+  ClusterStatus,
+  Forecast,
+  Placed,
+  PlacedVolume,
+  StatusSummary,
+  VolumeStatus,
+} from "@fleetstat/core/protocol";
 import { entryId } from "../db/entries.ts";
 import type { Database } from "../db/tables.ts";
 import { type Capacity, ceilingOf } from "./ceiling.ts";
@@ -65,6 +76,20 @@ export async function forecastOf(
   const days = (name: "cpu" | "memory"): number | undefined =>
     daysUntilFull(trends?.[name], toUnits(capacity.resources.requested[name]), ceilingOf(capacity, name));
   return { cpu: days("cpu"), memory: days("memory"), volumes: filling };
+}
+
+/** The end of support is a date that comes too. */
+export function supportProblems(
+  { cluster }: StatusSummary,
+  overrides: SupportEnds | undefined,
+  now: number,
+): Problem[] {
+  const { provider, supportEnds } = supportOf(cluster, overrides);
+  const stage = supportEnds ? supportStage(supportEnds, now) : "supported";
+  if (stage === "supported") return [];
+  const what = `standard support for Kubernetes ${minorOf(cluster.version ?? "")} (${provider})`;
+  const message = `${what} ${stage === "ended" ? "ended" : "ends"} on ${supportEnds}; see \`fleetstat get upgrades\``;
+  return [{ severity: "Notice", kind: "SupportEnding", subject: "kubernetes", message }];
 }
 
 /** What a forecast shows running out soon enough to act on, the soonest first. */

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { UPGRADES } from "@fleetstat/core/lists";
 import { getOrCreate } from "@fleetstat/core/model";
 import {
   type Application,
@@ -29,6 +30,7 @@ import { fullBucket, type TokenBucket } from "@fleetstat/runtime";
 import type { FastifyRequest } from "fastify";
 import { planClusterLoss } from "../agents/cluster-loss.ts";
 import { clustersToAsk, withoutOtherTeams } from "../agents/team-fit.ts";
+import { planUpgrades } from "../agents/upgrades.ts";
 import type { FleetView } from "../fleet/view.ts";
 import { OPEN_TO_TEAMS } from "./access.ts";
 import type { ApiContext } from "./context.ts";
@@ -38,7 +40,7 @@ const MAX_WORKLOAD_BYTES = 128 * 1024;
 const PLANS_PER_SECOND = 5;
 const PLANS_AT_ONCE = 50;
 
-export function planningRoutes(api: Server, { agents }: ApiContext): void {
+export function planningRoutes(api: Server, { agents, config }: ApiContext): void {
   const rates = new Map<string, TokenBucket>();
   /** Before the body is read, since every agent works for each of these requests. */
   const preParsing = async ({ caller }: FastifyRequest): Promise<void> => {
@@ -133,6 +135,18 @@ export function planningRoutes(api: Server, { agents }: ApiContext): void {
     },
     ({ fleet, query, body }, reply) =>
       priced(fleet, planClusterLoss({ fleet, agents }, body, query, untilClosed(reply))),
+  );
+
+  api.get(
+    `/${UPGRADES.path}`,
+    {
+      preParsing,
+      schema: { summary: UPGRADES.summary, querystring: UPGRADES.query, response: { 200: UPGRADES.answer } },
+    },
+    ({ fleet, query }, reply) => {
+      const request = { members: fleet.members(query), to: query.to, supportEnds: config.current.supportEnds };
+      return planUpgrades(agents, request, untilClosed(reply));
+    },
   );
 
   api.post(

@@ -20,12 +20,12 @@ export function Search({ what }: { what: string }): ReactNode {
 }
 
 /** Follows a value once typing has paused, so that the hub is not asked at every key. */
-export function useSettled(value: string): string {
+export function useSettled(value: string, pauseMs = TYPING_PAUSE_MS): string {
   const [settled, setSettled] = useState(value);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(value), TYPING_PAUSE_MS);
+    const timer = setTimeout(() => setSettled(value), pauseMs);
     return () => clearTimeout(timer);
-  }, [value]);
+  }, [value, pauseMs]);
   return settled;
 }
 

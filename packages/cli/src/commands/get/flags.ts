@@ -4,6 +4,7 @@ import {
   oneOf,
   parseDay,
   parseDuration,
+  parseMinor,
   parseRangeStart,
   parseSelector,
   versionNumbers,
@@ -38,6 +39,7 @@ const LISTS = {
   events: ["event", "ev"],
   history: [],
   usage: [],
+  upgrades: ["upgrade"],
   tokens: ["token"],
 };
 
@@ -64,6 +66,7 @@ export interface GetFlags extends HubFlags, ListOutputFlags, LabelFlags {
   ephemeral?: boolean;
   since?: string;
   until?: string;
+  to?: string;
   volume?: string;
   kind?: string;
   image?: string;
@@ -124,6 +127,11 @@ export function defineGet(program: Command): Command {
       checked(parseRangeStart),
     )
     .option("--until <date>", "the last day of usage, such as 2030-03-31 (default: today)", checked(parseDay))
+    .option(
+      "--to <version>",
+      "the minor version to upgrade to (default: each cluster's next)",
+      checked((text) => void parseMinor(text)),
+    )
     .option("--volume <namespace/claim>", "the history of this volume")
     .option("--kind <kind>", "only workloads of this kind, such as deployment or rollout")
     .option(
@@ -161,6 +169,7 @@ export function defineGet(program: Command): Command {
         "fleetstat get volumes -n shop --over 80",
         "fleetstat get events --since 2h -w",
         "fleetstat get history edge-1 --since 14d",
+        "fleetstat get upgrades --to 1.35",
         "fleetstat get nodes --kubelet-older-than 1.33 -o csv",
       ),
     );

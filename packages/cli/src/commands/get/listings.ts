@@ -17,6 +17,7 @@ import { nodes } from "./lists/nodes.ts";
 import { problems } from "./lists/problems.ts";
 import { resilience } from "./lists/resilience.ts";
 import { tokens } from "./lists/tokens.ts";
+import { upgrades } from "./lists/upgrades.ts";
 import { usage } from "./lists/usage.ts";
 import { workloads } from "./lists/workloads.ts";
 
@@ -38,6 +39,7 @@ const LISTINGS: Record<ListName, (request: ListRequest) => Listing<object>> = {
   events,
   history,
   usage,
+  upgrades,
   tokens,
 };
 
@@ -61,6 +63,7 @@ const TAKEN_BY: Partial<Record<keyof GetFlags, ListName[]>> = {
   ephemeral: ["volumes"],
   since: ["events", "history", "usage"],
   until: ["usage"],
+  to: ["upgrades"],
   volume: ["history"],
   kubeletOlderThan: ["nodes"],
   kind: ["workloads"],

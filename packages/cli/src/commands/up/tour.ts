@@ -54,6 +54,7 @@ export async function showTour(client: HubClient, address: string, tokenFile: st
       "get resilience",
       "whatif peak",
       "size",
+      "get upgrades",
       "get usage --by team",
       `silence cluster ${worst?.name ?? "NAME"} --for 1h --reason maintenance`,
     ].map((command) => `  ${fleetstat} ${command}`),
