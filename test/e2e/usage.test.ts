@@ -1,8 +1,17 @@
 /** `get usage` and its page. */
 
 import { readFileSync } from "node:fs";
-import { dayOf, MINUTE, showDay } from "@fleetstat/core/model";
-import { node, object, pod, recordPastUsage, statusOf } from "@fleetstat/demo/local";
+import { dayOf, MINUTE, mapValues, showDay } from "@fleetstat/core/model";
+import {
+  gpuDevice,
+  node,
+  object,
+  pod,
+  recordPastUsage,
+  resourceClaim,
+  resourceSlice,
+  statusOf,
+} from "@fleetstat/demo/local";
 import { expect } from "vitest";
 import { TestHub } from "../harness/fleetstat.ts";
 import { printed } from "../harness/listings.ts";
@@ -37,6 +46,41 @@ async function hubWithPast(sandbox) {
   );
   return { hub, since: showDay(today - 10), until: showDay(today - 1) };
 }
+
+test("a share or a slice of a GPU counts as its part of a card, and what DRA's claims hold is not idle", async ({
+  sandbox,
+}) => {
+  const withCards = (pool, labels, resources) =>
+    node(pool, { labels: { "karpenter.sh/nodepool": pool, ...labels }, resources });
+  const asking = (name, on, requests) => pod(`${name}/p`, { node: on, requests });
+  const [GPU, SMALL, LARGE] = ["gpu", "mig-1g.5gb", "mig-3g.20gb"].map((name) => `nvidia.com/${name}`);
+  const clusters = {
+    shared: [
+      withCards("a", { "cloud.google.com/gke-max-shared-clients-per-gpu": "10" }, { [GPU]: "20" }),
+      asking("notebooks", "a", { [GPU]: "5" }),
+    ],
+    sliced: [
+      withCards("a", { [`${GPU}.count`]: "2" }, { [GPU]: "1", [SMALL]: "1", [LARGE]: "1" }),
+      ...[asking("training", "a", { [GPU]: "1" }), asking("serving", "a", { [LARGE]: "1" })],
+    ],
+    claimed: [
+      ...[node("a"), resourceSlice("a", [gpuDevice("g0", "H100"), gpuDevice("g1", "H100")])],
+      resourceClaim("ml/held", { node: "a", device: "g0" }),
+    ],
+  };
+  const dataDir = sandbox.path("hub");
+  const yesterday = showDay(dayOf(Date.now()) - 1);
+  await recordPastUsage(dataDir, 2, () => mapValues(clusters, statusOf));
+  const hub = await TestHub.start(sandbox, [], dataDir);
+  const { items, idle, total } = await hub.api(`usage?since=${yesterday}&until=${yesterday}`);
+  expect(Object.fromEntries(items.map(({ group = "unknown", gpuHours }) => [group, gpuHours]))).toEqual({
+    notebooks: 12,
+    training: 24,
+    serving: 18,
+    unknown: 24,
+  });
+  expect([idle.gpuHours, total.gpuHours]).toEqual([66, 6 * 24]);
+});
 
 test("a report has teams, idle, cost and growth, and states a gap as coverage", async ({ sandbox }) => {
   const { hub, since, until } = await hubWithPast(sandbox);

@@ -16,7 +16,7 @@ export function showChange(share: number): string {
 
 /** All that a reader must know of the figures. */
 export function usageNotes(usage: Usage): string[] {
-  const { since, until, coverage, gaps, recordedSince, unpriced, dividedGpusIn, labelsUnknownIn } = usage;
+  const { since, until, coverage, gaps, recordedSince, unpriced, labelsUnknownIn } = usage;
   const causes = [
     recordedSince && `the first of these clusters joined on ${recordedSince}`,
     gaps.length > 0 &&
@@ -30,9 +30,9 @@ export function usageNotes(usage: Usage): string[] {
       [usage.total, ...usage.items].some(({ growth }) => !growth) &&
       "Growth is unknown where too little is on record of these days, or of as many days before them.",
     labelsUnknownIn && showLabelsUnknown(labelsUnknownIn),
+    usage.items.some(({ labelUnknown, gpuHours }) => labelUnknown && gpuHours > 0) &&
+      "Reports do not say whose a DRA claim is, so its GPUs count where the labels are not known.",
     unpriced && `Costs are too low, with no price for ${showSome(unpriced)}.`,
-    dividedGpusIn &&
-      `In ${showSome(dividedGpusIn)}, a share of a GPU counts as a whole one, and slices and DRA claims count as idle.`,
   ];
   return notes.filter((note) => typeof note === "string");
 }

@@ -11,7 +11,7 @@ const ShareSchema = z.number().describe("From 0 to 1.");
 const HoursSchema = z.object({
   cpuHours: z.number(),
   memoryGiBHours: z.number(),
-  gpuHours: z.number(),
+  gpuHours: z.number().describe("Of whole cards: a share or a slice counts as its part of one."),
   cost: z.number().optional().describe("Absent with no prices, and when one of the machines has none."),
 });
 
@@ -51,10 +51,6 @@ export const UsageSchema = listOf(UsageGroupSchema)
     recordedSince: z.iso.date().optional().describe("When the first of the clusters joined, if that is in the range."),
     currency: z.string().optional(),
     unpriced: z.array(z.string()).optional().describe("Some of the machines that have no price."),
-    dividedGpusIn: z
-      .array(z.string())
-      .optional()
-      .describe("Clusters whose GPUs are shared, sliced or claimed through DRA, so that requests do not count cards."),
   });
 
 export type UsageFigures = z.infer<typeof FiguresSchema>;

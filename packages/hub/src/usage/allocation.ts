@@ -19,8 +19,6 @@ export interface Allocation {
   idleMicros: number;
   /** The names of the machines that have no price. */
   unpriced: string[];
-  /** Whether its nodes offered another number of GPUs than they have cards. */
-  hasDividedGpus: boolean;
 }
 
 export class Allocator {
@@ -43,16 +41,11 @@ export class Allocator {
       Math.floor(cpu * cpuRate + memory * memoryRate + gpu * gpuRate),
     );
     const [cpu = 0, memory = 0, gpu = 0] = left.map((amount) => Math.max(amount, 0));
-    const cards = sumOf(day.machines, ({ key, nodes: count }) => {
-      const machine = keys.machines[key];
-      return typeof machine === "object" ? (machine.gpus ?? 0) * count : 0;
-    });
     return {
       micros,
       idle: { cpu, memory, gpu, usedCpu: 0, usedMemory: 0, unmeasuredCpu: 0, idleCpu: cpu },
       idleMicros: sumOf(costs, (cost) => cost) - sumOf(micros, (cost) => cost),
       unpriced,
-      hasDividedGpus: cards > 0 && cards !== nodes.gpu,
     };
   }
 

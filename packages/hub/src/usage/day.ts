@@ -1,6 +1,6 @@
 /**
- * One cluster's usage in one day, and its stored form. Every figure is a whole number of millicores, MiB, GPUs or nodes,
- * times slots. So sums are exact, and prices can be applied afterwards. Pure.
+ * One cluster's usage in one day, and its stored form. Every figure is a whole number of millicores, MiB, thousandths of
+ * a GPU or nodes, times slots. So sums are exact, and prices can be applied afterwards. Pure.
  */
 
 import varint from "varint";

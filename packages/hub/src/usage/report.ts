@@ -61,7 +61,6 @@ export class Report {
   readonly #recordedDays: boolean[];
   readonly #gaps: Usage["gaps"] = [];
   readonly #unpriced = new Set<string>();
-  readonly #dividedGpusIn = new Set<string>();
   readonly #labelsUnknownIn = new Set<string>();
   #hasIdle: boolean;
   #firstSlot = Number.POSITIVE_INFINITY;
@@ -80,7 +79,7 @@ export class Report {
     const { name, reach } = part.cluster;
     const place = day - this.#range.first;
     const period = place >= 0 ? "current" : "previous";
-    const { micros, idle, idleMicros, unpriced, hasDividedGpus } = this.#allocator.allocate(figures, keys);
+    const { micros, idle, idleMicros, unpriced } = this.#allocator.allocate(figures, keys);
     const isUnpriced = unpriced.length > 0;
     const add = (tally: Tally, amounts: Figures, money: number): void => {
       getOrCreate(part.sums, tally, newSums)[period].add(amounts, money, isUnpriced);
@@ -108,7 +107,6 @@ export class Report {
     this.#reserved.memory += Math.min(figures.nodes.reservedMemory, idle.memory);
     if (requested.isEmpty && !(reach === "all" && this.#hasIdle)) return;
     for (const machine of unpriced) this.#unpriced.add(reach === "all" ? machine : `some machines of ${name}`);
-    if (hasDividedGpus) this.#dividedGpusIn.add(name);
   }
 
   addCluster({ cluster, sums, coverage, days }: ClusterPart): void {
@@ -153,7 +151,6 @@ export class Report {
       recordedSince: share.current > 0 && share.current < 1 ? showDay(dayOfSlot(this.#firstSlot)) : undefined,
       currency: this.#prices?.currency,
       unpriced: some(this.#unpriced),
-      dividedGpusIn: some(this.#dividedGpusIn),
       labelsUnknownIn: some(this.#labelsUnknownIn),
     };
   }

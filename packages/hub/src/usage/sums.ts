@@ -51,7 +51,7 @@ export class Sum implements Figures {
     return {
       cpuHours: cpuHours(this.cpu),
       memoryGiBHours: memoryGiBHours(this.memory),
-      gpuHours: this.gpu / SLOTS_PER_HOUR,
+      gpuHours: this.gpu / (1000 * SLOTS_PER_HOUR),
       used: isMeasured ? { cpuHours: cpuHours(this.usedCpu), memoryGiBHours: memoryGiBHours(this.usedMemory) } : {},
       measured: isMeasured && this.unmeasuredCpu > 0 ? 1 - this.unmeasuredCpu / requestedCpu : undefined,
       cost: this.isUnpriced ? undefined : money,

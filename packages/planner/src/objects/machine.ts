@@ -13,13 +13,16 @@ const SPOT_LABELS = {
   "node.kubernetes.io/lifecycle": "spot",
 };
 
+const SHARES_LABELS = ["cloud.google.com/gke-max-shared-clients-per-gpu", "nvidia.com/gpu.replicas"];
+
 export const isSpot = ({ labels }: Pick<NodeFacts, "labels">): boolean =>
   Object.entries(SPOT_LABELS).some(([key, value]) => labels[key] === value);
 
 export function machineOf(node: NodeFacts): Machine {
   const { labels, capacity, instanceType } = node;
   const units = (name: string): number => Number(capacity.get(name) ?? 0n) / Number(NANO);
-  // A card that is sliced or shared offers other than one of its resource, and the label counts the cards.
+  // A card that is sliced or shared offers other than one of its resource, and labels count the cards or the shares.
+  const shares = Number(SHARES_LABELS.map((key) => own(labels, key)).find(Boolean)) || 1;
   const cards = Number(own(labels, "nvidia.com/gpu.count"));
   const offered = [...capacity.keys()]
     .filter((name) => name.endsWith("/gpu"))
@@ -33,7 +36,7 @@ export function machineOf(node: NodeFacts): Machine {
     cpu: units("cpu"),
     // Machines of one type differ by a few kilobytes.
     memoryGiB: Math.round((units("memory") / 2 ** 30) * 10) / 10,
-    gpus: (Number.isSafeInteger(cards) && cards > 0 ? cards : Math.round(offered)) || undefined,
+    gpus: (Number.isSafeInteger(cards) && cards > 0 ? cards : Math.ceil(offered / Math.max(shares, 1))) || undefined,
   };
 }
 
