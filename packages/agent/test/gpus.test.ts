@@ -1,4 +1,4 @@
-import { gpuDevice, node, pod, resourceClaim, resourceSlice, statusOf } from "@fleetstat/demo/local";
+import { gpuDevice, node, object, pod, resourceClaim, resourceSlice, statusOf } from "@fleetstat/demo/local";
 import { describe, expect, test } from "vitest";
 
 const GPU = "nvidia.com/gpu";
@@ -126,4 +126,20 @@ describe("DRA", () => {
     expect(gpusOf(both, ...dra)).toMatchObject([{ total: 3, allocated: 2, available: 1 }]);
     expect(gpusOf(node("a"), ...dra)).toMatchObject([{ total: 3, allocated: 1, available: 2 }]);
   });
+});
+
+test("a DeviceTaintRule closes the GPUs that it names, and one that cannot be evaluated is said", () => {
+  const rule = (deviceSelector, effect = "NoSchedule") =>
+    object(
+      "DeviceTaintRule",
+      "r",
+      { spec: { deviceSelector, taint: { key: "broken", effect } } },
+      "resource.k8s.io/v1",
+    );
+  const objects = [node("a"), resourceSlice("a", [a100("g0"), a100("g1")])];
+  const unhealthyWith = (...args) => gpusOf(...objects, rule(...args))[0].unhealthy;
+  expect(gpusOf(...objects, rule({ pool: "a", device: "g1" }))).toMatchObject([{ available: 1, unhealthy: 1 }]);
+  expect([{}, { driver: "other.example.com" }, undefined].map((each) => unhealthyWith(each))).toEqual([2, 0, 0]);
+  expect(unhealthyWith({}, "None")).toBe(0);
+  expect(notesOf(...objects, rule({ deviceClassName: "gpu" }))).toEqual([expect.stringContaining("DeviceTaintRule r")]);
 });

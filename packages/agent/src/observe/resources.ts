@@ -147,7 +147,7 @@ export const RESOURCES = {
   resourceslices: kind("ResourceSlice", DRA, "Cluster", "status", SliceSchema, toSliceRecord),
   resourceclaims: kind("ResourceClaim", DRA, "Namespaced", "status", DeviceClaimSchema, toDeviceClaimRecord),
   resourceclaimtemplates: whole("ResourceClaimTemplate", DRA, "Namespaced", "plans", ResourceClaimTemplateSchema),
-  devicetaintrules: whole("DeviceTaintRule", DRA, "Cluster", "plans", DeviceTaintRuleSchema),
+  devicetaintrules: whole("DeviceTaintRule", DRA, "Cluster", "status", DeviceTaintRuleSchema),
 };
 
 export type Resource = keyof typeof RESOURCES;

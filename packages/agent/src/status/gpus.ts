@@ -14,12 +14,14 @@ import {
 import { type Device, inventoryOf, reaches } from "@fleetstat/planner";
 import type { NodeRecord } from "../observe/node.ts";
 import type { Observation } from "../observe/observation.ts";
+import type { Records } from "../observe/resources.ts";
 import { attributeOf, isGpuDriver, kindOfDevice, kindOfResource, vendorOf } from "./gpu-kinds.ts";
 import type { NodeSums } from "./pools.ts";
 
 /** A node that has less than this left cannot feed a GPU. */
 const LEAST_TO_USE_GPU = Object.entries({ cpu: NANO / 2n, memory: 2n ** 30n * NANO });
 const MAX_NOTE_LENGTH = 400;
+const MOST_NOTES = 8;
 
 type Sums = ReadonlyMap<string, NodeSums>;
 
@@ -65,7 +67,7 @@ export function describeGpus(observation: Observation, sums: Sums): Pick<Cluster
     notes.push(`${plural(all.length - MAX_GPU_MODELS, "model")} left out, to keep the report small`);
   return {
     gpus: Object.fromEntries(all.slice(0, MAX_GPU_MODELS).map((status) => [gpuKey(status), status])),
-    gpuNotes: notes.length > 0 ? notes.map((note) => clipped(note, MAX_NOTE_LENGTH)) : undefined,
+    gpuNotes: notes.length > 0 ? notes.slice(0, MOST_NOTES).map((note) => clipped(note, MAX_NOTE_LENGTH)) : undefined,
   };
 }
 
@@ -116,7 +118,26 @@ function readDevices({ records, unavailable, notSaved }: Observation, notes: str
   }
   const vanished = vanishedIds.filter(isGpuDriver).sort();
   if (vanished.length > 0) notes.push(`claims hold GPUs that no ResourceSlice lists: ${showSome(vanished)}`);
-  return gpus;
+  return withRules(gpus, records.devicetaintrules, notes);
+}
+
+/** A rule's taint is not written into the slices of the devices that it closes. */
+function withRules(gpus: Device[], rules: Records["devicetaintrules"], notes: string[]): Device[] {
+  let tainted = gpus;
+  for (const [name, { spec }] of rules ?? []) {
+    const { deviceSelector, taint } = spec;
+    if (!deviceSelector || !["NoSchedule", "NoExecute"].includes(taint.effect)) continue;
+    const { driver, pool, device, deviceClassName, selectors } = deviceSelector;
+    const selects = (gpu: Device): boolean =>
+      (driver ?? gpu.driver) === gpu.driver &&
+      (!pool || gpu.pool === `${gpu.driver}/${pool}`) &&
+      (!device || gpu.id === `${gpu.pool}/${device}`);
+    if (!gpus.some(selects)) continue;
+    if (deviceClassName || selectors?.length)
+      notes.push(`the DeviceTaintRule ${name} selects by class or expression, so fewer GPUs may be available`);
+    else tainted = tainted.map((gpu) => (selects(gpu) ? { ...gpu, taints: [...gpu.taints, taint] } : gpu));
+  }
+  return tainted;
 }
 
 type Unit = [Device, ...Device[]];

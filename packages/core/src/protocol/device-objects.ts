@@ -53,6 +53,17 @@ export type DeviceClaimSpec = z.infer<typeof DeviceClaimSpecSchema>;
 export type ResourceClaimTemplate = z.infer<typeof ResourceClaimTemplateSchema>;
 
 export const DeviceTaintRuleSchema = z.object({
-  spec: z.object({ taint: z.object({ effect: z.string() }) }),
+  spec: z.object({
+    deviceSelector: optional(
+      z.object({
+        driver: TextSchema,
+        pool: TextSchema,
+        device: TextSchema,
+        deviceClassName: TextSchema,
+        selectors: SelectorsSchema,
+      }),
+    ),
+    taint: z.object({ key: z.string(), value: TextSchema, effect: z.string() }),
+  }),
 });
 export type DeviceTaintRule = z.infer<typeof DeviceTaintRuleSchema>;
