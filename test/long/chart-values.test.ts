@@ -1,5 +1,6 @@
 import { chmodSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { tool } from "@fleetstat/demo/local";
 import yaml from "js-yaml";
 import { expect } from "vitest";
 import { version } from "../../package.json";
@@ -168,6 +169,23 @@ test("one command builds both images under the names that the charts expect, and
     `push ${image}`,
     `push ${agentImage}`,
   ]);
+});
+
+test("the release workflow passes actionlint, and the charts that it pushes name its images", async ({ sandbox }) => {
+  const workflow = join(ROOT, ".github/workflows/release.yaml");
+  expect(await sandbox.run(tool("actionlint"), [`-shellcheck=${tool("shellcheck")}`, workflow])).toBe("");
+
+  const [folder, env] = [sandbox.path("charts"), helmEnv(sandbox)];
+  await sandbox.run(join(ROOT, "deploy/charts.sh"), ["r.invalid/team/", folder], { env });
+  const containerOf = async (part, ...values) => {
+    const packed = join(folder, `fleetstat-${part}-${version}.tgz`);
+    return podOf(await sandbox.run("helm", ["template", "x", packed, ...values], { env })).containers[0];
+  };
+  const [hub, agent] = [await containerOf("hub"), await containerOf("agent", ...AGENT_VALUES, ...sets("joinToken=t"))];
+  expect([hub.image, agent.image]).toEqual(
+    ["hub", "agent"].map((part) => `r.invalid/team/fleetstat-${part}:${version}`),
+  );
+  expect(hub.args).toContain(`--agent-image=${agent.image}`);
 });
 
 test("the hub's configuration is a Secret that the hub can read, with the user's Secrets beside it", async ({

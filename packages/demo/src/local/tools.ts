@@ -12,6 +12,7 @@ const TOOLSETS = {
   helm: ["kubernetes-helm=4.2.0"],
   postgres: ["postgresql=18"],
   nodeLts: ["nodejs=26"],
+  actionlint: ["actionlint=1.7.12", "shellcheck"],
 };
 
 const TOOLSET_OF = {
@@ -24,6 +25,8 @@ const TOOLSET_OF = {
   initdb: "postgres",
   postgres: "postgres",
   node: "nodeLts",
+  actionlint: "actionlint",
+  shellcheck: "actionlint",
 } satisfies Record<string, keyof typeof TOOLSETS>;
 
 export type Tool = keyof typeof TOOLSET_OF;
