@@ -115,10 +115,10 @@ test("-L and --show-labels add the cluster's labels as the last columns", async 
   expect((await lines("get clusters -o csv -L env --show-labels"))[0]).toBe(`${plain},label_env`);
 });
 
-test("-L with a node's own label says why its column is empty", async () => {
-  expect(await run("get nodes -L example.com/tier,topology.kubernetes.io/zone")).toMatchObject({
+test("-L with a label that neither a node nor its cluster has says why its column is empty", async () => {
+  expect(await run("get nodes -L example.com/tier,topology.kubernetes.io/zone,rack")).toMatchObject({
     status: 0,
-    stderr: "-L shows the labels of each row's cluster, and none has topology.kubernetes.io/zone.\n",
+    stderr: "-L shows the labels of each row and of its cluster, and none has rack.\n",
   });
   expect((await run("get clusters -L team")).stderr).toBe("");
 });
@@ -196,13 +196,13 @@ test.for([
     "problems_notice,cpu_untainted,memory_untainted,cpu_placeholders,memory_placeholders,silenced_until,silenced_by,silence_reason",
     "3,8,5,",
   ],
-  ["get nodes", "as_of", "3,8,5"],
+  ["get nodes", "as_of", "3,8,5,", ",taints"],
   ["get fleet --by env", "stale_nodes,cpu_untainted,memory_untainted,cpu_placeholders,memory_placeholders", "3,8,5,"],
   ["get nodes --by pool", "stale_nodes", "3,8,5,"],
-  ["describe cluster eu", "architecture", "3,8,5"],
-])("the CSV of %s has GPUs, after %s", async ([line, last, figures]) => {
+  ["describe cluster eu", "architecture", "3,8,5,", ",taints"],
+])("the CSV of %s has GPUs, after %s", async ([line, last, figures, end = ""]) => {
   const [header, ...rows] = await lines(`${line} -o csv`);
-  expect(header).toMatch(new RegExp(`,${last},nvidia.com/gpu_requested(,nvidia.com/gpu_\\w+)*$`));
+  expect(header).toMatch(new RegExp(`,${last},nvidia.com/gpu_requested(,nvidia.com/gpu_\\w+)*${end}$`));
   expect(rows.filter((row) => row.endsWith(`,${figures}`))).toHaveLength(1);
 });
 

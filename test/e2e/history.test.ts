@@ -149,7 +149,11 @@ test.concurrent("history keeps its gaps, and gives days until full", async ({ ex
   const hub = await TestHub.start(sandbox, [], dataDir);
   await joinedAgent(hub, "edge", statusAt(0));
 
-  expect((await hub.cluster("edge")).forecast).toEqual({ cpu: 20, volumes: { "db/data": 5 } });
+  expect((await hub.cluster("edge")).forecast).toEqual({
+    cpu: 20,
+    volumes: { "db/data": 5 },
+    limits: { cpu: 100, memory: 16 * 2 ** 30 },
+  });
   expect((await hub.cli("get", "volumes")).stdout).toMatch(/FULL IN.*\n.*db\/data .* 5d /);
   await hub.until("edge", ({ problems }) => problems.length > 0);
   expect((await hub.cli("describe", "cluster", "edge")).stdout).toMatch(

@@ -260,7 +260,7 @@ setInterval(() => {
     await agent.report(statusOf(nodes("a"), "edge"));
     for (const args of ["get clusters", "get problems", "describe cluster edge"])
       expect(Object.values(await hub.cli(...args.split(" "))).join()).toMatch(
-        /for 1\d\dm more, by the night shift \(token \w+\): =kernel upgrade/,
+        /for (2h|11\dm) more, by the night shift \(token \w+\): =kernel upgrade/,
       );
     expect(await printed(hub, "get", "clusters", "-o", "csv")).toContain(",'=kernel upgrade");
     expect((await eventsOf(hub, { type: "Silenced" }))[0].by).toMatch(/^the night shift/);

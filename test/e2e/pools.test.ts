@@ -87,7 +87,9 @@ test("the CLI, the API and the metrics show pools, and say what a document leave
   await joinedAgent(hub, "eu", [...ELASTIC, nodePool('odd"one')]);
   const table = await printed(hub, "get", "pools");
   expect(table).toMatch(/eu +web +1 +no +1\/4 \(25%\) .* 3 cpu, 16Gi +3 cpu, 16Gi +up to 2 more nodes +<none>/);
-  expect(table).toMatch(/eu +gpu .* up to 1 more node +gpu:NoSchedule +blocked: in backoff: QUOTA: no GPUs/);
+  expect(table).toMatch(
+    /eu +gpu .* cannot grow now +gpu:NoSchedule +blocked: in backoff: QUOTA: no GPUs; otherwise up to 1 more node/,
+  );
   expect(table).toMatch(/eu +burst +0 .* no limit set/);
   const [header, row] = (await printed(hub, "get", "pool", "eu/web", "-o", "csv"))
     .split("\n")

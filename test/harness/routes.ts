@@ -1,6 +1,7 @@
 /** Calls every route that a hub describes, for the tests of who may see what. */
 
 import { dayOf, showDay } from "@fleetstat/core/model";
+import { until } from "@fleetstat/demo/local";
 import type { TestHub } from "./fleetstat.ts";
 
 export interface Route {
@@ -59,7 +60,11 @@ export async function call(
 ): Promise<RouteAnswer> {
   const sample = SAMPLES[name] ?? {};
   const url = `${path.replace(/\{\w+\}/, cluster)}?${[sample.query, query].filter(Boolean).join("&")}`;
-  const response = await hub.fetch(url, method.toUpperCase(), sample.body, token);
+  // A walk of every route can use up a token's plans.
+  const response = await until(async () => {
+    const answer = await hub.fetch(url, method.toUpperCase(), sample.body, token);
+    return answer.status === 429 ? undefined : answer;
+  });
   if (!response.headers.get("content-type")?.includes("event-stream"))
     return { status: response.status, text: steady(await response.text()) };
   await response.body?.cancel();

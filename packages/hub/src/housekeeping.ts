@@ -102,6 +102,7 @@ export function currentSubjects({ engine, view }: Backend, names: string[]): Sub
       name,
       identity: `${stored.clusterId} ${stored.enrolledAt}`,
       resources: summary.resources,
+      gpus: summary.gpus,
       readVolumes: () => (summary.storage?.claims ? readVolumes(engine.db, name) : []),
     };
   });

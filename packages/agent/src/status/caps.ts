@@ -4,7 +4,7 @@ import type { Amounts } from "@fleetstat/core/model";
 import type { Load } from "./load.ts";
 
 const MIB = 1024 * 1024;
-/** Together, and with 5,000 nodes and the namespaces' labels, they stay under the hub's limit of 32 MiB. */
+/** Together, and with 5,000 nodes and the labels of those and of namespaces, they stay under the hub's limit of 32 MiB. */
 const MAX_MAP_BYTES = { namespaces: 5 * MIB, quotas: 5 * MIB, volumes: 8 * MIB, workloads: 5 * MIB };
 const MAX_UNOFFERED_NAMES = 8;
 /** No node is ever left out, and a DaemonSet repeats its names on each of them. */

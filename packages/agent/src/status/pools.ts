@@ -6,6 +6,8 @@ import {
   addAmounts,
   areEqual,
   compareText,
+  getOrCreate,
+  isGpu,
   NANO,
   type ResourceList,
   writeAmounts,
@@ -20,7 +22,6 @@ import {
   lastingTaints,
   machineSizesOf,
   type Pool,
-  poolsOf,
   shortNameOf,
   type Taint,
   templateOf,
@@ -28,6 +29,7 @@ import {
 import type { NodeRecord } from "../observe/node.ts";
 import { repels } from "../observe/node-taints.ts";
 import type { Observation } from "../observe/observation.ts";
+import { kindOfResource } from "./gpu-kinds.ts";
 import { sinceText } from "./judgement.ts";
 
 const MOST_LISTED = 5;
@@ -49,9 +51,9 @@ export interface NodeSums {
 
 export function describePools(
   observation: Observation,
+  all: readonly Pool<NodeRecord>[],
   sums: ReadonlyMap<string, NodeSums>,
 ): { pools: Record<string, PoolStatus>; omitted?: number } {
-  const all = poolsOf(observation.records, observation.autoscaler);
   const kept = new Map<string, PoolStatus>();
   let bytes = 0;
   for (const pool of all.toSorted((a, b) => b.nodes.length - a.nodes.length).slice(0, MAX_POOLS)) {
@@ -70,8 +72,9 @@ function describePool(
   observation: Observation,
 ): PoolStatus {
   const { nodes } = pool;
+  const apart = keepingModesApart(nodes);
   const total = (read: (node: NodeRecord) => Amounts | undefined): Amounts =>
-    nodes.reduce((sum, node) => addAmounts(sum, read(node) ?? new Map()), new Map<string, bigint>());
+    nodes.reduce((sum, node) => addAmounts(sum, apart(node, read(node) ?? new Map())), new Map<string, bigint>());
   const allocatable = total((node) => node.allocatable);
   const devices = [...allocatable].filter(([name, nanos]) => name.includes("/") && nanos > 0n).map(([name]) => name);
   const names = [...USUAL, ...devices.sort()].slice(0, MOST_RESOURCES);
@@ -80,7 +83,12 @@ function describePool(
   const placeholders = total(({ name }) => sums.get(name)?.placeholders);
   const taints = commonTaints(pool);
   const open = nodes.filter((node) => node.taints.filter(repels).every((taint) => hasTaint(taints, taint)));
-  const largest = largestRoom(open.flatMap(({ name }) => sums.get(name)?.room ?? []));
+  const largest = largestRoom(
+    open.flatMap((node) => {
+      const room = sums.get(node.name)?.room;
+      return room ? apart(node, room) : [];
+    }),
+  );
   return {
     nodes: nodes.length,
     spotNodes: nodes.filter(({ spot }) => spot).length || undefined,
@@ -98,7 +106,29 @@ function describePool(
   };
 }
 
-const showTaint = ({ key, value, effect }: Taint): string => `${key}${value ? `=${value}` : ""}:${effect}`;
+/**
+ * Where some of a pool's nodes offer whole GPUs under a resource and others shares or slices, those go by the resource
+ * with `.shared` or `.slice` after it, so that no sum has both.
+ */
+function keepingModesApart(nodes: readonly NodeRecord[]): (node: NodeRecord, amounts: Amounts) => Amounts {
+  const modes = new Map<string, Set<string | undefined>>();
+  for (const node of nodes)
+    for (const [resource, nanos] of node.allocatable)
+      if (nanos > 0n && isGpu(resource))
+        getOrCreate(modes, resource, () => new Set()).add(kindOfResource(resource, node)?.mode);
+  const mixed = [...modes].flatMap(([resource, { size }]) => (size > 1 ? resource : []));
+  if (mixed.length === 0) return (_node, amounts) => amounts;
+  return (node, amounts) => {
+    const renamed = new Map<string, bigint>();
+    for (const [resource, nanos] of amounts) {
+      const mode = mixed.includes(resource) ? kindOfResource(resource, node)?.mode : undefined;
+      addAmounts(renamed, new Map([[mode && mode !== "whole" ? `${resource}.${mode}` : resource, nanos]]));
+    }
+    return renamed;
+  };
+}
+
+export const showTaint = ({ key, value, effect }: Taint): string => `${key}${value ? `=${value}` : ""}:${effect}`;
 
 const hasTaint = (taints: readonly Taint[], { key }: Taint): boolean => taints.some((taint) => taint.key === key);
 

@@ -12,7 +12,9 @@ import {
   writeAmounts,
   writeAmountsOnce,
 } from "@fleetstat/core/model";
-import type { ClusterStatus, NamespaceStatus, NodeStatus } from "@fleetstat/core/protocol";
+import { type ClusterStatus, type NamespaceStatus, NO_POOL, type NodeStatus } from "@fleetstat/core/protocol";
+import { type Pool, poolsOf } from "@fleetstat/planner";
+import type { NodeRecord } from "../observe/node.ts";
 import { repels } from "../observe/node-taints.ts";
 import type { Observation } from "../observe/observation.ts";
 import { WORKLOAD_RESOURCES } from "../observe/resources.ts";
@@ -22,16 +24,17 @@ import { coverageOf } from "./coverage.ts";
 import { summarizeFullness } from "./fullness.ts";
 import { describeGpus } from "./gpus.ts";
 import type { Judgement } from "./judgement.ts";
+import { labelledNamespaces, nodeLabels, withLabels } from "./labels.ts";
 import { type Loads, NO_LOAD, PodTally, roomLeft, totalOf } from "./load.ts";
-import { labelledNamespaces, withLabels } from "./namespace-labels.ts";
 import type { Phases } from "./node-phases.ts";
 import { countKubeletVersions, describeNode, isOfAks, summarizeNodes } from "./nodes.ts";
-import { describePools, type NodeSums } from "./pools.ts";
+import { describePools, type NodeSums, showTaint } from "./pools.ts";
 import { describeResilience } from "./resilience.ts";
 import { describeUse, type Use } from "./usage.ts";
 import { describeWorkloads, mostTellingFirst } from "./workloads.ts";
 
 const EVERY_POD_HAS = ["cpu", "memory", "pods"];
+const MOST_TAINTS = 8;
 
 /** What the entries and the totals of a document are written from. */
 interface Sums {
@@ -56,7 +59,8 @@ export function computeStatus(observation: Observation, judgement: Judgement, ta
     [...loads.pending.values(), ...loads.byNode.values()],
   );
   const sums: Sums = { loads, use, shown: (amounts) => without(unwritten, amounts) };
-  const { entries, nodeSums, totals } = describeNodes(observation, phases, sums);
+  const allPools = poolsOf(records, observation.autoscaler);
+  const { entries, nodeSums, totals } = describeNodes(observation, allPools, phases, sums);
   const workloads = describeWorkloads(observation, judgement, ofWorkloads.problems, unwritten);
   const podless = [
     ...labelledNamespaces(records),
@@ -69,7 +73,7 @@ export function computeStatus(observation: Observation, judgement: Judgement, ta
     volumes: capMap("volumes", volumes, fullestFirst),
     workloads: capMap("workloads", workloads.entries, mostTellingFirst),
   };
-  const { pools, omitted: omittedPools } = describePools(observation, nodeSums);
+  const { pools, omitted: omittedPools } = describePools(observation, allPools, nodeSums);
   const gpus = describeGpus(observation, nodeSums);
   const omitted = {
     pools: omittedPools,
@@ -128,6 +132,7 @@ type NodeTotals = Record<"capacity" | "allocatable" | "available" | "untainted",
 
 function describeNodes(
   { records, now }: Observation,
+  pools: readonly Pool<NodeRecord>[],
   phases: Phases,
   { loads, use, shown }: Sums,
 ): { entries: ClusterStatus["nodes"]; nodeSums: Map<string, NodeSums>; totals: NodeTotals } {
@@ -138,6 +143,9 @@ function describeNodes(
     untainted: new Map(),
   };
   const nodeSums = new Map<string, NodeSums>();
+  // An autoscaler's group names the pool of nodes that have no label for it.
+  const named = pools.filter(({ name, groups }) => name !== NO_POOL && groups.length > 0);
+  const poolOf = new Map(named.flatMap(({ name, nodes }) => nodes.map((node) => [node, name])));
   const entries = mapEntries(records.nodes, (node): NodeStatus => {
     const load = loads.byNode.get(node.name) ?? NO_LOAD;
     const requested = shown(load.requests);
@@ -150,6 +158,9 @@ function describeNodes(
       nodeSums.set(node.name, { requested, room, placeholders: load.placeholders });
     }
     return extended(describeNode(node, phases, now), {
+      pool: node.pool ?? poolOf.get(node),
+      ...nodeLabels(node.labels, records.nodes.size),
+      taints: node.taints.length > 0 ? node.taints.slice(0, MOST_TAINTS).map(showTaint) : undefined,
       capacity: writeAmountsOnce(node.capacity),
       allocatable: writeAmountsOnce(node.allocatable),
       requested: writeKnown(withoutLongUnoffered(node.allocatable, requested), EVERY_POD_HAS),

@@ -26,10 +26,7 @@ export function withServingFlags(command: Command, dataDirDefault: string): Comm
         .argParser(parseAddress),
     )
     .option("--data-dir <dir>", `holds the database and admin-token (default: ${dataDirDefault})`)
-    .option(
-      "--config <file>",
-      "whom to notify, how people sign in and what machines cost, in YAML; reloaded when it changes",
-    )
+    .option("--config <file>", "receivers, sign-in, prices and ends of support, in YAML; reloaded when it changes")
     .addOption(timerFlag("--offline-after", "silence after which a cluster is Offline", "30s", "500ms"))
     .addOption(
       new Option("--rotate-after <duration>", "how old an agent's credential may get")

@@ -1,4 +1,4 @@
-import { printable, showAmount, showHistoryCoverage } from "@fleetstat/core/format";
+import { inWords, printable, showAmount, showHistoryCoverage } from "@fleetstat/core/format";
 import {
   amountColumn,
   type Column,
@@ -18,9 +18,24 @@ const WIDTH = 60;
 
 const timeColumn = textColumn<HistoryPoint>("TIME", ({ time }) => time);
 
+/** For what not every history has: GPUs, and the peaks of a day. */
+function occasionalColumn(
+  resource: string,
+  figure: "allocatable" | "requested" | "peakRequested" | "peakUsed",
+): Column<HistoryPoint> {
+  const header = `${resource} ${inWords(figure)}`.toUpperCase();
+  const column = amountColumn<HistoryPoint>(header, resource, (point) => point[figure]?.[resource]);
+  const onlyWith = (point: HistoryPoint): boolean => point[figure]?.[resource] !== undefined;
+  return { ...column, onlyWith, fields: {}, lastFields: (points) => (points.some(onlyWith) && column.fields) || {} };
+}
+
 const loadColumns: Column<HistoryPoint>[] = [
   ...requestedColumns<HistoryPoint>((point) => point),
   ...usedColumns<HistoryPoint>((point) => point),
+  ...(["peakRequested", "peakUsed"] as const).flatMap((figure) =>
+    ["cpu", "memory"].map((name) => occasionalColumn(name, figure)),
+  ),
+  ...(["allocatable", "requested", "peakRequested"] as const).map((figure) => occasionalColumn("gpus", figure)),
 ];
 
 const clusterColumns: Column<HistoryPoint>[] = [
@@ -80,19 +95,22 @@ export function renderHistory({ items, stepSeconds }: History, flags: OutputFlag
   const isVolume = isOfVolume(items);
   if (!first || !last || wantsRows(flags)) return renderTable(isVolume ? volumeColumns : clusterColumns, items, flags);
 
-  const lines = (isVolume ? ["storage"] : ["cpu", "memory", "pods"]).flatMap((resource) =>
-    (isVolume ? (["capacity", "used"] as const) : (["allocatable", "requested", "used"] as const)).flatMap((figure) => {
-      const known = items.filter((point) => point[figure][resource] !== undefined);
+  const lines = (isVolume ? ["storage"] : ["cpu", "memory", "pods", "gpus"]).flatMap((resource) =>
+    (isVolume
+      ? (["capacity", "used"] as const)
+      : (["allocatable", "requested", "peakRequested", "used", "peakUsed"] as const)
+    ).flatMap((figure) => {
+      const known = items.filter((point) => point[figure]?.[resource] !== undefined);
       const points = known.map((point): [number, number] => [
         Date.parse(point.time),
-        toUnits(point[figure][resource]) ?? 0,
+        toUnits(point[figure]?.[resource]) ?? 0,
       ]);
-      const [from, to] = [known[0], known.at(-1)].map((point) => showAmount(resource, point?.[figure][resource]));
+      const [from, to] = [known[0], known.at(-1)].map((point) => showAmount(resource, point?.[figure]?.[resource]));
       return known.length === 0
         ? []
         : [
             [
-              `${resource} ${figure}`,
+              `${resource} ${inWords(figure)}`,
               from ?? "",
               sparkline(points, stepSeconds * SECOND, Date.parse(first.time), Date.parse(last.time)),
               to ?? "",

@@ -1,7 +1,7 @@
 /** One node at length, for `describe node`. */
 
 import { showNodeState, UNKNOWN } from "@fleetstat/core/format";
-import { ageOf, NONE, nodeTone, showRoles } from "@fleetstat/core/lists";
+import { ageOf, NONE, nodeTone, showLabels, showRoles, showTaints } from "@fleetstat/core/lists";
 import type { Problem } from "@fleetstat/core/model";
 import type { Placed } from "@fleetstat/core/protocol";
 import type { OutputFlags } from "../output/formats.ts";
@@ -20,6 +20,13 @@ export function renderNodeDescription(node: Placed<"nodes">, problems: Problem[]
     ["Cluster", node.cluster],
     ["Status", node.stale ? `${state}; the figures are stale` : state, nodeTone(node)],
     ["Roles", showRoles(node) || NONE],
+    [
+      "Labels",
+      node.labels
+        ? [showLabels(node.labels), node.omittedLabels && `and ${node.omittedLabels} more`].filter(Boolean).join(" ")
+        : UNKNOWN,
+    ],
+    ["Taints", showTaints(node)],
     ["Pool", node.pool ?? NONE],
     ["Zone", node.zone ?? NONE],
     ["Instance type", node.instanceType ?? NONE],

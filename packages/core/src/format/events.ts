@@ -63,12 +63,14 @@ function merge(group: readonly [FleetEvent, ...FleetEvent[]]): FleetEvent | unde
     const subjects = showSome(group.flatMap((event) => subjectOfEvent(event) ?? []));
     const severity = group.some((event) => event.severity === "Warning") ? "Warning" : "Normal";
     const message = first.problem ? `${first.problem.kind} for ${subjects}` : `${subjects} were ${first.change}`;
-    return { ...first, severity, message };
+    return { ...first, severity, message, folded: group.map((event) => event.message) };
   }
   if (group.length === 1) return undefined;
   const nodes = {
     count: group.reduce((sum, event) => sum + (event.nodes?.count ?? 0), 0),
     names: group.flatMap((event) => event.nodes?.names ?? []).slice(0, 3),
   };
-  return { ...first, nodes, message: showNodesEvent(first.type, nodes) };
+  const names = group.flatMap((event) => event.folded ?? event.nodes?.names ?? []);
+  const folded = names.length > nodes.names.length ? names : undefined;
+  return { ...first, nodes, folded, message: showNodesEvent(first.type, nodes) };
 }

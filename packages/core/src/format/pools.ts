@@ -23,8 +23,12 @@ export function showSpot({ nodes, spotNodes = 0 }: PoolStatus): string | undefin
   return spotNodes === nodes ? "yes" : `${spotNodes} of ${nodes}`;
 }
 
-/** What its limits allow, whether or not it is blocked now. */
-export function showGrowth({ scaling }: PoolStatus): string {
+/** What its limits allow is no headline while it is blocked. */
+export function showGrowth(pool: PoolStatus): string {
+  return pool.scaling?.blocked && !isAtLimit(pool.scaling.headroom) ? "cannot grow now" : showLimits(pool);
+}
+
+function showLimits({ scaling }: PoolStatus): string {
   if (!scaling) return "no autoscaler seen";
   const { by, headroom } = scaling;
   if (isAtLimit(headroom)) return "at its limit";
@@ -40,10 +44,11 @@ export function showGrowth({ scaling }: PoolStatus): string {
 }
 
 /** Why its figures are not the whole story. Empty when they are. */
-export function showPoolNote({ scaling }: PoolStatus): string {
-  const { blocked, unmatchedNodes, asOf } = scaling ?? {};
+export function showPoolNote(pool: PoolStatus): string {
+  const { blocked, unmatchedNodes, asOf } = pool.scaling ?? {};
   const notes = [
     blocked && `blocked: ${blocked}`,
+    showGrowth(pool) !== showLimits(pool) && `otherwise ${showLimits(pool)}`,
     unmatchedNodes && `the autoscaler counts ${plural(unmatchedNodes, "node")} that could not be matched to it`,
     asOf && `the autoscaler last wrote at ${asOf}`,
   ];

@@ -1,4 +1,4 @@
-import { formatAge } from "../model/duration.ts";
+import { formatTimeLeft } from "../model/duration.ts";
 import type { Silence } from "../protocol/silence.ts";
 
 /** `2030-01-02 03:04 UTC`, for text that will be read later, and anywhere. */
@@ -8,5 +8,5 @@ export function showTime(time: string): string {
 
 /** `for 90m more, by ana@example.com: kernel upgrade` */
 export function showSilence({ until, by, reason }: Silence, now: number): string {
-  return `for ${formatAge(Date.parse(until) - now)} more, by ${by}${reason ? `: ${reason}` : ""}`;
+  return `for ${formatTimeLeft(Date.parse(until) - now)} more, by ${by}${reason ? `: ${reason}` : ""}`;
 }

@@ -147,7 +147,6 @@ export const NAMESPACE_GROUPS = {
       ...countColumn<NamespaceGroup>("STALE NAMESPACES", ({ stale }) => stale.namespaces),
       wide: true,
       mattersFor: ({ stale }) => stale.namespaces > 0,
-      page: { title: "Stale, not counted", sortBy: "-stale", kind: "number" },
     },
   ],
 };

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { showNodeState, UNKNOWN } from "../format/index.ts";
+import { inWords, showNodeState, UNKNOWN } from "../format/index.ts";
 import { isOlderVersion, nodeConcern, nodeSeverity, versionNumbers } from "../model/index.ts";
 import { listOf, NODE_GROUPINGS, type NodeGroup, NodeGroupSchema } from "../protocol/api.ts";
 import { ScopeSchema } from "../protocol/queries.ts";
@@ -27,6 +27,11 @@ export function nodeTone(node: NodeStatus): Tone | undefined {
 
 export function showRoles({ roles = [], virtual }: NodeStatus): string {
   return [...roles, ...(virtual ? ["virtual"] : [])].join(",");
+}
+
+/** An agent that sends no labels sends no taints either. */
+export function showTaints({ taints, labels }: NodeStatus): string {
+  return taints?.join() ?? (labels ? NONE : UNKNOWN);
 }
 
 const stateInWords = (node: NodeStatus): string => showNodeState(node).replaceAll(",", ", ");
@@ -76,6 +81,7 @@ const columns: Column<Row>[] = [
     textColumn("KERNEL", ({ kernel }) => kernel, UNKNOWN),
     textColumn("OS IMAGE", ({ osImage }) => osImage, UNKNOWN),
     textColumn("ARCHITECTURE", ({ architecture }) => architecture, UNKNOWN),
+    { header: "TAINTS", text: showTaints, fields: {}, lastFields: () => ({ taints: ({ taints }) => taints?.join() }) },
   ),
 ];
 
@@ -94,7 +100,16 @@ export const NODES = entryList({
     (!kubeletOlderThan || isOlderVersion(node.kubeletVersion ?? "", kubeletOlderThan)) &&
     (!pool || node.pool === pool) &&
     (!zone || node.zone === zone),
-  words: (node) => [stateInWords(node), node.pool, node.zone, node.instanceType, node.kubeletVersion, node.runtime],
+  words: (node) => [
+    ...[stateInWords(node), inWords(showNodeState(node)), node.cordoned ? "cordoned, unschedulable" : undefined],
+    ...[
+      node.phase && !node.ready ? "excused" : undefined,
+      node.failed ? "failed" : undefined,
+      node.taints && "tainted",
+    ],
+    ...[node.pool, node.zone, node.instanceType, node.kubeletVersion, node.runtime, showRoles(node)],
+    ...(node.taints ?? []),
+  ],
   sortKeys: {
     status: nodeConcern,
     ...loadKeys<NodeStatus>((node) => node),

@@ -10,9 +10,16 @@ import { type Browsable, type BrowseQuery, browsing, type List, type Table } fro
 
 export const NameFilterSchema = z.string().optional().describe("Only entries of this name.");
 
+const StableSchema = z
+  .stringbool()
+  .optional()
+  .describe(
+    "Pages by cluster and name, so that no item which changes meanwhile is missed. Not with `sortBy` or `offset`.",
+  );
+
 type Shaped<Value> = z.ZodType<Value> & { shape: z.ZodRawShape };
 export type Named<Item> = Item & { name: string };
-export type PlacedQuery = NamespacedScope & BrowseQuery & { name?: string };
+export type PlacedQuery = NamespacedScope & BrowseQuery & { name?: string; stable?: boolean };
 
 interface Presentation<Item> {
   /** One of its rows, as in `node/CLUSTER/NAME`. */
@@ -80,6 +87,7 @@ const keyOf = ({ cluster, name }: Place): string => `${cluster}/${name}`;
 /** Adds what all such lists share: where each row is, and how old its figures are. */
 export function placedList<Item, Filters = unknown, Extras = unknown>(
   description: Description<Item, Filters, Extras>,
+  parameters?: z.ZodRawShape,
 ): PlacedList<Item, Filters, Extras> {
   const { item, extras, filters, words, keep = () => true, namesOf = (name) => [name], ...rest } = description;
   const sortKeys = { ...PLACE_KEYS, ...description.sortKeys };
@@ -87,6 +95,7 @@ export function placedList<Item, Filters = unknown, Extras = unknown>(
   const query = (scope as typeof ScopeSchema).extend({
     name: NameFilterSchema,
     ...filters?.shape,
+    ...parameters,
     ...browsing({ sortKeys }),
   });
   const answer = listOf(PlaceSchema.extend(item.shape)).extend({ ...extras?.shape });
@@ -110,5 +119,5 @@ export function entryList<Kind extends Collection, Item extends Entry<Kind>, Fil
     Pick<EntryList<Kind, NoInfer<Filters>>, "collection" | "concern" | "minConcern">,
 ): EntryList<Kind, Filters, Item, Extras> {
   const { collection, concern, minConcern } = description;
-  return { ...placedList(description), collection, concern, minConcern };
+  return { ...placedList(description, { stable: StableSchema }), collection, concern, minConcern };
 }

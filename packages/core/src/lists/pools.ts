@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { showGrowth, showIncompletePools, showPoolNote, showRoom, showSpot, UNKNOWN } from "../format/index.ts";
-import { type ResourceList, toUnits } from "../model/index.ts";
+import { isAtLimit, type ResourceList, toUnits } from "../model/index.ts";
 import { type PoolStatus, PoolStatusSchema } from "../protocol/pools.ts";
 import { CostSchema } from "../protocol/prices.ts";
 import { CountSchema } from "../protocol/validate.ts";
@@ -39,6 +39,13 @@ function markName(pool: Row): (Mark | undefined)[] {
   ];
 }
 
+/** In cores, or in nodes where their size is not known. Absent with no autoscaler. */
+function growthOf({ scaling }: PoolStatus): number | undefined {
+  if (!scaling) return undefined;
+  if (scaling.blocked || isAtLimit(scaling.headroom)) return 0;
+  return toUnits(scaling.headroom.cpu ?? scaling.headroom.nodes) ?? Number.MAX_SAFE_INTEGER;
+}
+
 function markGrowth(pool: Row): (Mark | undefined)[] {
   const [text, note] = [showGrowth(pool), showPoolNote(pool)];
   if (!pool.scaling) return [{ kind: "muted", text }];
@@ -73,14 +80,14 @@ const columns: Column<Row>[] = [
   {
     header: "GROWTH",
     text: showGrowth,
-    weight: ({ scaling }) => toUnits(scaling?.headroom.cpu),
+    weight: growthOf,
     fields: {
       nodes_headroom: ({ scaling }) => toUnits(scaling?.headroom.nodes),
       cpu_headroom: ({ scaling }) => toUnits(scaling?.headroom.cpu),
       memory_headroom: ({ scaling }) => toUnits(scaling?.headroom.memory),
       blocked: ({ scaling }) => scaling && scaling.blocked !== undefined,
     },
-    page: { title: "Growth", kind: "name" },
+    page: { title: "Growth", sortBy: "-growth", kind: "name" },
     marks: markGrowth,
   },
   COST_COLUMN,
@@ -112,6 +119,8 @@ export const POOLS = placedList({
   words: (pool) => [
     pool.spotNodes ? "spot" : undefined,
     pool.scaling?.by,
+    pool.taints && "tainted",
+    growthOf(pool) === 0 ? "cannot grow" : undefined,
     showGrowth(pool),
     showPoolNote(pool),
     ...[pool.taints, pool.instanceTypes, pool.zones].flat(),
@@ -121,6 +130,7 @@ export const POOLS = placedList({
     ...loadKeys<PoolStatus>((pool) => pool),
     available: ({ available }) => toUnits(available.cpu),
     largestPod: ({ largestPod }) => toUnits(largestPod?.cpu),
+    growth: growthOf,
   },
   ownColumns: columns,
   page: { order: "By cluster" },

@@ -1,5 +1,5 @@
 import { inWords, showSome, showUnlisted, UNKNOWN } from "../format/index.ts";
-import { oneOf, type Problem, problemKey, SEVERITIES, type Severity } from "../model/index.ts";
+import { oneOf, own, type Problem, type ProblemKind, problemKey, SEVERITIES, type Severity } from "../model/index.ts";
 import { type FleetProblem, type ProblemsPage, ProblemsPageSchema } from "../protocol/api.ts";
 import { NamespacedScopeSchema, parsedWith } from "../protocol/queries.ts";
 import { ageColumn, ageOf, asBadge, clusterColumn, markedWhenStale, silenceColumn, textColumn } from "./cells.ts";
@@ -10,8 +10,22 @@ export const SEVERITY_TONES = { Critical: "bad", Warning: "warn", Notice: "idle"
 
 const weightOf = ({ severity }: { severity: Severity }): number => -SEVERITIES.indexOf(severity);
 
+/** What people, and kubectl, call a kind of problem. */
+const OTHER_WORDS: Partial<Record<ProblemKind, string>> = {
+  PodsUnschedulable: "pending",
+  WorkloadUnavailable: "down, not ready",
+  PodsFailing: "crashing, not ready",
+  NodeNotReady: "NotReady, down",
+  ClaimUnbound: "pending pvc",
+  AgentOffline: "down",
+};
+
 const BROWSING: Browsable<FleetProblem> = {
-  words: ({ cluster, severity, kind, subject, message }) => [cluster, severity, kind, inWords(kind), subject, message],
+  words: ({ cluster, severity, kind, subject, message, pods, stale, silence }) => [
+    ...[cluster, severity, kind, inWords(kind), own(OTHER_WORDS, kind), subject, message, pods?.reason],
+    stale ? "stale" : undefined,
+    silence && "silenced",
+  ],
   sortKeys: {
     severity: weightOf,
     cluster: ({ cluster }) => cluster,

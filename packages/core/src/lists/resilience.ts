@@ -5,7 +5,7 @@ import { VERDICTS } from "../protocol/fit.ts";
 import { ScopeSchema } from "../protocol/queries.ts";
 import { asOfColumn, clusterColumn, NONE, textColumn, VERDICT_TONES } from "./cells.ts";
 import type { Column } from "./column.ts";
-import { LimitSchema } from "./list.ts";
+import { type Browsable, browsing } from "./list.ts";
 
 export const LOSSES = ["node", "zone"] as const;
 
@@ -61,6 +61,11 @@ const columns: Column<ClusterResilience>[] = [
   { ...textColumn<ClusterResilience>("REMEDY", remedyOf), wide: true },
 ];
 
+const BROWSING: Browsable<ClusterResilience> = {
+  words: ({ cluster, node, zone }) => [cluster, node?.worst, node?.reason, zone?.worst, zone?.reason],
+  sortKeys: { cluster: ({ cluster }) => cluster },
+};
+
 export const RESILIENCE = {
   path: "resilience",
   summary: "Whether each cluster would survive the loss of a node and of a zone, the worst off first",
@@ -69,10 +74,10 @@ export const RESILIENCE = {
       .stringbool()
       .optional()
       .describe("Only clusters that may not survive the loss of one of several nodes or zones."),
-    limit: LimitSchema,
-    continue: z.string().optional(),
+    ...browsing(BROWSING),
   }),
   answer: listOf(ClusterResilienceSchema),
+  ...BROWSING,
   keyOf: ({ cluster }: ClusterResilience): string => cluster,
   columns,
 };

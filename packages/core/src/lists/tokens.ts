@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { formatAge, SECOND } from "../model/index.ts";
+import { formatAge, formatTimeLeft, SECOND } from "../model/index.ts";
 import { type Token, TokenSchema } from "../protocol/access.ts";
 import { listOf } from "../protocol/api.ts";
 import { ageColumn, NONE, showLabels, textColumn } from "./cells.ts";
@@ -8,7 +8,7 @@ import { type Column, wide } from "./column.ts";
 function showExpiry({ expires }: Token): string {
   if (expires === undefined) return "never";
   const leftMs = Date.parse(expires) - Date.now();
-  return leftMs > 0 ? `in ${formatAge(leftMs)}` : "expired";
+  return leftMs > 0 ? `in ${formatTimeLeft(leftMs)}` : "expired";
 }
 
 const columns: Column<Token>[] = [
@@ -45,6 +45,12 @@ const columns: Column<Token>[] = [
     mattersFor: ({ forgetAfterMs }) => forgetAfterMs !== undefined,
   },
   ...wide<Token>(textColumn("CREATED BY", ({ createdBy }) => createdBy)),
+  {
+    ...textColumn<Token>("LAST REFUSAL", ({ lastRefusal }) => lastRefusal),
+    wide: true,
+    onlyWith: ({ lastRefusal }) => lastRefusal !== undefined,
+    fields: {},
+  },
 ];
 
 export const TOKENS = {

@@ -1,5 +1,6 @@
 /** The fleet totalled by a label, and the columns that any totals of nodes have. */
 
+import { showGroupName } from "../format/index.ts";
 import { type FleetGroup, FleetGroupSchema, LabelKeyUseSchema, listOf, type Totals } from "../protocol/api.ts";
 import { ScopeSchema } from "../protocol/queries.ts";
 import { amountColumn, countColumn, textColumn } from "./cells.ts";
@@ -11,9 +12,9 @@ import { partColumns, readyColumn, requestedColumns } from "./load.ts";
 
 type Group = Totals & { group?: string; stale: Totals };
 
-export const groupKey = ({ group = "" }: Group): string => group;
+export const groupKey = (row: Group): string => showGroupName(row);
 
-export const groupColumn = (by: string): Column<Group> => textColumn(by.toUpperCase(), ({ group }) => group);
+export const groupColumn = (by: string): Column<Group> => textColumn<Group>(by.toUpperCase(), showGroupName);
 
 export const totalsColumns: Column<Group>[] = [
   readyColumn(({ nodeSummary }) => nodeSummary),

@@ -24,3 +24,9 @@ export function formatAge(ms: number): string {
   if (ms < 2 * DAY) return `${Math.floor(ms / HOUR)}h`;
   return `${Math.floor(ms / DAY)}d`;
 }
+
+/** The same for a time that is left, to the nearest unit: 8 hours that have just begun are not 7. */
+export function formatTimeLeft(ms: number): string {
+  const unit = [SECOND, MINUTE, HOUR, DAY].findLast((each) => ms >= 2 * each) ?? SECOND;
+  return formatAge(Math.round(ms / unit) * unit);
+}

@@ -38,9 +38,17 @@ export function splitPair(pair: string): [key: string, value: string] {
   return [pair.slice(0, at), pair.slice(at + 1)];
 }
 
-/** Reads `env=prod,region=eu` on top of some earlier labels. */
+/** Refuses a key that has two values, since one of them would be lost. */
+export function uniquePairs<Value>(pairs: readonly (readonly [string, Value])[]): Record<string, Value> {
+  const record = Object.fromEntries(pairs);
+  const [twice] = pairs.find(([key, value]) => record[key] !== value) ?? [];
+  if (twice !== undefined) throw new Error(`the label ${quoted(twice)} is given twice, with different values`);
+  return record;
+}
+
+/** Reads `env=prod,region=eu` beside some earlier labels. */
 export function parseLabels(text: string, earlier?: Labels): Labels {
-  const labels = { ...earlier, ...Object.fromEntries(text.split(",").map(splitPair)) };
+  const labels = uniquePairs([...Object.entries(earlier ?? {}), ...text.split(",").map(splitPair)]);
   const error = labelsError(labels);
   if (error) throw new Error(error);
   return labels;

@@ -55,6 +55,10 @@ export const TokenSchema = z.object({
   expires: TimeSchema.optional().describe("Absent when it never does."),
   lastUsed: TimeSchema.optional().describe("To the minute. Absent when no use is on record."),
   usesLeft: CountSchema.optional().describe("How many more clusters a join token can enrol."),
+  lastRefusal: z
+    .string()
+    .optional()
+    .describe("Why an agent with this join token was refused, if none has joined since."),
   ...JoinTermsSchema.shape,
 });
 

@@ -16,7 +16,7 @@ import {
   StatusSummarySchema,
   VolumeTotalsSchema,
 } from "./status.ts";
-import { CountSchema, LabelsSchema, TimeSchema } from "./validate.ts";
+import { CountSchema, LabelsSchema, ResourceListSchema, TimeSchema } from "./validate.ts";
 import { ResilienceSchema } from "./whatif.ts";
 
 export const HealthSchema = z
@@ -64,7 +64,16 @@ export const DaysSchema = z
   .describe("Days until full at the recent rate. Absent when it is not growing, or history is too short to tell.");
 
 const ForecastSchema = z
-  .object({ cpu: DaysSchema, memory: DaysSchema, volumes: z.record(z.string(), z.number()) })
+  .object({
+    cpu: DaysSchema,
+    memory: DaysSchema,
+    volumes: z.record(z.string(), z.number()),
+    limits: z
+      .object({ cpu: z.number(), memory: z.number() })
+      .partial()
+      .optional()
+      .describe("What requests would reach, in cores and bytes."),
+  })
   .describe(
     "When requests will reach what ordinary pods can use, with what autoscalers may add, and each growing volume its size.",
   );
@@ -92,6 +101,7 @@ const EventFactsSchema = z
     to: z.string(),
     problem: ProblemSchema.pick({ kind: true, subject: true, severity: true }),
     nodes: z.object({ count: CountSchema, names: z.array(z.string()).describe("Up to three of them.") }),
+    folded: z.array(z.string()).describe("The nodes, or with `merge` the messages, that its own message sums up."),
     labels: z.record(z.string(), z.string().nullable()).describe("The labels that changed. Null: it was removed."),
     by: z.string().describe("The person, or the token, whose action it was."),
   })
@@ -112,6 +122,10 @@ const HistoryPointSchema = z.object({
   clusters: CountSchema.describe("How many clusters have a sample in it. A stale one has none."),
   ...ResourcesSchema.pick({ capacity: true, allocatable: true, requested: true, used: true }).required().shape,
   measured: ResourcesSchema.shape.measured,
+  peakRequested: ResourceListSchema.optional().describe(
+    "With a step of a day: the sum of each cluster's highest sample.",
+  ),
+  peakUsed: ResourceListSchema.optional(),
 });
 
 export const HistorySchema = z.object({ stepSeconds: z.number(), items: z.array(HistoryPointSchema) });

@@ -9,10 +9,16 @@ import { Refusal } from "./refusal.ts";
 export function validate<Schema extends z.ZodType>(schema: Schema, input: unknown, what: string): z.output<Schema> {
   const result = schema.safeParse(input);
   if (result.success) return result.data;
-  const [issue] = result.error.issues;
+  // Only a failure pays for the better words.
+  const [issue] = (schema.safeParse(input, { error: sayMissing }).error ?? result.error).issues;
   const field = toDotPath(issue?.path ?? []).slice(0, 300);
   throw new Refusal("Invalid", `${what}: ${field ? `${field}: ` : ""}${issue?.message}`);
 }
+
+const sayMissing: z.core.$ZodErrorMap = (issue) => {
+  if (issue.input !== undefined) return undefined;
+  return issue.code === "invalid_value" ? `is required; give one of ${issue.values.join(", ")}` : "is required";
+};
 
 /** As `validate`, but leaves the input as it came, with the fields that a newer peer has added. */
 export function assertValid<Value>(schema: z.ZodType<Value>, input: unknown, what: string): asserts input is Value {

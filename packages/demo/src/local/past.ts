@@ -16,10 +16,11 @@ export async function recordPast(
   await backend.engine.exclusively(async (db) => {
     const recorder = new Recorder(db);
     for (let agoMs = days * DAY; agoMs > 0; agoMs -= agoMs > 26 * HOUR ? 2 * HOUR : 15 * MINUTE) {
-      const subjects = Object.entries(statusesAt(agoMs / DAY)).map(([name, { resources, volumes }]) => ({
+      const subjects = Object.entries(statusesAt(agoMs / DAY)).map(([name, { resources, gpus, volumes }]) => ({
         name,
         identity: name,
         resources,
+        gpus,
         readVolumes: () => [volumes],
       }));
       await recorder.record(subjects, now - agoMs);

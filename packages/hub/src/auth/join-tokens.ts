@@ -31,7 +31,18 @@ export async function spendUse(db: Database, token: TokenRow, name: string, now:
   }
   await db
     .updateTable("tokens")
-    .set({ usesLeft: token.usesLeft && token.usesLeft - 1, lastUsedAt: now })
+    .set({ usesLeft: token.usesLeft && token.usesLeft - 1, lastUsedAt: now, lastRefusal: null })
     .where("id", "=", token.id)
+    .execute();
+}
+
+/** So that whoever made the token need not read the agent's log. It runs after the enrolment has been rolled back. */
+export async function noteRefusal(db: Database, secret: string, { message }: Refusal): Promise<void> {
+  await db
+    .updateTable("tokens")
+    .set({ lastRefusal: message })
+    .where("hash", "=", hashSecret(secret))
+    .where("role", "=", "join")
+    .where((row) => row.or([row("lastRefusal", "is", null), row("lastRefusal", "!=", message)]))
     .execute();
 }

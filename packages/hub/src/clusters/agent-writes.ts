@@ -1,4 +1,5 @@
-import type { Report } from "@fleetstat/core/protocol";
+import { Refusal, type Report } from "@fleetstat/core/protocol";
+import { noteRefusal } from "../auth/join-tokens.ts";
 import { nameOfCredential } from "../db/cluster-rows.ts";
 import type { Engine } from "../db/engine.ts";
 import type { StoredCluster, Update } from "../db/tables.ts";
@@ -42,7 +43,13 @@ export class AgentWrites {
 
   /** Also ends the conflicts that this agent caused while it was in the wrong place. */
   async enrol(request: EnrolmentRequest): Promise<void> {
-    await this.#writer.transact(request.name, (db, now) => enrol(db, this.#engine.lock, request, now));
+    try {
+      await this.#writer.transact(request.name, (db, now) => enrol(db, this.#engine.lock, request, now));
+    } catch (error) {
+      if (error instanceof Refusal && error.reason !== "Unauthorized")
+        await noteRefusal(this.#engine.db, request.joinToken, error);
+      throw error;
+    }
     const settle = (cluster: StoredCluster): StoredCluster => settleConflict(cluster, request);
     const names = [...this.#claimed].flatMap(([name, cluster]) => (settle(cluster) === cluster ? [] : name));
     await this.#writer.updateAll(names, settle);

@@ -139,6 +139,7 @@ const migrations = (key: string, bytes: string): string[][] => [
   ],
   [
     `alter table tokens add column "namespaceSelector" text`,
+    `alter table tokens add column "lastRefusal" text`,
     `alter table clusters add column "namespaceSilences" text`,
     `create table usage_clusters (
       number bigint primary key,

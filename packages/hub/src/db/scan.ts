@@ -109,6 +109,32 @@ async function* walkIndex(
   } while (position);
 }
 
+/** By cluster and name, so each entry comes once however it changes meanwhile. The scan's clusters are sorted. */
+export async function* scanById(db: Database, scan: Scan, after?: Position): AsyncGenerator<ScannedSlice> {
+  const { kind, clusters, maxRank = 2 ** 30 } = scan;
+  let last = after?.id ?? "";
+  const rest = clusters.map((name) => rangeUnder(name, kind)).filter(({ until }) => until > last);
+  for (const ranges of inBatches(rest, RANGES_AT_ONCE)) {
+    for (let isDone = false; !isDone; ) {
+      const ahead = ranges
+        .filter(({ until }) => until > last)
+        .map((range) => (range.from > last ? range : { ...range, from: last }));
+      const ids = db.selectFrom("entries").select("id").where(idsIn(ahead)).orderBy("id").limit(SLICE);
+      const found = await db
+        .selectFrom("entries")
+        .select(["rank", "id", "body"])
+        .where("id", "in", ids)
+        .orderBy("id")
+        .execute();
+      const covered = found.filter(({ id }) => isCovered(scan, id));
+      const rows = covered.filter(({ id, rank }) => rank <= maxRank && (scan.isNamed?.(splitEntryId(id).name) ?? true));
+      yield { rows, scanned: found.length, last: covered.at(-1) };
+      last = found.at(-1)?.id ?? last;
+      isDone = found.length < SLICE;
+    }
+  }
+}
+
 /** In no order, and each entry once however it changes meanwhile, as a sum needs. */
 export async function* scanAll(
   db: Database,

@@ -150,6 +150,7 @@ export interface TokenRow {
   namespaceSelector: string | null;
   createdBy: string | null;
   lastUsedAt: number | null;
+  lastRefusal: string | null;
   /** These two are set on a token that is somebody's session. The second is JSON. */
   personId: string | null;
   person: string | null;

@@ -1,6 +1,7 @@
 /** Tells each problem's opening and end once, and holds back those of a problem that keeps coming and going. Pure. */
 
 import {
+  compareProblems,
   countAtLeast,
   type EventType,
   MAX_PROBLEMS,
@@ -35,6 +36,12 @@ export function stepProblems(emitted: LastEmitted, { items, omitted }: ProblemLi
   const step: ProblemStep = { open: {}, unsteady: {}, events: [], holding: false };
   const current = new Map(items.filter((item) => !traitsOf(item).unlogged).map((item) => [problemKey(item), item]));
   const keys = new Set([...Object.keys(emitted.open), ...current.keys(), ...Object.keys(emitted.unsteady)]);
+  // Worst first, so reversed the worst of each subject stands.
+  const successors = new Map(
+    [...current]
+      .flatMap(([key, problem]) => (own(emitted.open, key) ? [] : [[problem.subject, problem] as const]))
+      .reverse(),
+  );
   let room = MOST_TRACKED - Object.keys(emitted.open).length;
   let watches = 0;
 
@@ -61,7 +68,7 @@ export function stepProblems(emitted: LastEmitted, { items, omitted }: ProblemLi
       else if (told.severity === "Notice" && problem.severity !== "Notice")
         step.events.push(eventOf("ProblemWorsened", problem));
     } else if (told) {
-      step.events.push(resolved(told));
+      step.events.push(ended(told, successors.get(told.subject)));
       watch ??= { present: false, changedAt: now };
     }
     if (watch && watches++ < MOST_TRACKED) step.unsteady[key] = watch;
@@ -96,6 +103,11 @@ function flapping(problem: Problem): NewEvent {
   return (problem.severity === "Notice" ? normal : warning)("Flapping", message, factsOf(problem));
 }
 
-function resolved(told: Open): NewEvent {
-  return normal("ProblemResolved", `${told.kind} ${told.subject} has ended`, factsOf(told));
+/** A problem that gives way to a worse one of its subject, as when a filling volume is full, is not resolved. */
+function ended(told: Open, successor: Problem | undefined): NewEvent {
+  const what = `${told.kind} ${told.subject}`;
+  if (!successor) return normal("ProblemResolved", `${what} has ended`, factsOf(told));
+  const [message, facts] = [`${what} has become ${successor.kind}`, { ...factsOf(told), to: successor.kind }];
+  if (compareProblems(successor, { ...told, message }) >= 0) return normal("ProblemResolved", message, facts);
+  return (successor.severity === "Notice" ? normal : warning)("ProblemWorsened", message, facts);
 }

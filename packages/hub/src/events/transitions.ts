@@ -46,6 +46,7 @@ interface Telling {
 }
 
 const MOST_CONDITIONS = 16;
+const MOST_FOLDED = 1000;
 const NODE_PREFIX = "node/";
 
 export function tell(transition: Transition, now: number): Telling {
@@ -135,7 +136,8 @@ function nodeEvents(
   const steady = (names: string[] = []): string[] => names.filter((name) => !isFlapping(name));
   const event = (type: EventType, make: typeof normal, names: string[]): NewEvent[] => {
     const nodes = { count: names.length, names: names.slice(0, 3) };
-    return names.length > 0 ? [make(type, showNodesEvent(type, nodes), { nodes })] : [];
+    const folded = names.length > nodes.names.length ? names.slice(0, MOST_FOLDED) : undefined;
+    return names.length > 0 ? [make(type, showNodesEvent(type, nodes), { nodes, folded })] : [];
   };
   return [
     ...event("NodesNotReady", warning, [...steady(readiness?.down), ...toldLate("ProblemOpened")]),

@@ -5,7 +5,7 @@ import type { Cluster, Collection, Entry, Page, Placed } from "@fleetstat/core/p
 import * as z from "zod";
 import { rankFor } from "../clusters/rank.ts";
 import { type EntryBody, entryId, splitEntryId } from "../db/entries.ts";
-import { isCovered, type Position, type Scan, scanAll, scanByRank } from "../db/scan.ts";
+import { isCovered, type Position, type Scan, scanAll, scanById, scanByRank } from "../db/scan.ts";
 import type { Database } from "../db/tables.ts";
 import { badContinue, browse, hasWords, isNumbered, ordersOf, Window } from "./window.ts";
 
@@ -82,7 +82,7 @@ export async function pageOfEntries<Kind extends Collection>(
   const items: Placed<Kind>[] = [];
   let seen = 0;
   const after = query.continue === undefined ? undefined : readPosition(query.continue);
-  for await (const { rows, scanned, last } of scanByRank(db, scan, after)) {
+  for await (const { rows, scanned, last } of (query.stable ? scanById : scanByRank)(db, scan, after)) {
     items.push(...(await entriesOf(source, rows)).filter(wanted).slice(0, query.limit - items.length));
     seen += scanned;
     const lastItem = items[query.limit - 1];

@@ -1,6 +1,5 @@
 import { type AnswerOf, POOLS, type QueryOf } from "@fleetstat/core/lists";
 import { compareText } from "@fleetstat/core/model";
-import type {} from "@fleetstat/core/protocol";
 import type { Places } from "./listing.ts";
 import type { Member } from "./member.ts";
 import { hasWords, isNumbered, ordersOf, Window } from "./window.ts";

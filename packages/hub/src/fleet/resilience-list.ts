@@ -1,9 +1,9 @@
-import type { QueryOf, RESILIENCE } from "@fleetstat/core/lists";
+import { type QueryOf, RESILIENCE } from "@fleetstat/core/lists";
 import { resilienceTime } from "@fleetstat/core/model";
 import { type ClusterResilience, type Page, type Survival, VERDICTS } from "@fleetstat/core/protocol";
 import type { Places } from "./listing.ts";
 import type { Member } from "./member.ts";
-import { Window } from "./window.ts";
+import { hasWords, ordersOf, Window } from "./window.ts";
 
 /** Whoever runs one node or one zone knows what its loss means, so that comes after the rest. */
 function badness(survival: Survival | undefined): number {
@@ -25,20 +25,16 @@ export function pageOfResilience(
   places: Places,
   query: QueryOf<typeof RESILIENCE>,
 ): Page<ClusterResilience> {
-  const badnessOf = ({ summary }: Member): number =>
-    badness(summary?.resilience?.node) + badness(summary?.resilience?.zone);
-  const window = new Window<Member>(query, [{ read: badnessOf, descending: true }]);
+  const worstFirst = { read: ({ node, zone }: ClusterResilience) => badness(node) + badness(zone), descending: true };
+  const window = new Window(query, [...ordersOf(RESILIENCE, query.sortBy), worstFirst]);
   for (const member of members) {
-    const { node, zone } = member.summary?.resilience ?? {};
-    if (!query.problems || isInDoubt(node) || isInDoubt(zone)) window.add(member);
-  }
-  const page = window.read();
-  const items = page.items.map((member): ClusterResilience => {
     const resilience = member.summary?.resilience;
     const { node, zone, outdated } = resilience ?? {};
+    if (query.problems && !isInDoubt(node) && !isInDoubt(zone)) continue;
     const freshness = places.freshnessOf(member.name);
     const asOf = resilienceTime(resilience, freshness.lastConfirmed);
-    return { cluster: member.name, node, zone, outdated, asOf, whyUnknown: whyUnknown(member), ...freshness };
-  });
-  return { ...page, items };
+    const row = { cluster: member.name, node, zone, outdated, asOf, whyUnknown: whyUnknown(member), ...freshness };
+    if (hasWords(RESILIENCE, row, query.search)) window.add(row);
+  }
+  return window.read();
 }

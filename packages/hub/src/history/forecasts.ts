@@ -75,7 +75,8 @@ export async function forecastOf(
   const trends = (await readTrends(db, [cluster], now)).get(cluster);
   const days = (name: "cpu" | "memory"): number | undefined =>
     daysUntilFull(trends?.[name], toUnits(capacity.resources.requested[name]), ceilingOf(capacity, name));
-  return { cpu: days("cpu"), memory: days("memory"), volumes: filling };
+  const limits = { cpu: ceilingOf(capacity, "cpu"), memory: ceilingOf(capacity, "memory") };
+  return { cpu: days("cpu"), memory: days("memory"), volumes: filling, limits };
 }
 
 /** The end of support is a date that comes too. */

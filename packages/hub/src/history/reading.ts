@@ -3,7 +3,7 @@ import type { History, HistoryPoint } from "@fleetstat/core/protocol";
 import { entryId } from "../db/entries.ts";
 import type { Database } from "../db/tables.ts";
 import { notDeleted } from "./deletion.ts";
-import { CLUSTER_FIGURES, type Figures, TIERS } from "./samples.ts";
+import { CLUSTER_FIGURES, DAY_TIER, type Figures, isPeak, TIERS } from "./samples.ts";
 
 const VOLUME_FIGURES = [
   { resource: "storage", figure: "used" },
@@ -58,7 +58,7 @@ export async function readHistory(
       };
       for (const [index, { resource, figure }] of (volume ? VOLUME_FIGURES : CLUSTER_FIGURES).entries()) {
         const units = sums[index];
-        if (typeof units !== "number" || index >= length) continue;
+        if (typeof units !== "number" || index >= length || (isPeak(figure) && tier < DAY_TIER)) continue;
         point[figure] ??= {};
         point[figure][resource] = writeAmount(resource, (BigInt(Math.round(units * 1000)) * NANO) / 1000n);
       }

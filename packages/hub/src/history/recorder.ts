@@ -1,5 +1,5 @@
-import { estimateTrend, inBatches } from "@fleetstat/core/model";
-import type { Resources, VolumeStatus } from "@fleetstat/core/protocol";
+import { DAY, dayOf, estimateTrend, inBatches } from "@fleetstat/core/model";
+import type { StatusSummary, VolumeStatus } from "@fleetstat/core/protocol";
 import { entryId } from "../db/entries.ts";
 import { ROWS_AT_ONCE } from "../db/slices.ts";
 import { type Database, fromExcluded, type SampleRow } from "../db/tables.ts";
@@ -7,11 +7,13 @@ import { notDeleted } from "./deletion.ts";
 import {
   CLUSTER_FIGURES,
   clusterFigures,
+  DAY_TIER,
   type Figures,
   FORECAST_TIER,
   TIERS,
   tierOf,
   volumeFigures,
+  withPeaks,
 } from "./samples.ts";
 
 const CLUSTERS_AT_ONCE = 25;
@@ -28,11 +30,10 @@ const CLUSTER_TRENDS = Object.fromEntries(
 const VOLUME_TRENDS = { bytes: 0 };
 
 /** A cluster whose figures are current. */
-export interface Subject {
+export interface Subject extends Pick<StatusSummary, "resources" | "gpus"> {
   name: string;
   /** Tells a cluster from an earlier one of its name, whose history has been deleted. */
   identity: string;
-  resources: Resources;
   /** By name, a slice at a time. */
   readVolumes(): AsyncIterable<Record<string, VolumeStatus>> | Iterable<Record<string, VolumeStatus>>;
 }
@@ -70,10 +71,17 @@ export class Recorder {
     let rows: SampleRow[] = [];
     const add = (id: string, tier: number, figures: Figures): unknown =>
       rows.push({ id, at, tier, expiresAt: at + (TIERS[tier]?.keptMs ?? 0), figures: JSON.stringify(figures) });
-    for (const { name, resources, readVolumes } of subjects) {
+    const ofDay = await this.#samplesOfDay(subjects, at);
+    const raised: SampleRow[] = [];
+    for (const subject of subjects) {
+      const { name, readVolumes } = subject;
       const tier = tierOf(at, await this.#lastSampledAt(name, at));
       if (tier < 0) continue;
-      add(name, tier, clusterFigures(resources));
+      const figures = clusterFigures(subject);
+      add(name, tier, figures);
+      const first = ofDay.find(({ id }) => id === name);
+      const peaked = first && JSON.stringify(withPeaks(JSON.parse(first.figures), figures));
+      if (first && peaked && peaked !== first.figures) raised.push({ ...first, figures: peaked });
       for await (const volumes of readVolumes()) {
         for (const [claim, volume] of Object.entries(volumes)) {
           const figures = volumeFigures(volume);
@@ -85,6 +93,21 @@ export class Recorder {
       }
     }
     await this.#save(rows, at);
+    if (raised.length === 0) return;
+    await this.#db
+      .insertInto("samples")
+      .values(raised)
+      .onConflict((conflict) => conflict.columns(["id", "at"]).doUpdateSet(fromExcluded(["figures"])))
+      .execute();
+  }
+
+  #samplesOfDay(subjects: readonly Subject[], now: number): Promise<SampleRow[]> {
+    const names = subjects.map(({ name }) => name);
+    const query = this.#db.selectFrom("samples").selectAll().where("id", "in", names).where("tier", "=", DAY_TIER);
+    return query
+      .where("at", ">=", dayOf(now) * DAY)
+      .where("at", "<=", now)
+      .execute();
   }
 
   async #lastSampledAt(name: string, now: number): Promise<number> {

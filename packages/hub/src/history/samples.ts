@@ -1,10 +1,11 @@
 /**
  * History is thinned as it is written. The first sample of each longer period belongs to that period's tier and is kept
- * for longer, so nothing is ever averaged, and a time without a sample stays without one.
+ * for longer, so nothing is ever averaged, and a time without a sample stays without one. A day's sample also
+ * keeps the day's peaks.
  */
 
-import { DAY, HOUR, MINUTE, type Trend, toUnits } from "@fleetstat/core/model";
-import type { Resources, VolumeStatus } from "@fleetstat/core/protocol";
+import { DAY, HOUR, MINUTE, sumOf, type Trend, toUnits } from "@fleetstat/core/model";
+import type { StatusSummary, VolumeStatus } from "@fleetstat/core/protocol";
 
 export const TIERS = [
   { stepMs: 15 * MINUTE, keptMs: DAY },
@@ -26,15 +27,38 @@ export const CLUSTER_FIGURES = [
     (["capacity", "allocatable", "requested", "used"] as const).map((figure) => ({ resource, figure })),
   ),
   ...(["cpu", "memory"] as const).map((resource) => ({ resource, figure: "measured" as const })),
+  ...(["allocatable", "requested"] as const).map((figure) => ({ resource: "gpus" as const, figure })),
+  ...(["cpu", "memory", "gpus"] as const).map((resource) => ({ resource, figure: "peakRequested" as const })),
+  ...(["cpu", "memory"] as const).map((resource) => ({ resource, figure: "peakUsed" as const })),
 ];
+
+export const DAY_TIER = 2;
+const PEAKS_OF = { peakRequested: "requested", peakUsed: "used" } as const;
+
+export const isPeak = (figure: string): figure is keyof typeof PEAKS_OF => figure in PEAKS_OF;
 
 /** Of one series, by the figure that each follows. */
 export type Trends = Partial<Record<string, Trend>>;
 
 export type Figures = (number | null)[];
 
-export function clusterFigures(resources: Resources): Figures {
-  return CLUSTER_FIGURES.map(({ resource, figure }) => toUnits(resources[figure]?.[resource]) ?? null);
+/** GPUs are the whole ones alone, since shares and slices do not add up with them. */
+export function clusterFigures({ resources, gpus = {} }: Pick<StatusSummary, "resources" | "gpus">): Figures {
+  const whole = Object.values(gpus).filter(({ mode }) => mode === "whole");
+  return CLUSTER_FIGURES.map(({ resource, figure: stored }) => {
+    const figure = isPeak(stored) ? PEAKS_OF[stored] : stored;
+    if (resource !== "gpus") return toUnits(resources[figure]?.[resource]) ?? null;
+    if (whole.length === 0) return null;
+    return sumOf(whole, ({ total, unhealthy, allocated }) => (figure === "requested" ? allocated : total - unhealthy));
+  });
+}
+
+/** The first sample of a day, with the peaks that a later one has raised. One from before there were peaks gets none. */
+export function withPeaks(ofDay: Figures, later: Figures): Figures {
+  return ofDay.map((value, place) => {
+    const now = later[place] ?? null;
+    return isPeak(CLUSTER_FIGURES[place]?.figure ?? "") && now !== null ? Math.max(value ?? 0, now) : value;
+  });
 }
 
 /** Bytes used, and the most that could be. Absent for a volume whose use is not known. */

@@ -92,10 +92,10 @@ export function defineGet(program: Command): Command {
     .option("-A, --all-namespaces", "what is in any namespace, which is the default")
     .option(
       "-L, --label-columns <labels>",
-      "a column for each of these labels of the cluster, or of a namespace; repeatable",
+      "a column for each of these labels of the cluster, a node or a namespace; repeatable",
       parseLabelKeys,
     )
-    .option("--show-labels", "a last column with all the labels of the cluster, or of a namespace")
+    .option("--show-labels", "a last column with all the labels of the cluster, a node or a namespace")
     .option(
       "--sort-by <column>",
       "a column's name, figures largest first; or a field such as .requested.cpu, smallest first",

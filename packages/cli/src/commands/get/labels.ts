@@ -14,7 +14,7 @@ export function withLabels<Row>(listing: Listing<Row>, flags: GetFlags, format: 
   const paths = [flags.sortBy ?? "", "source" in format ? format.source : ""];
   if (!inColumns && !paths.some((text) => /metadata(?!\.(?:name|creationTimestamp))/.test(text))) return listing;
 
-  const labelled = listing.labelsOf ? listing : withClusterLabels(listing);
+  const labelled = listing.labelsOf && !listing.hasClusterLabels ? listing : withClusterLabels(listing);
   const { labelsOf, metadata, columns, render } = labelled;
   if (inColumns && (!labelsOf || render)) throw new UsageError("-L and --show-labels are not for totals or history");
   if (!labelsOf) return listing;
@@ -25,11 +25,16 @@ export function withLabels<Row>(listing: Listing<Row>, flags: GetFlags, format: 
   };
 }
 
-/** In kubectl `get nodes -L` shows the nodes' own labels, so an empty column needs its reason. */
-export function explainEmptyLabelColumns<Row>({ labelsOf }: Listing<Row>, rows: Row[], flags: GetFlags): void {
+/** In kubectl `-L` shows the objects' own labels, so an empty column needs its reason. */
+export function explainEmptyLabelColumns<Row>(
+  { labelsOf, hasClusterLabels }: Listing<Row>,
+  rows: Row[],
+  flags: GetFlags,
+): void {
   if (!labelsOf || rows.length === 0 || flags.watch) return;
   const absent = flags.labelColumns?.filter((key) => rows.every((row) => own(labelsOf(row), key) === undefined));
-  if (absent?.length) notice(`-L shows the labels of each row's cluster, and none has ${absent.join(" or ")}.`);
+  const whose = hasClusterLabels ? "each row and of its cluster" : "each row's cluster";
+  if (absent?.length) notice(`-L shows the labels of ${whose}, and none has ${absent.join(" or ")}.`);
 }
 
 function withClusterLabels<Row>(listing: Listing<Row>): Listing<Row> {
@@ -44,6 +49,6 @@ function withClusterLabels<Row>(listing: Listing<Row>): Listing<Row> {
       for (const cluster of await collectAll(client.list(CLUSTERS, scope))) labels.set(cluster.name, cluster.labels);
       return rows;
     },
-    labelsOf: (row) => labels.get(clusterOf(row)) ?? {},
+    labelsOf: (row) => ({ ...listing.labelsOf?.(row), ...labels.get(clusterOf(row)) }),
   };
 }

@@ -16,6 +16,8 @@ export interface Listing<Row> extends ListView<Row> {
   clusterOf?(row: Row): string;
   /** For rows that have labels of their own. Others get their cluster's. */
   labelsOf?(row: Row): Labels;
+  /** Its rows get their cluster's labels as well as their own. */
+  hasClusterLabels?: boolean;
   /** False for a row that may have labels besides those. */
   hasAllLabels?(row: Row): boolean;
   /** An error for each name that was asked for and that no row has. */

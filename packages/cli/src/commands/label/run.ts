@@ -1,8 +1,8 @@
-import { labelKeyError, labelValueError, own } from "@fleetstat/core/model";
+import { labelKeyError, labelValueError, own, uniquePairs } from "@fleetstat/core/model";
 import { connect, type HubFlags } from "../../connection/connect.ts";
 import { forEachName } from "../../connection/each-name.ts";
 import { clusterNamesOf, type Target } from "../../flags/targets.ts";
-import { UsageError } from "../../host/usage.ts";
+import { asUsage, UsageError } from "../../host/usage.ts";
 import { notice, print } from "../../output/print.ts";
 
 function parseChange(change: string): [key: string, value: string | null] {
@@ -17,7 +17,7 @@ function parseChange(change: string): [key: string, value: string | null] {
 export async function run(target: Target, words: string[], flags: HubFlags): Promise<void> {
   // The last word is a change, whatever it looks like.
   const firstChange = words.findIndex((word, index) => /=|-$/.test(word) || index === words.length - 1);
-  const body = Object.fromEntries(words.slice(firstChange).map(parseChange));
+  const body = asUsage(() => uniquePairs(words.slice(firstChange).map(parseChange)));
   const names = clusterNamesOf(target, words.slice(0, firstChange));
   const { client } = await connect(flags);
   await forEachName(names, async (name) => {

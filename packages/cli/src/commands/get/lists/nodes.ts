@@ -16,7 +16,13 @@ const GROUPING_ALIASES: Record<string, NodeGrouping> = {
 };
 
 export function nodes(request: ListRequest): Listing<Placed<"nodes">> | Listing<NodeGroup> {
-  return request.flags.by ? groups(request, request.flags.by) : entries(NODES, request);
+  if (request.flags.by) return groups(request, request.flags.by);
+  return {
+    ...entries(NODES, request),
+    labelsOf: ({ labels = {} }) => labels,
+    hasClusterLabels: true,
+    hasAllLabels: ({ omittedLabels }) => !omittedLabels,
+  } satisfies Listing<Placed<"nodes">>;
 }
 
 function groups(request: ListRequest, by: string): Listing<NodeGroup> {
