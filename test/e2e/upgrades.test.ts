@@ -142,7 +142,7 @@ test("the page says when support ends, and what is in the way", async ({ sandbox
   await page.getByRole("link", { name: "Upgrades", exact: true }).click();
   await expect.poll(() => column(page, "Support ends")).toEqual(["2026-07-31 (ended)", "unknown"]);
   expect((await column(page, "In the way"))[0]).toMatch(
-    /Blocks node\/b the kubelet v1.30.9.*\nBlocks deployment\/shop\/db/,
+    /Blocks · node\/b: the kubelet v1.30.9.*\nBlocks · deployment\/shop\/db/,
   );
   await expectAccessible(page);
   await page.getByLabel("Version to go to").fill("1.35");

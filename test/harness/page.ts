@@ -1,5 +1,5 @@
 import axe from "axe-core";
-import type { Browser, Page } from "playwright-core";
+import type { Browser, Locator, Page } from "playwright-core";
 import { expect } from "vitest";
 import { launchChromium } from "./browser.ts";
 import type { TestHub } from "./fleetstat.ts";
@@ -32,6 +32,12 @@ export const test = base.extend<{ browser: Browser; page: Page }>({
 /** The text of one column's cells, by its title. */
 export function column(page: Page, title: string): Promise<string[]> {
   return page.locator(`tbody td[data-title="${title}"]`).allInnerTexts();
+}
+
+/** Whether its top left corner is on the screen. */
+export async function isInView(locator: Locator): Promise<boolean> {
+  const [box, screen] = [await locator.boundingBox(), locator.page().viewportSize()];
+  return box !== null && screen !== null && box.x >= 0 && box.y >= 0 && box.x < screen.width && box.y < screen.height;
 }
 
 export async function signIn(

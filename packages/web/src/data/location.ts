@@ -23,9 +23,11 @@ export function usePath(): string {
   return useSyncExternalStore(subscribe, () => parse(location.hash).path);
 }
 
+export const paramNow = (name: string): string | null => parse(location.hash).params.get(name);
+
 /** One parameter of the view. Setting it adds nothing to the browser's history, and starts again from the first page. */
 export function useParam(name: string, fallback = ""): [string, (value: string) => void] {
-  const value = useSyncExternalStore(subscribe, () => parse(location.hash).params.get(name) ?? fallback);
+  const value = useSyncExternalStore(subscribe, () => paramNow(name) ?? fallback);
   return [value, (next) => setParams({ page: "", [name]: next === fallback ? "" : next })];
 }
 

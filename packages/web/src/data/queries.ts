@@ -9,10 +9,8 @@ import {
   QueryClient,
   type UseQueryOptions,
   type UseQueryResult,
-  useMutation,
   useQuery,
 } from "@tanstack/react-query";
-import { useRef } from "react";
 import { isSignedOut, isTransient, send } from "./transport.ts";
 
 const HUB = ["hub"];
@@ -55,26 +53,6 @@ function optionsFor<Answer>(read: Read<Answer>): Pick<UseQueryOptions<Answer>, "
     queryFn: ({ signal }) => read(new HubClient((request) => send({ ...request, signal }))),
     placeholderData: keepPreviousData,
   };
-}
-
-interface Action<Input> {
-  start(input: Input): void;
-  isPending: boolean;
-  error: Error | null;
-}
-
-/** Something that changes the hub. A second click comes before a button is drawn as disabled, and is passed over. */
-export function useAction<Input = void>(act: (input: Input) => Promise<unknown>): Action<Input> {
-  const isRunning = useRef(false);
-  const onSettled = (): void => {
-    isRunning.current = false;
-  };
-  const { mutate, isPending, error } = useMutation({ mutationFn: act, onSettled });
-  const start = (input: Input): void => {
-    if (!isRunning.current) mutate(input);
-    isRunning.current = true;
-  };
-  return { start, isPending, error };
 }
 
 /** The hub and who is signed in. It fails when nobody is. */

@@ -111,7 +111,7 @@ export function ClusterTable({ labelSelector }: { labelSelector: string }): Reac
     </>
   );
   return (
-    <Panel title={health ? `${health} clusters` : "Clusters"} tools={tools}>
+    <Panel id="clusters" title={health ? `${health} clusters` : "Clusters"} tools={tools}>
       <HubTable list={LISTING} filters={{ labelSelector, health, problems: problems && "true", groupBy }} />
     </Panel>
   );

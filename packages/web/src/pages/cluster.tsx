@@ -1,12 +1,11 @@
 import { showEstimate, showNodeCounts } from "@fleetstat/core/format";
 import { formatAge } from "@fleetstat/core/model";
-import type { ClusterDetail } from "@fleetstat/core/protocol";
+import type { ClusterDetail, Forecast } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
-import { useParam } from "../data/location.ts";
 import { useLive } from "../data/queries.ts";
 import { Capacity } from "../parts/capacity.tsx";
 import { Chart } from "../parts/chart.tsx";
-import { Choice } from "../parts/controls.tsx";
+import { Choice, useChoice } from "../parts/controls.tsx";
 import { Gpus } from "../parts/gpus.tsx";
 import { Age, HealthBadge, LabelList } from "../parts/marks.tsx";
 import { Empty, Loaded, Panel, Title } from "../parts/states.tsx";
@@ -14,6 +13,8 @@ import { ClusterContents } from "./cluster-contents.tsx";
 import { HealthPanel } from "./cluster-health.tsx";
 import { ClusterMap } from "./cluster-map.tsx";
 import { ClusterSilence } from "./cluster-silence.tsx";
+
+const PERIODS = { "1d": "Day", "14d": "2 weeks", "365d": "Year" };
 
 export function ClusterPage({ name }: { name: string }): ReactNode {
   const query = useLive(["cluster"], (hub) => hub.cluster(name), name);
@@ -95,7 +96,7 @@ function Cluster({ cluster }: { cluster: ClusterDetail }): ReactNode {
         <>
           <Capacity totals={status} forecast={cluster.forecast} />
           <Gpus cluster={name} />
-          <HistoryPanel name={name} />
+          <HistoryPanel name={name} limits={cluster.forecast?.limits} />
           <ClusterMap cluster={name} status={status} />
           <ClusterContents cluster={name} />
         </>
@@ -104,22 +105,22 @@ function Cluster({ cluster }: { cluster: ClusterDetail }): ReactNode {
   );
 }
 
-function HistoryPanel({ name }: { name: string }): ReactNode {
-  const [since] = useParam("since", "1d");
+function HistoryPanel({ name, limits }: { name: string; limits: Forecast["limits"] }): ReactNode {
+  const since = useChoice("since", PERIODS);
   const query = useLive(["history", since], (hub) => hub.history({ cluster: name, since }), name);
   return (
-    <Panel
-      title="History"
-      tools={<Choice param="since" label="Period" choices={{ "1d": "Day", "14d": "2 weeks", "365d": "Year" }} />}
-    >
+    <Panel title="History" tools={<Choice param="since" label="Period" choices={PERIODS} />}>
       <Loaded query={query}>
         {(history) =>
           history.items.length < 2 ? (
             <Empty title="Too little history yet">The hub takes a sample every 15 minutes.</Empty>
           ) : (
             <div className="halves charts">
-              <Chart history={history} resource="cpu" title="CPU, in cores" />
-              <Chart history={history} resource="memory" title="Memory" />
+              <Chart history={history} resource="cpu" title="CPU, in cores" limit={limits?.cpu} />
+              <Chart history={history} resource="memory" title="Memory" limit={limits?.memory} />
+              {history.items.some(({ allocatable }) => allocatable.gpus) && (
+                <Chart history={history} resource="gpus" title="Whole GPUs" />
+              )}
             </div>
           )
         }

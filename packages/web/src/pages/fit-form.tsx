@@ -1,6 +1,6 @@
 /** The question on the Fit page. */
 
-import { showAmount, showGiven, showSkippedWorkloads, showSome } from "@fleetstat/core/format";
+import { plural, showAmount, showGiven, showSkippedWorkloads, showSome } from "@fleetstat/core/format";
 import { nameError, parseLabels, parseSelector } from "@fleetstat/core/model";
 import { type Application, workloadName } from "@fleetstat/core/protocol";
 import {
@@ -102,9 +102,11 @@ function showSubject({ workloads, ...given }: Application, question: Question): 
   const what = question.fromManifest ? showSome(workloads.map(workloadName)) : `pods of ${amounts.join(", ")}`;
   return [
     what,
+    question.fromManifest &&
+      question.replicas &&
+      `with ${plural(Number(question.replicas), "replica")} instead of its own`,
     question.namespace.trim() && `in ${question.namespace.trim()}`,
     showGiven(given),
-    question.selector && `on clusters with ${question.selector}`,
   ]
     .filter(Boolean)
     .join(", ");

@@ -1,3 +1,4 @@
+import { collectAll } from "@fleetstat/client";
 import {
   type FitRow,
   fitRemarks,
@@ -7,18 +8,21 @@ import {
   showFitSummary,
   showRequests,
   showScaling,
+  showSome,
   type WorkloadRow,
   workloadRows,
 } from "@fleetstat/core/format";
+import { CLUSTERS } from "@fleetstat/core/lists";
+import { nameError } from "@fleetstat/core/model";
 import type { Fit, Remedy } from "@fleetstat/core/protocol";
-import { useMutation } from "@tanstack/react-query";
 import { type FormEvent, type ReactNode, useState } from "react";
+import { useAction } from "../data/action.ts";
 import { kept } from "../data/kept.ts";
 import { useParam } from "../data/location.ts";
 import { client } from "../data/queries.ts";
 import { Choice } from "../parts/controls.tsx";
 import { Age, Badge, ClusterName, None, Unknown, VerdictBadge } from "../parts/marks.tsx";
-import { RemedyNote, withRemedy } from "../parts/scenario.tsx";
+import { itemsIn, RemedyNote, withRemedy } from "../parts/scenario.tsx";
 import { Empty, Failure, Panel, sentence, Title } from "../parts/states.tsx";
 import { type Column, Table } from "../parts/table.tsx";
 import { type Asked, BLANK_DRAFT, FitFields, type Question, readQuestion } from "./fit-form.tsx";
@@ -32,7 +36,8 @@ interface Answered extends Asked {
   at: number;
 }
 
-const drafts = kept(BLANK_DRAFT);
+/** Each form has its own, or what was typed for numbers would overrule a manifest. */
+const DRAFTS = { numbers: kept(BLANK_DRAFT), manifest: kept(BLANK_DRAFT) };
 const answers = kept<{ last: Answered | undefined }>({ last: undefined });
 
 const reasonsCell = (text: string): ReactNode => (text ? sentence(text) : <None />);
@@ -63,22 +68,40 @@ const WORKLOAD_COLUMNS: Column<WorkloadRow>[] = [
   { title: "Limited by", kind: "text", cell: ({ limitedBy }) => reasonsCell(limitedBy.join(", ")) },
 ];
 
+/** A cluster's name also reads as a selector, of a label that nobody has. Absent unless every word is such a name. */
+async function clustersNamed(text: string): Promise<string | undefined> {
+  const names = [...new Set(itemsIn(text))];
+  if (names.length === 0 || names.some(nameError)) return undefined;
+  const found = await collectAll(client.list(CLUSTERS, { clusters: names.join() }));
+  return found.length === names.length ? names.join() : undefined;
+}
+
 async function ask(question: Question): Promise<void> {
   const asked = readQuestion(question);
-  const fit = await client.fit(asked.application, { labelSelector: question.selector, cluster: question.cluster });
-  answers.change({ last: { ...asked, question, fit, at: Date.now() } });
+  const { selector, cluster } = question;
+  const named = await clustersNamed(selector);
+  const fit = await client.fit(asked.application, {
+    ...(named ? { clusters: named } : { labelSelector: selector }),
+    cluster,
+  });
+  const subject = [
+    asked.subject,
+    selector && (named ? `on ${showSome(named.split(","))}` : `on clusters with ${selector}`),
+  ];
+  answers.change({ last: { ...asked, subject: subject.filter(Boolean).join(", "), question, fit, at: Date.now() } });
 }
 
 export function FitPage(): ReactNode {
+  const fromManifest = useParam("from")[0] === "manifest";
+  const drafts = DRAFTS[fromManifest ? "manifest" : "numbers"];
   const draft = drafts.use();
   const { last } = answers.use();
   const [selector, setSelector] = useParam("l");
-  const fromManifest = useParam("from")[0] === "manifest";
   const question = { ...draft, fromManifest, selector: selector.trim() };
-  const { mutate, error, isPending } = useMutation({ mutationFn: ask });
+  const { start, error, isPending } = useAction(ask);
   const submit = (event: FormEvent): void => {
     event.preventDefault();
-    mutate(question);
+    start(question);
   };
   return (
     <>
@@ -99,7 +122,7 @@ export function FitPage(): ReactNode {
               Clusters
               <input
                 className="mono"
-                placeholder="all, or env=prod"
+                placeholder="all, or env=prod, or names"
                 spellCheck={false}
                 value={selector}
                 onChange={(event) => setSelector(event.target.value)}
@@ -119,7 +142,7 @@ export function FitPage(): ReactNode {
             onTry={(cluster, remedy) => {
               const tried = withRemedy(last.question, remedy);
               drafts.change({ addNodes: tried.addNodes, quota: tried.quota });
-              mutate({ ...last.question, ...tried, cluster });
+              start({ ...last.question, ...tried, cluster });
             }}
           />
         ) : (

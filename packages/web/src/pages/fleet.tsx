@@ -6,6 +6,7 @@ import type { ReactNode } from "react";
 import { linkTo, useParam } from "../data/location.ts";
 import { useLive } from "../data/queries.ts";
 import { useReader } from "../data/reader.ts";
+import { scrollToPart } from "../data/scroll.ts";
 import { Capacity } from "../parts/capacity.tsx";
 import { SelectorInput, useSelector } from "../parts/controls.tsx";
 import { Gpus } from "../parts/gpus.tsx";
@@ -82,7 +83,10 @@ function HealthStrip({ fleet: { clusters } }: { fleet: Fleet }): ReactNode {
             type="button"
             className={countOf(health) ? "" : "none"}
             aria-pressed={chosen === health}
-            onClick={() => choose(chosen === health ? "" : health)}
+            onClick={() => {
+              choose(chosen === health ? "" : health);
+              if (chosen !== health) scrollToPart("clusters");
+            }}
           >
             <span className="figure">{countOf(health).toLocaleString()}</span>
             <Badge tone={HEALTH_TONES[health]}>{health}</Badge>
@@ -151,5 +155,9 @@ function Attention({ unwell, labelSelector }: { unwell: Page<Cluster>; labelSele
 
 function MoreProblems({ cluster: { name, problemSummary } }: { cluster: Cluster }): ReactNode {
   const more = countAtLeast(problemSummary, "Warning") - (problemSummary?.worst.length ?? 0);
-  return more > 0 && <a href={linkTo("/problems", { cluster: name })}>and {more.toLocaleString()} more</a>;
+  return (
+    more > 0 && (
+      <a href={linkTo("/problems", { cluster: name, severity: "warning" })}>and {more.toLocaleString()} more</a>
+    )
+  );
 }

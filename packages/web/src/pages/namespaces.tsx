@@ -11,7 +11,13 @@ import { placedListing } from "../parts/lists.tsx";
 import { ListFrame } from "./lists.tsx";
 
 function groupsBy(by: string): Listing<NamespaceGroup, NamespaceGroupsPage> {
-  const cells = { [by]: (row: NamespaceGroup) => <GroupLink to="/namespaces" by={by} row={row} /> };
+  const name = (row: NamespaceGroup): ReactNode => (
+    <>
+      <GroupLink to="/namespaces" by={by} row={row} />
+      {row.stale.namespaces > 0 && <small className="own-line muted">{row.stale.namespaces} stale, not counted</small>}
+    </>
+  );
+  const cells = { [by]: name };
   const columns = pageColumns(NAMESPACE_GROUPS.columnsBy(by), { cells });
   return { ...listingOf(NAMESPACE_GROUPS), what: NAMESPACES.path, columns, sortBy: NAMESPACES.page?.sortBy };
 }

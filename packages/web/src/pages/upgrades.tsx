@@ -23,11 +23,11 @@ function InTheWay({ upgrade: { cluster, blockers, warnings } }: { upgrade: Clust
     <>
       {blockers.map(({ subject, message, verdict }) => (
         <span key={subject + message} className="own-line">
-          <Badge tone={VERDICT_TONES[verdict]}>{verdict === "no" ? "Blocks" : "May block"}</Badge>{" "}
+          <Badge tone={VERDICT_TONES[verdict]}>{verdict === "no" ? "Blocks" : "May block"}</Badge> ·{" "}
           <code>
             <SubjectLink cluster={cluster} subject={subject} />
-          </code>{" "}
-          {message}
+          </code>
+          : {message}
         </span>
       ))}
       {warnings.map((warning) => (

@@ -1,9 +1,17 @@
 /** The question that the node map asks. It lives in the URL. */
 
 import { messageOf, SURVIVALS, WHAT_IF_ACTIONS, WHAT_IF_KINDS } from "@fleetstat/core/model";
-import { type ClusterLoss, type Peak, type Size, validate, type WhatIf, WhatIfSchema } from "@fleetstat/core/protocol";
+import {
+  type ClusterLoss,
+  NO_POOL,
+  type Peak,
+  type Size,
+  validate,
+  type WhatIf,
+  WhatIfSchema,
+} from "@fleetstat/core/protocol";
 import { type FormEvent, type ReactNode, useState } from "react";
-import { setParams, useParam } from "../data/location.ts";
+import { paramNow, setParams, useParam } from "../data/location.ts";
 import { Choice } from "../parts/controls.tsx";
 import { BLANK_SCENARIO, itemsIn, readScenario, ScenarioFields, type ScenarioTexts } from "../parts/scenario.tsx";
 import { sentence } from "../parts/states.tsx";
@@ -24,7 +32,13 @@ export const MODES = {
 
 const NOTHING_PICKED = { node: "", zone: "", pool: "", label: "" };
 
-export const pick = (kind: Kind, name: string): void => setParams({ ...NOTHING_PICKED, [kind]: name });
+const pick = (kind: Kind, name: string): void => setParams({ ...NOTHING_PICKED, [kind]: name });
+
+/** Nodes are picked one by one, and a second click takes one off. */
+export function toggleNode(name: string): void {
+  const picked = itemsIn(paramNow("node") ?? "");
+  pick("node", (picked.includes(name) ? picked.filter((each) => each !== name) : [...picked, name]).join());
+}
 
 export function useScenario(): ScenarioTexts {
   return {
@@ -47,6 +61,7 @@ export function useQuestion(cluster: string): { question?: Question; size?: Size
     label: useParam("label")[0],
   };
   const into = itemsIn(useParam("into")[0]);
+  const [typedSurge] = useParam("surge");
   const [survive] = useParam("survive");
   const texts = useScenario();
   const action = WHAT_IF_ACTIONS.find((each) => each === mode);
@@ -58,7 +73,9 @@ export function useQuestion(cluster: string): { question?: Question; size?: Size
     if (mode === "cluster" && into.length > 0)
       return { question: { about: "cluster", loss: { ...given, name: cluster, into } } };
     if (!action || !kind) return {};
-    const whatIf = validate(WhatIfSchema, { ...given, action, kind, names: [picked[kind]] }, "cannot ask that");
+    const names = kind === "node" ? itemsIn(picked.node) : [picked[kind]];
+    const surge = action === "drain" && kind === "pool" && typedSurge !== "" ? Number(typedSurge) : undefined;
+    const whatIf = validate(WhatIfSchema, { ...given, action, kind, names, surge }, "cannot ask that");
     return { question: { about: "nodes", whatIf } };
   } catch (error) {
     return { error: messageOf(error) };
@@ -71,9 +88,15 @@ export function QuestionForm({
   nodes,
 }: {
   mode: string;
-  nodes: { name: string; zone?: string; pool?: string }[];
+  nodes: { name: string; zone?: string; pool?: string; virtual?: boolean }[];
 }): ReactNode {
-  const asked = { ...useScenario(), label: useParam("label")[0], into: useParam("into")[0] };
+  const asked = {
+    ...useScenario(),
+    label: useParam("label")[0],
+    into: useParam("into")[0],
+    surge: useParam("surge")[0],
+  };
+  const isUpgrade = useParam("pool")[0] !== "" && mode === "drain";
   const [edits, setEdits] = useState<Partial<typeof asked>>({});
   const draft = { ...asked, ...edits };
   const edit = (changes: Partial<typeof asked>): void => setEdits({ ...edits, ...changes });
@@ -115,12 +138,30 @@ export function QuestionForm({
                 key={kind}
                 label={`${sentence(mode)} a ${kind}`}
                 kind={kind}
-                names={nodes.map((node) => (kind === "node" ? node.name : node[kind]))}
+                names={nodes.map((node) =>
+                  kind === "node"
+                    ? node.name
+                    : { zone: node.zone, pool: node.virtual ? undefined : (node.pool ?? NO_POOL) }[kind],
+                )}
               />
             ))}
+          {isUpgrade && (
+            <label>
+              Surge{" "}
+              <input
+                type="number"
+                className="count"
+                min={0}
+                max={1000}
+                placeholder="1"
+                value={draft.surge}
+                onChange={(event) => edit({ surge: event.target.value })}
+              />
+            </label>
+          )}
           {isOfNodes ? typed("label", "Or a label, KEY=VALUE") : typed("into", "Clusters that stand in")}
           <button type="submit">Ask</button>
-          <span className="muted">{isOfNodes && "Or pick a node on the map. "}Nothing changes in any cluster.</span>
+          <span className="muted">{isOfNodes && "Or pick nodes on the map. "}Nothing changes in any cluster.</span>
         </div>
       )}
       <div className="form">

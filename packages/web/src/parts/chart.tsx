@@ -1,5 +1,5 @@
 import { showHistoryCoverage, showUnits } from "@fleetstat/core/format";
-import { toUnits } from "@fleetstat/core/model";
+import { DAY, SECOND, toUnits } from "@fleetstat/core/model";
 import type { History } from "@fleetstat/core/protocol";
 import { type ReactNode, useEffect, useRef, useSyncExternalStore } from "react";
 import uPlot from "uplot";
@@ -8,8 +8,12 @@ const HEIGHT = 170;
 const SERIES = [
   { figure: "allocatable", label: "Allocatable", colour: "--muted", dash: [5, 4] },
   { figure: "requested", label: "Requested", colour: "--accent" },
+  { figure: "peakRequested", label: "Peak requests", colour: "--accent", dash: [1, 3] },
   { figure: "used", label: "Used", colour: "--used" },
+  { figure: "peakUsed", label: "Peak use", colour: "--used", dash: [1, 3] },
 ] as const;
+/** A limit that is further off than this many times the highest line would flatten them all, and is only in the legend. */
+const FARTHEST_LIMIT = 3;
 const BYTE_STEPS = Array.from({ length: 60 }, (_, power) => 2 ** power);
 
 const dark = matchMedia("(prefers-color-scheme: dark)");
@@ -18,18 +22,57 @@ function onSchemeChange(notify: () => void): () => void {
   return () => dark.removeEventListener("change", notify);
 }
 
+interface Line {
+  label: string;
+  colour: string;
+  dash?: readonly number[];
+  values: (number | null)[];
+}
+
 /** One value for every step, so that a step without a sample breaks the line. */
-function toColumns({ items, stepSeconds }: History, resource: string): uPlot.AlignedData {
+function linesOf(
+  { items, stepSeconds }: History,
+  resource: string,
+  limit?: number,
+): { times: number[]; lines: Line[] } {
   const points = new Map(items.map((point) => [Date.parse(point.time) / 1000, point]));
   const [first, last] = [Math.min(...points.keys()), Math.max(...points.keys())];
   const times = Array.from({ length: (last - first) / stepSeconds + 1 }, (_, step) => first + step * stepSeconds);
-  return [
-    times,
-    ...SERIES.map(({ figure }) => times.map((time) => toUnits(points.get(time)?.[figure][resource]) ?? null)),
-  ];
+  const sampled = SERIES.map(({ figure, ...line }) => ({
+    ...line,
+    values: times.map((time) => toUnits(points.get(time)?.[figure]?.[resource]) ?? null),
+  }));
+  const limits =
+    limit === undefined
+      ? []
+      : [{ label: "Runs out at", colour: "--bad", dash: [8, 4], values: times.map(() => limit) }];
+  return { times, lines: [...sampled.filter(({ values }) => values.some((value) => value !== null)), ...limits] };
 }
 
-export function Chart({ history, resource, title }: { history: History; resource: string; title: string }): ReactNode {
+/** In the reader's own locale. A day's sample is of a day in UTC. */
+function showTime(seconds: number, { stepSeconds }: History, options: Intl.DateTimeFormatOptions): string {
+  const timeZone = stepSeconds * SECOND >= DAY ? "UTC" : undefined;
+  return new Date(seconds * SECOND).toLocaleString(undefined, { ...options, timeZone });
+}
+
+function showTicks(ticks: number[], apartSeconds: number, history: History): string[] {
+  const spansDays = ((ticks.at(-1) ?? 0) - (ticks[0] ?? 0)) * SECOND > DAY;
+  const withinDay: Intl.DateTimeFormatOptions = spansDays
+    ? { weekday: "short", hour: "numeric" }
+    : { timeStyle: "short" };
+  const isByDay = Math.max(apartSeconds, history.stepSeconds) * SECOND >= DAY;
+  return ticks.map((tick) => showTime(tick, history, isByDay ? { month: "short", day: "numeric" } : withinDay));
+}
+
+interface ChartProps {
+  history: History;
+  resource: string;
+  title: string;
+  /** Today's: what a forecast of requests runs into. */
+  limit?: number;
+}
+
+export function Chart({ history, resource, title, limit }: ChartProps): ReactNode {
   const holder = useRef<HTMLDivElement>(null);
   const isDark = useSyncExternalStore(onSchemeChange, () => dark.matches);
   const coverage = showHistoryCoverage(resource, history.items);
@@ -43,7 +86,10 @@ export function Chart({ history, resource, title }: { history: History; resource
       font: `11px ${getComputedStyle(element).fontFamily}`,
       ticks: { show: false },
     };
-    const data = toColumns(history, resource);
+    const { times, lines } = linesOf(history, resource, limit);
+    const isDaily = history.stepSeconds * SECOND >= DAY;
+    const highest = Math.max(...lines.flatMap(({ colour, values }) => (colour === "--bad" ? [] : values.map(Number))));
+    const top = limit !== undefined && limit <= FARTHEST_LIMIT * highest ? Math.max(highest, limit) : highest;
     const show = (value: number | null | undefined): string =>
       typeof value === "number" ? showUnits(resource, value) : "–";
     const plot = new uPlot(
@@ -51,9 +97,15 @@ export function Chart({ history, resource, title }: { history: History; resource
         width: element.clientWidth,
         height: HEIGHT,
         cursor: { y: false, drag: { x: false } },
-        scales: { y: { range: (_plot, _min, max) => [0, max * 1.08 || 1] } },
+        scales: { y: { range: [0, top * 1.08 || 1] } },
         axes: [
-          { ...axis, grid: { show: false }, space: 70, size: 40 },
+          {
+            ...axis,
+            grid: { show: false },
+            space: 70,
+            size: 28,
+            values: (_plot, ticks, _axis, _space, apartSeconds) => showTicks(ticks, apartSeconds, history),
+          },
           {
             ...axis,
             grid: { stroke: colourOf("--line"), width: 1 },
@@ -68,22 +120,22 @@ export function Chart({ history, resource, title }: { history: History; resource
             class: "when",
             value: (_plot, seconds) =>
               seconds
-                ? new Date(seconds * 1000).toLocaleString([], { dateStyle: "short", timeStyle: "short" })
+                ? showTime(seconds, history, { dateStyle: "medium", timeStyle: isDaily ? undefined : "short" })
                 : "latest",
           },
-          ...SERIES.map(
-            ({ label, colour, ...style }, index): uPlot.Series => ({
+          ...lines.map(
+            ({ label, colour, dash, values }): uPlot.Series => ({
               label,
               stroke: colourOf(colour),
               width: 1.75,
-              dash: "dash" in style ? [...style.dash] : undefined,
-              fill: colour === "--accent" ? `${colourOf(colour)}${isDark ? "24" : "14"}` : undefined,
-              value: (_plot, value, _series, hovered) => show(hovered === null ? data[index + 1]?.at(-1) : value),
+              dash: dash && [...dash],
+              fill: colour === "--accent" && !dash ? `${colourOf(colour)}${isDark ? "24" : "14"}` : undefined,
+              value: (_plot, value, _series, hovered) => show(hovered === null ? values.at(-1) : value),
             }),
           ),
         ],
       },
-      data,
+      [times, ...lines.map(({ values }) => values)],
       element,
     );
     const resizes = new ResizeObserver(() => plot.setSize({ width: element.clientWidth, height: HEIGHT }));
@@ -92,7 +144,7 @@ export function Chart({ history, resource, title }: { history: History; resource
       resizes.disconnect();
       plot.destroy();
     };
-  }, [history, resource, isDark]);
+  }, [history, resource, limit, isDark]);
   return (
     <figure className="chart">
       <figcaption>

@@ -84,11 +84,11 @@ export function Switch({ param, children }: { param: string; children: string })
 }
 
 /** Shows a parameter that a link has set, and takes it away. */
-export function Chip({ param }: { param: string }): ReactNode {
+export function Chip({ param, title = `Show every ${param}` }: { param: string; title?: string }): ReactNode {
   const [value, setValue] = useParam(param);
   if (!value) return undefined;
   return (
-    <button type="button" className="chip" title={`Show every ${param}`} onClick={() => setValue("")}>
+    <button type="button" className="chip" title={title} onClick={() => setValue("")}>
       × Only {value}
     </button>
   );

@@ -4,6 +4,7 @@ import { type Column, EVENTS, type PlacedList } from "@fleetstat/core/lists";
 import type { FleetEvent, Place } from "@fleetstat/core/protocol";
 import type { ReactNode } from "react";
 import { pageColumns } from "./cells.tsx";
+import { useSearch } from "./controls.tsx";
 import { type Listing, listingOf } from "./hub-table.tsx";
 import { WorkloadsLink } from "./workloads.tsx";
 
@@ -33,7 +34,24 @@ export function placedListing(list: PlacedList<unknown>, cluster?: string): List
   return { ...listingOf(list), columns, sortBy: list.page?.sortBy };
 }
 
+/** An event that sums others up opens, and does so by itself when a search has found it by one of them. */
+function EventDetails({ event: { message, folded } }: { event: FleetEvent }): ReactNode {
+  const search = useSearch().toLowerCase();
+  if (!folded) return message;
+  return (
+    <details open={search !== "" && !message.toLowerCase().includes(search)}>
+      <summary>{message}</summary>
+      <ul className="folded">
+        {[...new Set(folded)].map((line) => (
+          <li key={line}>{search && line.toLowerCase().includes(search) ? <mark>{line}</mark> : line}</li>
+        ))}
+      </ul>
+    </details>
+  );
+}
+
 export function eventListing(cluster?: string): Listing<FleetEvent> {
-  const columns = pageColumns(columnsFor(EVENTS.columns, cluster), { tab: EVENTS.path });
+  const cells = { Details: (event: FleetEvent) => <EventDetails event={event} /> };
+  const columns = pageColumns(columnsFor(EVENTS.columns, cluster), { tab: EVENTS.path, cells });
   return { ...listingOf(EVENTS, { merge: true }), columns };
 }

@@ -49,12 +49,13 @@ function Outdated({ resilience }: { resilience: Resilience | undefined }): React
   );
 }
 
-const COLUMNS = pageColumns(RESILIENCE.columns, {
+export const RESILIENCE_COLUMNS = pageColumns(RESILIENCE.columns, {
   cells: {
     Cluster: (row) => (
       <>
         <ClusterName name={row.cluster} stale={row.stale} />
         <Outdated resilience={row} />
+        {row.whyUnknown && <small className="own-line muted">{sentence(row.whyUnknown)}.</small>}
       </>
     ),
     "Survives a node": (row) => <Loss cluster={row.cluster} loss="node" survival={row.node} />,
@@ -77,7 +78,9 @@ export function FragileClusters({ labelSelector }: { labelSelector: string }): R
   return (
     <Panel title="May not survive a loss" tools={tools}>
       <Loaded query={query}>
-        {(page) => <Table what="fragile clusters" columns={COLUMNS} rows={page.items} keyOf={RESILIENCE.keyOf} />}
+        {(page) => (
+          <Table what="fragile clusters" columns={RESILIENCE_COLUMNS} rows={page.items} keyOf={RESILIENCE.keyOf} />
+        )}
       </Loaded>
     </Panel>
   );

@@ -63,17 +63,17 @@ export function Title({ children }: { children: string }): ReactNode {
   );
 }
 
-export function Panel({
-  title,
-  tools,
-  children,
-}: {
+interface PanelProps {
   title: string;
+  /** For a link that leads to it. */
+  id?: string;
   tools?: ReactNode;
   children: ReactNode;
-}): ReactNode {
+}
+
+export function Panel({ title, id, tools, children }: PanelProps): ReactNode {
   return (
-    <section className="panel" aria-label={title}>
+    <section id={id} className="panel" aria-label={title}>
       <header>
         <h2>{title}</h2>
         {tools && <div className="tools">{tools}</div>}

@@ -13,7 +13,7 @@ export function WorkloadsLink({ to, title, children }: { to: Narrowing; title: s
   const [selector] = useParam("l");
   return (
     <a href={linkTo("/workloads", { ...to, l: selector })} title={title}>
-      {children}
+      {children.split(/(?<=\/)/).flatMap((part, place) => (place === 0 ? part : [<wbr key={place} />, part]))}
     </a>
   );
 }
