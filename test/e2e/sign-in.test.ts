@@ -111,7 +111,8 @@ test("a team on call lands on its own workloads and problems, and silences its n
   expect(await sections.allInnerTexts()).not.toContain("Pools");
   for (const section of await sections.all()) {
     await section.click();
-    await expect.poll(() => page.locator("main").innerText()).toMatch(/shop|No (events|volumes)|Nothing/);
+    await expect.poll(() => section.getAttribute("aria-current")).toBe("page");
+    await expect.poll(() => page.locator("main").innerText()).toMatch(/shop|No (events|volumes)|Nothing|on record/);
     expect(await page.locator("body").innerText()).not.toMatch(/secret|payments-1|whole clusters/);
   }
 

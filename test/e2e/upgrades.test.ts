@@ -92,13 +92,18 @@ test("an upgrade is blocked by kubelets that would fall out of skew and by drain
         ],
         warnings: [expect.stringContaining("pod/shop/debug")],
       },
-      { cluster: "old", provider: "eks", to: "1.100", verdict: "maybe" },
+      { cluster: "old", provider: "eks", to: "1.100", verdict: "unanswered" },
     ],
     unanswered: ["old"],
   });
   expect(await printed(hub, "get", "upgrades")).toMatch(
     /aks +v1.33.5 +aks +2026-07-31 \(ended\) +1.34 +no +2 blockers\nold .* <unknown> /,
   );
+  const [, advised] = /for example: fleetstat (.*)/.exec((await hub.cli("get", "upgrades")).stderr);
+  expect((await hub.cli(...advised.replaceAll("'", "").split(" "))).stdout).toMatch(/shop\/db +blocked/);
+  expect((await upgrades("aks", "--to=1.33")).items).toMatchObject([
+    { verdict: "yes", warnings: ["the kubelet is still older than 1.33 on 2 nodes"] },
+  ]);
   const [skipping, there] = (await upgrades("--to=1.35")).items;
   expect(skipping.blockers.slice(0, 3).map(({ subject }) => subject)).toEqual(["kubernetes", "node/b", "node/c"]);
   expect(there).toMatchObject({ verdict: "yes", blockers: [] });
@@ -129,8 +134,8 @@ test("support that ends within 60 days is a Notice, by the dates of the hub's fi
 
 test.for([
   ["eks: { 1.3: 2030-01-01 }", "write one in quotes"],
-  ["eks: { 1.33: soon }", "is not a date"],
-  ["doks: { 1.33: 2030-01-01 }", "doks"],
+  ["eks: { 1.33: soon }", 'eks["1.33"]: "soon" is not a date'],
+  ["doks: { 1.33: 2030-01-01 }", "doks: is not a known key; those here are upstream, eks, gke, aks"],
 ])("supportEnds of %j is refused", async ([text, cause], { sandbox }) => {
   const file = writeConfig(sandbox.path("config.yaml"), `supportEnds:\n  ${text}\n`);
   expect((await fleetstat(sandbox, ["hub", "--listen=127.0.0.1:0", `--config=${file}`])).stderr).toContain(cause);
@@ -146,5 +151,7 @@ test("the page says when support ends, and what is in the way", async ({ sandbox
   );
   await expectAccessible(page);
   await page.getByLabel("Version to go to").fill("1.35");
-  await expect.poll(() => column(page, "Ready")).toEqual(["no", "already there"]);
+  await expect.poll(() => column(page, "Ready")).toEqual(["no", "already past it"]);
+  await page.getByRole("link", { name: "See the drain of data" }).click();
+  await page.getByText(/After draining pool data/).waitFor();
 });

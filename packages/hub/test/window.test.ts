@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { browse, Window } from "../src/fleet/window.ts";
+import { browse, hasWords, Window } from "../src/fleet/window.ts";
 
 const byValue = (descending) => [{ read: (row) => row.value, descending }];
 
@@ -48,4 +48,17 @@ test("a long list in its own order is not counted to its end, and says so; a sor
 
 test("a continuation that no list gave is refused", () => {
   expect(() => new Window({ continue: "eu", limit: 5 }, [])).toThrow("not a token that this list gave");
+});
+
+test.for([
+  ["front", true],
+  ["shop storefront", true],
+  ["storefront sh", true],
+  ["image pull", true],
+  ["not pull", true],
+  ["not ready", false],
+  ["sho storefront", false],
+])("the search %j finds a row: %s", ([search, isFound]) => {
+  const words = () => ["deployment/shop/storefront", "Notice", "cannot pull an image; it is ready", undefined];
+  expect(hasWords({ words }, {}, search)).toBe(isFound);
 });

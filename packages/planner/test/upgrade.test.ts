@@ -10,6 +10,6 @@ test("a pool that the time does not reach may block, and is never taken for read
     throw new OutOfTime("late");
   });
   expect(blockers).toEqual([
-    { subject: "pool/(none)", verdict: "maybe", message: expect.stringContaining("time ran out") },
+    { subject: "pool/(none)", pool: "(none)", verdict: "maybe", message: expect.stringContaining("time ran out") },
   ]);
 });

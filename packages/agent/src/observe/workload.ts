@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { canonicalJson } from "@fleetstat/core/model";
-import { DigestSchema, NamespacedField, TextField, timeOf, validate } from "@fleetstat/core/protocol";
+import { ConditionField, DigestSchema, NamespacedField, TextField, timeOf, validate } from "@fleetstat/core/protocol";
 import {
   type ControllerFacts,
   containerNamesOf,
@@ -63,18 +63,7 @@ const WorkloadSchema = z.object({
       ready: Count,
       succeeded: Count,
       failed: Count,
-      conditions: z
-        .array(
-          z.object({
-            type: z.string(),
-            status: z.string(),
-            reason: TextField,
-            message: TextField,
-            lastUpdateTime: TextField,
-            lastTransitionTime: TextField,
-          }),
-        )
-        .nullish(),
+      conditions: z.array(ConditionField.extend({ lastUpdateTime: TextField })).nullish(),
     })
     .prefault({}),
   /** Only in a dump of ours, where the template lacks much of what these are made from. */

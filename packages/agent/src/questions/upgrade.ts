@@ -22,7 +22,11 @@ export function skewBlockers(nodes: Iterable<NodeRecord>, to: string): Blocker[]
     const names = alike.map(({ name }) => name);
     if (names.length <= MOST_APART) return names.map((name) => ({ subject: `node/${name}`, message: why, verdict }));
     return [
-      { subject: `node/${names[0]}`, message: `as on ${plural(names.length - 1, "other node")}, ${why}`, verdict },
+      {
+        subject: `node/${names[0]}`,
+        message: `${why}; the same goes for ${plural(names.length - 1, "more node")}`,
+        verdict,
+      },
     ];
   });
 }

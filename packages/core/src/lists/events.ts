@@ -8,7 +8,14 @@ import { type Column, onPage, type Tone, wide } from "./column.ts";
 import { type Browsable, browsing, NamespaceFilterSchema } from "./list.ts";
 
 const BROWSING: Browsable<FleetEvent> = {
-  words: ({ cluster, type, message, folded = [] }) => [cluster, type, inWords(type), message, ...folded],
+  words: ({ cluster, type, message, problem, folded = [] }) => [
+    cluster,
+    type,
+    inWords(type),
+    problem && inWords(problem.kind),
+    message,
+    ...folded,
+  ],
   sortKeys: { time: ({ time }) => Date.parse(time), cluster: ({ cluster }) => cluster, type: ({ type }) => type },
 };
 

@@ -65,7 +65,7 @@ export const LimitSchema = z.coerce
 
 export const SearchSchema = parsedWith((text) => text.trim().toLowerCase())
   .optional()
-  .describe("Only items that have this text among their words, in any case.");
+  .describe("Only items that have this text, or each word of it, among their words, in any case.");
 
 export const LabelKeySchema = z.string().check(rule(labelKeyError));
 

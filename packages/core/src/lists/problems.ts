@@ -18,11 +18,14 @@ const OTHER_WORDS: Partial<Record<ProblemKind, string>> = {
   NodeNotReady: "NotReady, down",
   ClaimUnbound: "pending pvc",
   AgentOffline: "down",
+  VolumeFull: "disk full, pvc",
+  SupportEnding: "end of life, eol, upgrade",
 };
 
 const BROWSING: Browsable<FleetProblem> = {
   words: ({ cluster, severity, kind, subject, message, pods, stale, silence }) => [
     ...[cluster, severity, kind, inWords(kind), own(OTHER_WORDS, kind), subject, message, pods?.reason],
+    pods?.reason === "OOMKilled" ? "out of memory" : undefined,
     stale ? "stale" : undefined,
     silence && "silenced",
   ],

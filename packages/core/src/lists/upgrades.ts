@@ -1,6 +1,5 @@
 import { plural, UNKNOWN } from "../format/index.ts";
 import { minorsBehind, parseMinor, SUPPORT_TABLE_DATE, supportStage } from "../model/index.ts";
-import { VERDICTS } from "../protocol/fit.ts";
 import { parsedWith, ScopeSchema } from "../protocol/queries.ts";
 import { type ClusterUpgrade, UpgradesSchema } from "../protocol/upgrade.ts";
 import { asBadge, clusterColumn, NONE, textColumn, VERDICT_TONES } from "./cells.ts";
@@ -8,7 +7,17 @@ import { type Column, onPage } from "./column.ts";
 
 const STAGE_TONES = { ended: "bad", ending: "warn", supported: undefined } as const;
 
-const isThere = ({ version = "", to = "" }: ClusterUpgrade): boolean => (minorsBehind(version, to) ?? 1) <= 0;
+function showReady({ version = "", to = "", verdict }: ClusterUpgrade): string {
+  const steps = minorsBehind(version, to) ?? 1;
+  if (steps > 0) return verdict;
+  return steps === 0 ? "already there" : "already past it";
+}
+
+function showBlockers({ blockers }: ClusterUpgrade): string {
+  const sure = blockers.filter(({ verdict }) => verdict === "no").length;
+  const doubts = blockers.length - sure;
+  return [sure && plural(sure, "blocker"), doubts && plural(doubts, "doubt")].filter(Boolean).join(", ") || NONE;
+}
 
 /** `2030-02-28 (soon)` */
 function showSupportEnd({ supportEnds }: ClusterUpgrade): string {
@@ -41,15 +50,15 @@ const columns: Column<ClusterUpgrade>[] = [
   ),
   asBadge({
     header: "READY",
-    text: (row) => (isThere(row) ? "already there" : row.verdict),
+    text: showReady,
     tone: ({ verdict }) => VERDICT_TONES[verdict],
-    weight: ({ verdict }) => VERDICTS.indexOf(verdict),
+    weight: ({ verdict }) => ["yes", "unanswered", "maybe", "no"].indexOf(verdict),
     fields: { verdict: ({ verdict }) => verdict },
     page: { title: "Ready" },
   }),
   {
-    header: "BLOCKERS",
-    text: ({ blockers }) => (blockers.length > 0 ? plural(blockers.length, "blocker") : NONE),
+    header: "IN THE WAY",
+    text: showBlockers,
     weight: ({ blockers }) => blockers.length,
     fields: { blockers: ({ blockers }) => blockers.map(({ subject, message }) => `${subject}: ${message}`).join("; ") },
     page: { title: "In the way", kind: "text" },
@@ -64,7 +73,7 @@ export const UPGRADES = {
   }),
   answer: UpgradesSchema,
   note: (): string =>
-    `Removed APIs and add-ons are not checked. The dates are those of ${SUPPORT_TABLE_DATE}, unless the hub's file has others.`,
+    `Removed APIs and add-ons are not checked. Ends of support are as published in ${SUPPORT_TABLE_DATE}, or as the hub's file gives them.`,
   keyOf: ({ cluster }: ClusterUpgrade): string => cluster,
   columns,
 };

@@ -142,7 +142,11 @@ export const WORKLOADS = entryList({
   minConcern: ({ problems }) => (problems ? HAS_PROBLEM : undefined),
   filters: FiltersSchema,
   keep,
-  words: ({ version, images = [], problem }) => [version, ...images, problem, problem && inWords(problem)],
+  words: ({ version, images = [], problem, ready }) => [
+    ...[version, ...images, problem],
+    problem && `${inWords(problem)}, unhealthy`,
+    problem && ready === 0 ? "down" : undefined,
+  ],
   sortKeys: {
     ready: ({ ready }) => ready,
     version: ({ version }) => version,

@@ -56,16 +56,14 @@ export function timeOf(text: string | null | undefined): number | undefined {
   return ms > 0 && ms < YEAR_10000 ? ms : undefined;
 }
 
-export const ConditionsField = z
-  .array(
-    z.object({
-      type: z.string(),
-      status: z.string(),
-      reason: TextField,
-      message: TextField,
-      lastTransitionTime: TextField,
-    }),
-  )
-  .nullish();
+export const ConditionField = z.object({
+  type: z.string(),
+  status: z.string(),
+  reason: TextField,
+  message: TextField,
+  lastTransitionTime: TextField,
+});
+
+export const ConditionsField = z.array(ConditionField).nullish();
 
 export const NamespacedField = z.object({ name: z.string(), namespace: z.string().default("default") });

@@ -2,7 +2,7 @@
 
 import * as z from "zod";
 import { PROVIDERS } from "../model/support.ts";
-import { UnansweredSchema, VerdictSchema } from "./fit.ts";
+import { UnansweredSchema, VERDICTS, VerdictSchema } from "./fit.ts";
 import { MAX_REMARK_LENGTH, RemarksSchema } from "./scenario.ts";
 
 /** Of an agent. The hub may add one. */
@@ -13,6 +13,7 @@ export const UpgradeQuestionSchema = z.object({ to: z.string().regex(/^\d+\.\d+$
 const BlockerSchema = z.object({
   subject: z.string().max(MAX_REMARK_LENGTH),
   message: z.string().max(MAX_REMARK_LENGTH),
+  pool: z.string().max(MAX_REMARK_LENGTH).optional().describe("The one whose drain it is in the way of."),
   verdict: VerdictSchema.exclude(["yes"]).describe("`maybe` if it is not sure to block."),
 });
 
@@ -21,7 +22,7 @@ export const UpgradePlanSchema = z.object({
     .array(BlockerSchema)
     .max(MAX_BLOCKERS + 1)
     .describe("The sure ones first."),
-  warnings: RemarksSchema.describe("What the drains would lose, though it stops none of them."),
+  warnings: RemarksSchema.describe("What the drains would lose, and what they depend on."),
 });
 
 export const ClusterUpgradeSchema = z.object({
@@ -30,9 +31,7 @@ export const ClusterUpgradeSchema = z.object({
   provider: z.enum(PROVIDERS).describe("Whose dates it goes by."),
   supportEnds: z.iso.date().optional().describe("The last day of standard support. Absent when that is not known."),
   to: z.string().optional(),
-  verdict: VerdictSchema.describe(
-    "`yes` also for a cluster that is there already, and `maybe` for one that gave no answer.",
-  ),
+  verdict: z.enum([...VERDICTS, "unanswered"]).describe("`yes` also for a cluster that is there already."),
   ...UpgradePlanSchema.shape,
 });
 

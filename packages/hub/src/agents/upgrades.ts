@@ -1,6 +1,15 @@
 /** Each cluster's end of support, which the hub knows, with what its agent finds in the way of an upgrade. */
 
-import { compareText, minorOf, minorsBehind, type SupportEnds, supportOf } from "@fleetstat/core/model";
+import { plural } from "@fleetstat/core/format";
+import {
+  compareText,
+  isOlderVersion,
+  minorOf,
+  minorsBehind,
+  type SupportEnds,
+  sumOf,
+  supportOf,
+} from "@fleetstat/core/model";
 import type { Blocker, ClusterUpgrade, UpgradePlan, Upgrades } from "@fleetstat/core/protocol";
 import type { Member } from "../fleet/member.ts";
 import type { FanOut } from "./fan-out.ts";
@@ -22,21 +31,30 @@ export async function planUpgrades(
   const moves = members.map(({ name, version, summary }) => {
     const to = wanted ?? minorOf(version ?? "", 1);
     const steps = minorsBehind(version ?? "", to ?? "");
-    return { cluster: name, version, ...supportOf(summary?.cluster ?? {}, supportEnds), to, steps };
+    const lagging = to && steps !== undefined && steps <= 0 ? laggingKubelets(summary?.kubeletVersions, to) : [];
+    return { cluster: name, version, ...supportOf(summary?.cluster ?? {}, supportEnds), to, steps, lagging };
   });
   const targets = moves.flatMap(({ cluster, to, steps = 0 }) => (to && steps > 0 ? [[cluster, to] as const] : []));
   const plans = await agents.upgrade(new Map(targets), signal);
   const whyUnanswered: Record<string, string> = {};
-  const items = moves.map(({ steps, ...move }): ClusterUpgrade => {
+  const items = moves.map(({ steps, lagging, ...move }): ClusterUpgrade => {
     const plan = steps === undefined ? "it has not reported its version" : (plans.get(move.cluster) ?? NOTHING);
     if (typeof plan === "string") whyUnanswered[move.cluster] = plan;
     const { blockers: found, warnings } = typeof plan === "string" ? unanswered(plan) : plan;
     const blockers = [...skipped(move.version, steps), ...found];
-    const verdict = blockers.some((each) => each.verdict === "no") ? "no" : blockers.length > 0 ? "maybe" : "yes";
-    return { ...move, verdict, blockers, warnings };
+    const doubt = typeof plan === "string" ? "unanswered" : "maybe";
+    const verdict = blockers.some((each) => each.verdict === "no") ? "no" : blockers.length > 0 ? doubt : "yes";
+    return { ...move, verdict, blockers, warnings: [...lagging, ...warnings] };
   });
   items.sort((a, b) => compareText(a.supportEnds ?? "~", b.supportEnds ?? "~"));
   return { items, unanswered: Object.keys(whyUnanswered), whyUnanswered };
+}
+
+/** An upgrade is not over when the control plane is there. */
+function laggingKubelets(versions: Record<string, number> = {}, to: string): string[] {
+  const older = Object.entries(versions).filter(([version]) => isOlderVersion(version, to));
+  const nodes = sumOf(older, ([, count]) => count);
+  return nodes > 0 ? [`the kubelet is still older than ${to} on ${plural(nodes, "node")}`] : [];
 }
 
 function unanswered(why: string): UpgradePlan {

@@ -113,5 +113,5 @@ function showUnknownKey({ keys, inst }: z.core.$ZodRawIssue<z.core.$ZodIssueUnre
 
 /** A URL or a secret that has lost its key is taken for a key itself. */
 function showKey(key: PropertyKey): PropertyKey {
-  return typeof key === "string" && !/^[A-Za-z_-]{1,20}$/.test(key) ? "…" : key;
+  return typeof key === "string" && !/^(?:[A-Za-z_-]{1,20}|1\.\d{1,3})$/.test(key) ? "…" : key;
 }

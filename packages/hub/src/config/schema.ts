@@ -94,17 +94,16 @@ const SignInSchema = z.strictObject({
 });
 
 /** Helm reads an unquoted 1.30 as a number, and writes 1.3. */
-const SupportEndsSchema = z.partialRecord(
-  z.enum(PROVIDERS),
-  z.record(z.string(), TextSchema.check(rule((text) => void parseDay(text)))).check(
-    rule((dates) => {
-      const odd = Object.keys(dates).find((minor) => !/^1\.\d{2,3}$/.test(minor));
-      return (
-        odd && `has ${JSON.stringify(odd.slice(0, 40))}, which is not a minor version; write one in quotes, as "1.30"`
-      );
-    }),
-  ),
+const DatesSchema = z.record(z.string(), TextSchema.check(rule((text) => void parseDay(text)))).check(
+  rule((dates) => {
+    const odd = Object.keys(dates).find((minor) => !/^1\.\d{2,3}$/.test(minor));
+    return (
+      odd && `has ${JSON.stringify(odd.slice(0, 40))}, which is not a minor version; write one in quotes, as "1.30"`
+    );
+  }),
 );
+
+const SupportEndsSchema = z.strictObject(Object.fromEntries(PROVIDERS.map((name) => [name, DatesSchema.optional()])));
 
 export const ConfigSchema = z.strictObject({
   notify: section(ReceiversSchema.default([])),

@@ -18,8 +18,17 @@ export function isNumbered({ sortBy, offset }: BrowseQuery): boolean {
   return sortBy !== undefined || offset !== undefined;
 }
 
+const wordsIn = (text: string): string[] => text.split(/[\s/:;,()]+/).filter(Boolean);
+
+/** Finds the text as it is, or its words in any order. Those must be whole, but for the last, which is being typed. */
 export function hasWords<Row>({ words }: Pick<Browsable<Row>, "words">, row: Row, search?: string): boolean {
-  return !search || words(row).some((text) => text?.toLowerCase().includes(search));
+  if (!search) return true;
+  const texts = words(row).map((text) => text?.toLowerCase() ?? "");
+  if (texts.some((text) => text.includes(search))) return true;
+  if (!search.includes(" ")) return false;
+  const [own, wanted] = [texts.flatMap(wordsIn), wordsIn(search)];
+  const last = wanted.pop();
+  return last !== undefined && wanted.every((word) => own.includes(word)) && own.some((word) => word.startsWith(last));
 }
 
 export function ordersOf<Row>({ sortKeys }: Browsable<Row>, sortBy?: Sorting): Order<Row>[] {

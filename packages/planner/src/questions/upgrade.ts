@@ -1,6 +1,6 @@
 /** Plays out the drain of every pool, as an upgrade does it: one node at a time, with one spare. */
 
-import { clipped, plural } from "@fleetstat/core/format";
+import { clipped } from "@fleetstat/core/format";
 import {
   type Affected,
   type Blocker,
@@ -25,9 +25,11 @@ export async function planPoolDrains(snapshot: Snapshot, pause: Pause = () => {}
       const disruption = new Disruption(snapshot, { action: "drain", kind: "pool", names: [pool] }, pause);
       return describeDisruption(snapshot, disruption, await disruption.judge());
     });
-    blockers.push(...blockersOf(pool, drain));
-    for (const { workload, pods, reason } of drain?.lost ?? [])
-      warnings.push(`draining pool ${pool} loses ${plural(pods, "pod")} of ${workload}: ${reason}`);
+    blockers.push(...blockersOf(pool, drain).map((each) => ({ ...each, pool: clipped(pool, MAX_REMARK_LENGTH) })));
+    for (const { workload, reason } of drain?.lost ?? [])
+      warnings.push(`draining pool ${pool} loses ${workload}: ${reason}`);
+    for (const doubt of drain?.atRisk.length ? drain.notModelled : [])
+      warnings.push(`the drain of pool ${pool} depends on ${doubt}`);
   }
   return { blockers, warnings: remarks(warnings) };
 }
@@ -37,7 +39,7 @@ function blockersOf(pool: string, drain: ClusterWhatIf | undefined): Blocker[] {
   const ofPool = (verdict: Blocker["verdict"], message: string): Blocker[] => [
     { subject: clipped(`pool/${pool}`, MAX_REMARK_LENGTH), message: clipped(message, MAX_REMARK_LENGTH), verdict },
   ];
-  if (!drain) return ofPool("maybe", "the time ran out before its drain was played out; ask with `whatif drain pool`");
+  if (!drain) return ofPool("maybe", "the time ran out before its drain was played out");
   const { verdict, withScaling, stranded, blocked, atRisk, notModelled } = drain;
   if (verdict === "yes") return [];
   const scaling = withScaling === "yes" ? ", unless the autoscaler adds nodes" : "";
@@ -55,5 +57,5 @@ function blockersOf(pool: string, drain: ClusterWhatIf | undefined): Blocker[] {
   if (verdict === "maybe" && notModelled.length > 0 && atRisk.length === 0)
     return [...found, ...ofPool("maybe", `its drain depends on what is not modelled: ${notModelled.join("; ")}`)];
   const isExplained = found.some((each) => each.verdict === verdict);
-  return isExplained ? found : [...found, ...ofPool(verdict, "it may not drain; `whatif drain pool` has the details")];
+  return isExplained ? found : [...found, ...ofPool(verdict, "it may not drain")];
 }

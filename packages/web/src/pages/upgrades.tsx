@@ -35,7 +35,11 @@ function InTheWay({ upgrade: { cluster, blockers, warnings } }: { upgrade: Clust
           {sentence(warning)}
         </small>
       ))}
-      <a href={linkTo(`/clusters/${cluster}`, { whatif: "drain" })}>Play a drain out</a>
+      {[...new Set(blockers.flatMap(({ pool }) => pool ?? []))].map((pool) => (
+        <a key={pool} className="own-line" href={linkTo(`/clusters/${cluster}`, { whatif: "drain", pool })}>
+          See the drain of {pool}, and its remedy
+        </a>
+      ))}
     </>
   );
 }
@@ -72,7 +76,7 @@ export function UpgradesPage(): ReactNode {
           <span className="checked">
             <input
               aria-label="Version to go to"
-              placeholder="To the next minor, or 1.35"
+              placeholder="Version; default: the next"
               aria-invalid={minorError(typed) !== undefined}
               value={typed}
               onChange={(event) => setTyped(event.target.value)}
@@ -82,11 +86,11 @@ export function UpgradesPage(): ReactNode {
           <SelectorInput />
         </div>
       </div>
-      <Panel title="Those whose support ends first" tools={tools}>
+      <Panel title="Earliest end of support first" tools={tools}>
         <Loaded query={query}>
           {({ items }) =>
             items.length === 0 ? (
-              <Empty title="No clusters" />
+              <Empty title={asked.labelSelector ? "No cluster has such labels" : "No clusters"} />
             ) : (
               <>
                 <Table

@@ -84,6 +84,7 @@ export function NodeMap({ nodes, gone, gains, onPick }: NodeMapProps): ReactNode
             {meaning}
           </span>
         ))}
+        {nodes.some(({ ready, problems }) => ready && problems) && <span>! unwell</span>}
         {gains.size > 0 && <span>+N: pods that it would get, on top of today's load</span>}
       </p>
     </>

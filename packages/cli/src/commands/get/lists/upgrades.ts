@@ -13,7 +13,7 @@ const BLOCKER_COLUMNS: Column<Blocker & { cluster: string }>[] = [
   textColumn("SUBJECT", ({ subject }) => subject),
   {
     header: "BLOCKS",
-    text: ({ verdict }) => (verdict === "no" ? "surely" : "maybe"),
+    text: ({ verdict }) => (verdict === "no" ? "yes" : "maybe"),
     tone: ({ verdict }) => VERDICT_TONES[verdict],
   },
   textColumn("WHY", ({ message }) => message),
@@ -34,7 +34,7 @@ export function upgrades(request: ListRequest): Listing<Upgrades> {
     key: () => "upgrades",
     columns: [],
     render: (answers, flags) => answers.flatMap((answer) => render(answer, flags)),
-    notes: (answers) => [...answers.flatMap(warningsOf), UPGRADES.note()],
+    notes: (answers) => [...answers.flatMap(warningsOf), ...answers.flatMap(nextStep), UPGRADES.note()],
     single: true,
   };
 }
@@ -45,6 +45,15 @@ function render({ items }: Upgrades, flags: OutputFlags): string[] {
   return blockers.length === 0 || flags.output === "csv"
     ? table
     : [...table, "", ...renderTable(BLOCKER_COLUMNS, blockers, flags)];
+}
+
+function nextStep({ items }: Upgrades): string[] {
+  const [first] = items.flatMap(({ cluster, blockers }) =>
+    blockers.flatMap(({ pool }) => (pool ? { cluster, pool } : [])),
+  );
+  if (!first) return [];
+  const command = `fleetstat whatif drain pool '${first.pool.replaceAll("'", "")}' --cluster ${first.cluster}`;
+  return [printable(`For a drain's details and its remedy, run for example: ${command}`)];
 }
 
 function warningsOf({ items }: Upgrades): string[] {
