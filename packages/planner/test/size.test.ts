@@ -235,3 +235,17 @@ test("it heeds the cluster-autoscaler's annotations and a StatefulSet's hostPath
 test("a node with no zone is refused, since it would seem to survive every one", async () => {
   await expect(sizeOf([...general(), node("stray")])).rejects.toThrow("the zone of stray is not known");
 });
+
+describe("the loss of a node that is still to be added", () => {
+  const objects = [...general(["a1"]), ...pods("Deployment web", ["a1", "a1"])];
+
+  test("counts, so a cluster of one node needs two", async () => {
+    const size = await sizeOf(objects);
+    expect(size).toMatchObject({ survive: "node", today: "no", remove: [], pools: [{ nodes: 1, needed: 2 }] });
+  });
+
+  test("is a doubt if the question takes away the node that it is like", async () => {
+    const size = await sizeOf(objects, parseGiven({ addNodes: ["a1=1"], without: ["a1"] }));
+    expect(size).toMatchObject({ verdict: "maybe", notModelled: [says("a new node like a1")] });
+  });
+});

@@ -62,13 +62,14 @@ export async function planSize(snapshot: Snapshot, size: Size, options: SizeOpti
   const isSame = add.length + remove.length === 0;
   const after = isSame ? today : await ifInTime(() => judgeResizing(snapshot, ordeals, { add, remove }, pause));
   const { verdict, hardest, refused, notModelled, warnings } = after ?? unjudged(today);
+  const untried = survive === "node" ? untriedLosses(premise) : [];
   const gone = new Set([...remove, ...premise.without]);
   const found = { picks: [...picks, ...picksOf(premise)], gone, reasons: new Map([...removal.obstacles, ...kept]) };
   const described = describeNodes(snapshot, found, prices);
   return {
     survive,
     today: today.verdict,
-    verdict,
+    verdict: verdict === "yes" && untried.length > 0 ? "maybe" : verdict,
     finished,
     remove: remove.map(({ name }) => name).sort(),
     add: describePicks(picks),
@@ -76,7 +77,7 @@ export async function planSize(snapshot: Snapshot, size: Size, options: SizeOpti
     unsavable: [...new Map([...refused, ...ordeals.unsavable])]
       .slice(0, MAX_AFFECTED)
       .map(([workload, reason]) => ({ workload, reason: clipped(reason, MAX_REMARK_LENGTH) })),
-    notModelled: remarks(notModelled),
+    notModelled: remarks([...untried, ...notModelled]),
     warnings: remarks([...warningsOf(snapshot, remove, described.pools, enough !== undefined), ...warnings]),
     check: commandOf(ordeals.questionOf(hardest, { add, remove })),
   };
@@ -113,14 +114,17 @@ function prepareRemoval(
   const today = [...nodesByPool(snapshot)].flatMap(([pool, nodes]) =>
     nodes.flatMap((node) => (without.has(node) ? [] : { pool, node })),
   );
+  const added = [...picks, ...picksOf(premise)];
+  // Only today's nodes can be lost in a trial, so each new one needs its like to stand for it.
+  const models = new Set(survive === "node" ? added.map(({ like }) => like.index) : []);
   const kept = new Map(
     today.flatMap(({ node }): [NodeInfo, string][] => {
-      const reason = whyKept(node, snapshot);
+      const reason = whyKept(node, snapshot) ?? (models.has(node.index) && "nodes like it are to be added");
       return reason ? [[node, reason]] : [];
     }),
   );
   // A new node is a copy, so that it stays when the one that it is like goes.
-  const all = [...today, ...[...picks, ...picksOf(premise)].map(({ pool, like }) => ({ pool, node: { ...like } }))];
+  const all = [...today, ...added.map(({ pool, like }) => ({ pool, node: { ...like } }))];
   const isUncounted = (workload: string): boolean =>
     ordeals.unsavable.has(workload) ||
     (targets.get(workload) ?? Number.POSITIVE_INFINITY) < snapshot.pods.ofWorkload(workload).length;
@@ -144,6 +148,11 @@ function picksOf({ snapshot, added }: Premise): Pick<Choice, "pool" | "like">[] 
   const poolOf = (like: NodeInfo): string =>
     pools.find(([, nodes]) => nodes.some(({ index }) => index === like.index))?.[0] ?? "";
   return added.map((like) => ({ pool: poolOf(like), like }));
+}
+
+function untriedLosses({ added, without }: Premise): string[] {
+  const gone = without.filter(({ index }) => added.some((like) => like.index === index));
+  return gone.map(({ name }) => `the loss of a new node like ${name}`);
 }
 
 /** Its pods have been placed, and what else a verdict rests on has not been looked at. */
