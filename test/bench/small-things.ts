@@ -26,17 +26,21 @@ export async function wire(sandbox: Sandbox): Promise<void> {
   );
   show("100 nodes: the whole document, as JSON", JSON.stringify((await hub.cluster("edge")).status).length, "bytes");
   show("100 nodes: enrolling, and sending it compressed", first, "bytes");
-  await sleep(SECOND);
+  const checkIn = (): Promise<unknown> => hub.api("refresh", "POST");
+  // Resilience is worked out after the first report, and comes with the next.
+  await sleep(5 * SECOND);
+  await checkIn();
+  const settled = await hub.until("edge", ({ status }) => status?.resilience);
   const idleMs = 30 * SECOND;
   show("100 nodes: idle, pings included", ((await bytesOf(() => sleep(idleMs))) * DAY) / idleMs / 1024, "KiB a day");
-  const checkIn = (): Promise<unknown> => hub.api("refresh", "POST");
   show("100 nodes: a check-in that is asked for, and finds no change", await bytesOf(checkIn), "bytes");
-  show("100 nodes: reports so far, after the first", Number((await hub.cluster("edge")).revision) - 1, "");
+  show("100 nodes: reports meanwhile", Number((await hub.cluster("edge")).revision) - Number(settled.revision), "");
   server.put(pod("team-1/new", { node: benchNode(1).metadata.name, requests: { cpu: "1", memory: "1Gi" } }));
   await sleep(SECOND);
   show("100 nodes: a pod starts on one node, at such a check-in", await bytesOf(checkIn), "bytes");
   server.put({ ...benchNode(2), status: { ...benchNode(2).status, conditions: [] } });
-  show("100 nodes: one node fails", await bytesOf(() => hub.until("edge", ({ revision }) => revision === 3)), "bytes");
+  const failure = (): Promise<unknown> => hub.until("edge", ({ status }) => status?.nodeSummary.notReady === 1);
+  show("100 nodes: one node fails", await bytesOf(failure), "bytes");
 }
 
 export async function commandStart(): Promise<void> {
