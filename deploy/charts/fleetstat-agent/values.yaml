@@ -51,7 +51,7 @@ imagePullSecrets: []
 # docs/performance.md has the measurements behind these, and sizes for larger loads.
 resources:
   requests:
-    cpu: 10m
+    cpu: 25m
     memory: 192Mi
   limits:
     memory: 384Mi
