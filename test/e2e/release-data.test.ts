@@ -2,11 +2,13 @@
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { DAY } from "@fleetstat/core/model";
+import { DAY, parseDuration, sumOf } from "@fleetstat/core/model";
 import { node, ReplayServer, sendJson, statusOf } from "@fleetstat/demo/local";
+import { openBackend } from "@fleetstat/hub";
 import { describe } from "vitest";
+import { readHistory } from "../../packages/hub/src/history/reading.ts";
 import { fleetstat, startFleetstat, TestHub } from "../harness/fleetstat.ts";
-import { readRelease, restoreConfiguredRelease, restoreRelease } from "../harness/release.ts";
+import { readRelease, restoreConfiguredRelease, restoreRelease, restoreUnmoved } from "../harness/release.ts";
 import { ReleasedAgent, reconnectFleet } from "../harness/released-agent.ts";
 import { test } from "../harness/testing.ts";
 
@@ -83,14 +85,24 @@ describe.concurrent.for([
         contents[list].map(({ lastUsed, ...stored }) => stored),
       );
     }
-    for (const [query, { stepSeconds, items }] of Object.entries(contents.history)) {
-      // A point's time is the start of its step, and moving a sample changes where in a step it falls.
-      const withinStep = (time) =>
-        expect.toSatisfy((moved) => Math.abs(Date.parse(moved) - Date.parse(time)) < stepSeconds * 1000);
-      const today = await hub.api(`history?${query}`);
-      expect(today.items.slice(0, items.length), query).toMatchObject(
-        items.map((point) => ({ ...point, time: withinStep(point.time) })),
-      );
+    // Moving the samples can put two into one step, so their figures are compared in the next test.
+    const samplesIn = ({ items }) => sumOf(items, ({ clusters }) => clusters);
+    for (const [query, released] of Object.entries(contents.history))
+      expect(samplesIn(await hub.api(`history?${query}`)), query).toBeGreaterThanOrEqual(samplesIn(released));
+  });
+
+  test("history has each point at its time, with its figures", async ({ expect, sandbox, postgres }) => {
+    const { dataDir, args, contents } = await restoreUnmoved(
+      sandbox,
+      release,
+      engine === "postgres" ? postgres : undefined,
+    );
+    const backend = await openBackend({ dataDir, databaseUrl: args[0]?.replace("--database-url=", "") });
+    sandbox.defer(() => backend.close());
+    for (const [query, released] of Object.entries(contents.history)) {
+      const { cluster, volume, since } = Object.fromEntries(new URLSearchParams(query));
+      const read = await readHistory(backend.engine.db, [cluster], volume, parseDuration(since), contents.writtenAtMs);
+      expect(read, query).toMatchObject(released);
     }
   });
 

@@ -48,7 +48,7 @@ export async function signIn(
   await page.goto(hub.url);
   await page.getByLabel("Token").fill(token);
   await page.keyboard.press("Enter");
-  await page.getByRole("heading", { name: "Fleet" }).waitFor();
+  await page.getByRole("navigation", { name: "Sections" }).waitFor();
 }
 
 export async function expectAccessible(page: Page): Promise<void> {

@@ -35,6 +35,11 @@ export function restoreRelease(sandbox: Sandbox, release: Release, postgres?: Po
   return restore(sandbox, release, postgres, (text) => text);
 }
 
+/** The same with no time moved, for a reader that is told what time it is. */
+export function restoreUnmoved(sandbox: Sandbox, release: Release, postgres?: Postgres): Promise<RestoredDatabase> {
+  return restore(sandbox, release, postgres, (text) => text, false);
+}
+
 export interface ConfiguredDatabase extends RestoredDatabase {
   tickets: WebhookReceiver;
   chat: { messages: string[] };
@@ -75,10 +80,11 @@ async function restore(
   release: Release,
   postgres: Postgres | undefined,
   edit: Rewrite,
+  isMoved = true,
 ): Promise<RestoredDatabase> {
   const text = readRelease(release, `${folderOf(postgres)}/contents.json`);
   const { writtenAtMs, adminToken } = JSON.parse(text);
-  const ageMs = Date.now() - writtenAtMs;
+  const ageMs = isMoved ? Date.now() - writtenAtMs : 0;
   const rewrite: Rewrite = (stored) => edit(moveTimes(stored, ageMs));
   const contents = JSON.parse(rewrite(text));
   const dataDir = sandbox.folder("hub");

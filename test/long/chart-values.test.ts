@@ -230,9 +230,7 @@ test.for(CHARTS)(
     await expect(renderFor(oldest - 1)).rejects.toThrow(/requires kubeVersion/);
 
     const [{ resources }] = podOf(await renderFor(oldest)).containers;
-    const [, row] = new RegExp(`\\| ${name}, for up to[^]*?the chart's default\\)(.*)`, "i").exec(
-      doc("performance.md"),
-    );
-    expect(row).toContain(`| ${resources.requests.memory} | ${resources.limits.memory} |`);
+    const [, row] = new RegExp(`\\| ${name}: .*?the chart's default\\)(.*)`, "i").exec(doc("performance.md"));
+    expect(row).toContain(`| ${resources.requests.cpu} | ${resources.requests.memory} | ${resources.limits.memory} |`);
   },
 );
