@@ -133,6 +133,9 @@ test.for([
   [["--since=2030-02-30"], "is not a date"],
   [["--since=2021-02-01", "--until=2021-01-01"], "after its end"],
   [["--since=900d"], "kept for 13 months"],
+  [["--since=2h"], "whole days"],
+  [["--since=36h"], "whole days"],
+  [["--since=0d"], "whole days"],
   [["--by=a b"], "--by"],
   [["--cluster=absent"], "no cluster named"],
 ])("get usage %j is refused", async ([flags, cause], { hub }) => {

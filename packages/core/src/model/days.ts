@@ -23,5 +23,8 @@ export type RangeStart = { day: number } | { days: number };
 export function parseRangeStart(text: string): RangeStart {
   if (looksLikeDate(text)) return { day: parseDay(text) };
   if (!/^\s*[\d.]/.test(text)) throw new Error("write a length of time, such as 90d, or a date, such as 2030-01-01");
-  return { days: Math.max(1, Math.ceil(parseDuration(text) / DAY)) };
+  const days = parseDuration(text) / DAY;
+  if (!Number.isInteger(days) || days < 1)
+    throw new Error("usage is counted in whole days in UTC: write 1d for today, or 7d for a week");
+  return { days };
 }

@@ -5,7 +5,6 @@ import {
   parseDay,
   parseDuration,
   parseMinor,
-  parseRangeStart,
   parseSelector,
   versionNumbers,
   WORKLOAD_NOUNS,
@@ -124,7 +123,6 @@ export function defineGet(program: Command): Command {
     .option(
       "--since <duration>",
       "how far back events, history or usage go; for usage also its first day (default: all events, 24h of history, 30d of usage)",
-      checked(parseRangeStart),
     )
     .option("--until <date>", "the last day of usage, such as 2030-03-31 (default: today)", checked(parseDay))
     .option(

@@ -1,7 +1,7 @@
 /** Which listing each noun of `fleetstat get` is, and which flags it takes. */
 
 import { POOLS, QUOTAS } from "@fleetstat/core/lists";
-import { looksLikeDate } from "@fleetstat/core/model";
+import { looksLikeDate, messageOf, parseDuration, parseRangeStart } from "@fleetstat/core/model";
 import { UsageError } from "../../host/usage.ts";
 import { notice } from "../../output/print.ts";
 import type { GetFlags, ListName } from "./flags.ts";
@@ -73,14 +73,23 @@ const TAKEN_BY: Partial<Record<keyof GetFlags, ListName[]>> = {
 
 const showNouns = (nouns: readonly ListName[]): string => nouns.join(", ").replace(/, (\w+)$/, " and $1");
 
+function checkSince(what: ListName, since: string): void {
+  if (what !== "usage" && looksLikeDate(since))
+    throw new UsageError(`--since takes a date only for usage; for ${what}, give a duration such as 72h`);
+  try {
+    (what === "usage" ? parseRangeStart : parseDuration)(since);
+  } catch (error) {
+    throw new UsageError(`--since: ${messageOf(error)}`);
+  }
+}
+
 export function listingOf(what: ListName, names: string[], flags: GetFlags): Listing<object> {
   for (const [flag, nouns] of Object.entries(TAKEN_BY)) {
     if (flags[flag as keyof GetFlags] === undefined || nouns.includes(what)) continue;
     const typed = flag.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
     throw new UsageError(`--${typed} is only for ${showNouns(nouns)}`);
   }
-  if (what !== "usage" && looksLikeDate(flags.since ?? ""))
-    throw new UsageError(`--since takes a date only for usage; for ${what}, give a duration such as 72h`);
+  if (flags.since !== undefined) checkSince(what, flags.since);
   const namespace = flags.allNamespaces ? undefined : flags.namespace;
   // kubectl lets -n pass on what has no namespace.
   if (namespace && !isNamespaced(what)) notice(`Ignoring -n, which is only for ${showNouns(NAMESPACED)}.`);
