@@ -154,4 +154,6 @@ test("the page says when support ends, and what is in the way", async ({ sandbox
   await expect.poll(() => column(page, "Ready")).toEqual(["no", "already past it"]);
   await page.getByRole("link", { name: "See the drain of data" }).click();
   await page.getByText(/After draining pool data/).waitFor();
+  await page.getByTitle("SupportEnding").getByRole("link", { name: "kubernetes" }).click();
+  await expect.poll(() => column(page, "Ready")).toEqual(["no", "unanswered"]);
 });

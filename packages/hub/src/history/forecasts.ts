@@ -89,7 +89,7 @@ export function supportProblems(
   const stage = supportEnds ? supportStage(supportEnds, now) : "supported";
   if (stage === "supported") return [];
   const what = `standard support for Kubernetes ${minorOf(cluster.version ?? "")} (${provider})`;
-  const message = `${what} ${stage === "ended" ? "ended" : "ends"} on ${supportEnds}; see \`fleetstat get upgrades\``;
+  const message = `${what} ${stage === "ended" ? "ended" : "ends"} on ${supportEnds}`;
   return [{ severity: "Notice", kind: "SupportEnding", subject: "kubernetes", message }];
 }
 

@@ -6,9 +6,8 @@ import { type Condition, type Conditions, countAtLeast, own, problemKey } from "
 import type { ClusterDetail } from "@fleetstat/core/protocol";
 import { type ReactNode, useState } from "react";
 import { Badge } from "../parts/marks.tsx";
-import { ProblemText, Unlisted } from "../parts/problems.tsx";
+import { ProblemSubject, ProblemText, Unlisted } from "../parts/problems.tsx";
 import { Panel, sentence } from "../parts/states.tsx";
-import { SubjectLink } from "../parts/workloads.tsx";
 
 const FIRST_PROBLEMS = 20;
 
@@ -40,7 +39,7 @@ export function HealthPanel({ cluster }: { cluster: ClusterDetail }): ReactNode 
             <li key={problemKey(problem)} title={problem.kind}>
               <Badge tone={SEVERITY_TONES[problem.severity]}>{problem.severity}</Badge>
               <span>
-                <SubjectLink cluster={cluster.name} subject={problem.subject} />
+                <ProblemSubject cluster={cluster.name} problem={problem} />
               </span>
               <span>
                 <ProblemText problem={problem} />

@@ -6,22 +6,22 @@ import { useParam } from "../data/location.ts";
 import { pageColumns } from "../parts/cells.tsx";
 import { Chip, Choice } from "../parts/controls.tsx";
 import { type Listing, listingOf } from "../parts/hub-table.tsx";
-import { SubjectLink } from "../parts/workloads.tsx";
+import { ProblemSubject } from "../parts/problems.tsx";
 import { ListPage } from "./lists.tsx";
 
 const LISTING: Listing<FleetProblem, Problems> = {
   ...listingOf(PROBLEMS),
   columns: pageColumns(PROBLEMS.columns, {
     cells: {
-      Problem: ({ cluster, kind, subject, message }) => (
+      Problem: (problem) => (
         <>
           <span className="own-line">
-            <b title={kind}>{inWords(kind)}</b>{" "}
+            <b title={problem.kind}>{inWords(problem.kind)}</b>{" "}
             <code>
-              <SubjectLink cluster={cluster} subject={subject} />
+              <ProblemSubject cluster={problem.cluster} problem={problem} />
             </code>
           </span>
-          {message}
+          {problem.message}
         </>
       ),
     },

@@ -8,9 +8,8 @@ import { Search } from "../parts/controls.tsx";
 import { firstPage, HubTable } from "../parts/hub-table.tsx";
 import { placedListing } from "../parts/lists.tsx";
 import { Badge, ClusterName, HealthBadge } from "../parts/marks.tsx";
-import { ProblemText } from "../parts/problems.tsx";
+import { ProblemSubject, ProblemText } from "../parts/problems.tsx";
 import { Empty, Loaded, Panel, Title } from "../parts/states.tsx";
-import { SubjectLink } from "../parts/workloads.tsx";
 
 const FIRST_PROBLEMS = 8;
 const FIRST_CLUSTERS = 24;
@@ -80,7 +79,7 @@ function Problems({ problems }: { problems: ProblemsPage }): ReactNode {
               </span>
               <span>
                 <code>
-                  <SubjectLink cluster={problem.cluster} subject={problem.subject} />
+                  <ProblemSubject cluster={problem.cluster} problem={problem} />
                 </code>{" "}
                 <ProblemText problem={problem} />
               </span>
