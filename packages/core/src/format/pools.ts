@@ -7,13 +7,15 @@ import type { PoolStatus } from "../protocol/pools.ts";
 import { resourceNames, showAmount, showUnits } from "./figures.ts";
 import { plural } from "./text.ts";
 
-/** `3.5 cpu, 12Gi, 1 nvidia.com/gpu`. Rounded down, so that what it shows does fit. Empty when there is none of anything. */
-export function showRoom(room: ResourceList): string {
-  if (!Object.values(room).some((quantity) => toUnits(quantity) > 0)) return "";
+/** `3.5 cpu, 12Gi, 1 nvidia.com/gpu` */
+export const showRoom = (room: ResourceList): string => showRoomByResource(room).join(", ");
+
+/** Rounded down, so that what it shows does fit. Empty when there is none of anything. */
+export function showRoomByResource(room: ResourceList): string[] {
+  if (!Object.values(room).some((quantity) => toUnits(quantity) > 0)) return [];
   return resourceNames(room)
     .filter((name) => name !== "pods" && own(room, name) !== undefined)
-    .map((name) => `${showUnits(name, toUnits(room[name] ?? "0"), "down")}${name === "memory" ? "" : ` ${name}`}`)
-    .join(", ");
+    .map((name) => `${showUnits(name, toUnits(room[name] ?? "0"), "down")}${name === "memory" ? "" : ` ${name}`}`);
 }
 
 /** Absent for a pool with no node to tell by. */

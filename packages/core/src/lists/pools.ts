@@ -1,5 +1,13 @@
 import * as z from "zod";
-import { showGrowth, showIncompletePools, showPoolNote, showRoom, showSpot, UNKNOWN } from "../format/index.ts";
+import {
+  showGrowth,
+  showIncompletePools,
+  showPoolNote,
+  showRoom,
+  showRoomByResource,
+  showSpot,
+  UNKNOWN,
+} from "../format/index.ts";
 import { isAtLimit, type ResourceList, toUnits } from "../model/index.ts";
 import { type PoolStatus, PoolStatusSchema } from "../protocol/pools.ts";
 import { CostSchema } from "../protocol/prices.ts";
@@ -20,9 +28,15 @@ function roomColumn(header: string, read: (pool: Row) => ResourceList | undefine
   return {
     header,
     text: (pool) => showRoom(read(pool) ?? {}) || NONE,
+    marks: (pool) => markRoom(showRoomByResource(read(pool) ?? {})),
     weight: units("cpu"),
     fields: { [`cpu_${fieldName(header)}`]: units("cpu"), [`memory_${fieldName(header)}`]: units("memory") },
   };
+}
+
+/** After CPU and memory, each resource has a line to itself, since their names are long. */
+function markRoom(amounts: string[]): Mark[] {
+  return [amounts.slice(0, 2).join(", ") || NONE, ...amounts.slice(2).map((text): Mark => ({ kind: "note", text }))];
 }
 
 function loadColumn(column: Column<Row>): Column<Row> {
