@@ -1,9 +1,11 @@
+import { ApplicationSchema, validate } from "@fleetstat/core/protocol";
 import { container, node, object, pod } from "@fleetstat/demo/local";
 import { describe, expect, test } from "vitest";
 import { planFit, Snapshot } from "../src/index.ts";
 import { fitIn, HOST, known, manifestsIn, planIn } from "./fitting.ts";
 import {
   apart,
+  controller,
   counted,
   cpus,
   daemonSet,
@@ -23,6 +25,22 @@ const nodes = [node("a"), node("b")];
 const placedOf = ({ workloads }) => workloads.map(({ placed, wanted }) => `${placed}/${wanted}`);
 
 describe("several workloads", () => {
+  test("two with one generateName are counted apart", async () => {
+    const job = (cores) => ({ ...controller("Job", "x", {}, cpus(cores)), metadata: { generateName: "migrate-" } });
+    const fit = await planIn(nodes, [job(1), job(100)]);
+    expect(fit.workloads).toMatchObject([
+      { name: "job/default/migrate-", placed: 1, limitedBy: [] },
+      { name: "job/default/migrate-#2", placed: 0 },
+    ]);
+  });
+
+  test("a request that names one twice is refused", () => {
+    const { workloads } = manifestsIn([deployment("shop/web", 3)]).application;
+    expect(() => validate(ApplicationSchema, { workloads: [...workloads, ...workloads] }, "request")).toThrow(
+      "deployment/shop/web is there twice",
+    );
+  });
+
   test("yes, when every order places them all", async () => {
     const fit = await planIn(nodes, [deployment("shop/web", 3), deployment("shop/api", 5)]);
     expect(fit).toMatchObject({

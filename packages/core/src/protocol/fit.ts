@@ -146,6 +146,10 @@ export const ApplicationSchema = z
       const pods = workloads.reduce((sum, { replicas }) => sum + replicas, 0);
       return workloads.length > 1 && pods > MAX_PODS ? `${pods} pods are over the limit of ${MAX_PODS}` : undefined;
     }),
+    rule(({ workloads }) => {
+      const twin = workloads.map(workloadName).find((name, place, names) => names.indexOf(name) < place);
+      return twin && `${twin} is there twice; give each workload a name of its own`;
+    }),
   );
 
 /** Best first. */

@@ -76,13 +76,23 @@ export function readManifests(files: readonly InputFile[], choices: ManifestChoi
     ({ found, namespace }) => isA("ResourceQuota", found) && workloads.some((each) => each.namespace === namespace),
   );
   const application = {
-    workloads,
+    workloads: namedApart(workloads),
     objects: companionsIn(beside),
     charges: chargesOf(isWhole ? all : chosen),
     ownQuotas: quotas.length > 0 ? quotas.map(limitsOfQuota) : undefined,
     skipped,
   };
   return { application: validate(ApplicationSchema, application, source), skipped, warnings };
+}
+
+/** Objects with one `generateName` are several workloads. No object's name has a `#`, so the new ones match none. */
+function namedApart(workloads: readonly NamedWorkload[]): NamedWorkload[] {
+  const counts = new Map<string, number>();
+  return workloads.map((workload) => {
+    const count = (counts.get(workloadName(workload)) ?? 0) + 1;
+    counts.set(workloadName(workload), count);
+    return count > 1 ? { ...workload, name: `${workload.name}#${count}` } : workload;
+  });
 }
 
 const isA = (kind: string, found: FoundObject): boolean => isBuiltIn(found) && found.kind === kind;
