@@ -5,7 +5,7 @@ import { OutOfTime, planSize, planWhatIf, Snapshot } from "../src/index.ts";
 import { autoscaler, nodePool, POOL, poolNode } from "./autoscalers.ts";
 import { HOST, known } from "./fitting.ts";
 import { budget, pods } from "./losses.ts";
-import { apart, bound, mounting, reachable, term, ZONE, zoned } from "./objects.ts";
+import { apart, bound, mounting, reachable, spread, term, ZONE, zoned } from "./objects.ts";
 
 const says = (text) => expect.stringContaining(text);
 const inPool = (pool, cpu, names, labels = {}) =>
@@ -108,6 +108,21 @@ test("a cluster that is too small gets what to add", async () => {
   const objects = [...general(NINE.slice(0, 3)), ...pods("Deployment web", ["a1", "b1", "c1"], 3)];
   const size = await sizeOf(objects);
   expect(size).toMatchObject({ today: "no", verdict: "yes", remove: [], pools: [{ nodes: 3, needed: 5 }] });
+  expect(await checked(objects, size)).toEqual(["yes", "yes", "yes"]);
+});
+
+test("a new node goes to the zone in which it lets the most others go", async () => {
+  const evenly = spread(
+    term("api", ZONE, { maxSkew: 1, whenUnsatisfiable: "DoNotSchedule", nodeTaintsPolicy: "Honor" }),
+  );
+  const objects = [
+    ...general(["a1", "a2", "a3", "a4", "b1", "b2", "c1", "c2"]),
+    ...pods("Deployment web", ["a1", "a2", "a3", "a4", "b1", "b2", "c2"]),
+    ...pods("Deployment api", ["a2", "a4", "b1", "b2"], 2, evenly),
+  ];
+  // One in zone b would be enough too, and let only one go.
+  const size = await sizeOf(objects);
+  expect(size).toMatchObject({ verdict: "yes", add: [{ zone: "c", count: 1 }], pools: [{ nodes: 8, needed: 7 }] });
   expect(await checked(objects, size)).toEqual(["yes", "yes", "yes"]);
 });
 

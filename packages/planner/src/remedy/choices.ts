@@ -4,6 +4,7 @@ import { groupedBy, sumOf } from "@fleetstat/core/model";
 import { NO_POOL } from "@fleetstat/core/protocol";
 import { suitsTemplate } from "../controllers/cluster-autoscaler.ts";
 import { staysWithItsNode } from "../controllers/owners.ts";
+import { machineOf } from "../objects/machine.ts";
 import { isControlPlane } from "../objects/node-rules.ts";
 import { inSchedulerUnits } from "../objects/pod-resources.ts";
 import { placesOf } from "../objects/storage.ts";
@@ -59,6 +60,14 @@ export class Choices {
       ) &&
       this.podsPerNode(group, like) > 0;
     return this.#options.flatMap((choices) => choices.find(({ like }) => suits(like)) ?? []);
+  }
+
+  /** The same machine, in each zone in which its pool has one. */
+  inEachZone({ pool, like }: Choice): Choice[] {
+    const machine = JSON.stringify(machineOf(like));
+    const isSame = (other: Choice): boolean =>
+      other.pool === pool && !other.isRelocated && JSON.stringify(machineOf(other.like)) === machine;
+    return this.#options.flatMap((choices) => choices.find(isSame) ?? []);
   }
 
   /** How many such pods a new node has room for beside those of its DaemonSets. */

@@ -85,6 +85,12 @@ export function toCandidates(
   }));
 }
 
+export const worthOf = (candidates: readonly Candidate[]): number => sumOf(candidates, ({ value }) => value);
+
+/** By more than rounding can explain. */
+export const isWorthMore = (some: readonly Candidate[], others: readonly Candidate[]): boolean =>
+  worthOf(some) > worthOf(others) * (1 + 1e-9);
+
 const cpuOf = ({ allocatable }: NodeInfo): number => Number(allocatable.get("cpu") ?? 0n);
 
 function sortedBy(candidates: readonly Candidate[], worth: (candidate: Candidate) => number): Candidate[] {

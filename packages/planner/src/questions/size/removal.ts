@@ -2,7 +2,14 @@
 
 import { groupedBy, sumOf } from "@fleetstat/core/model";
 import type { NodeInfo } from "../../snapshot/nodes.ts";
-import { type Candidate, dearestFirst, dearestForItsCoresFirst, evenlyOverZones } from "./candidates.ts";
+import {
+  type Candidate,
+  dearestFirst,
+  dearestForItsCoresFirst,
+  evenlyOverZones,
+  isWorthMore,
+  worthOf,
+} from "./candidates.ts";
 
 /** With more candidates, one that cannot go stands for those like it. */
 const MOST_TRIED_SINGLY = 40;
@@ -19,7 +26,6 @@ export interface RemovalOptions {
   nodesOf(pool: string): readonly NodeInfo[];
 }
 
-const worthOf = (candidates: readonly Candidate[]): number => sumOf(candidates, ({ value }) => value);
 const nodesOf = (candidates: readonly Candidate[]): NodeInfo[] => candidates.map(({ node }) => node);
 
 export class Removal {
@@ -36,9 +42,14 @@ export class Removal {
     this.#options = options;
   }
 
+  /** Few enough for every set of them to be tried. */
+  get hasFewCandidates(): boolean {
+    return this.#candidates.length <= MOST_COMBINED;
+  }
+
   async run(): Promise<void> {
     await this.#takeGreedily();
-    if (this.#candidates.length > MOST_COMBINED) await this.#tryOtherOrder();
+    if (!this.hasFewCandidates) await this.#tryOtherOrder();
     else if (await this.#tryOtherSets()) await this.#takeGreedily();
   }
 
@@ -91,13 +102,13 @@ export class Removal {
     const other = new Removal(this.#candidates, this.#options, dearestForItsCoresFirst);
     if (other.#candidates.every((each, place) => each === this.#candidates[place])) return;
     await other.#takeGreedily();
-    if (worthOf(other.chosen) > worthOf(this.chosen)) [this.chosen, this.obstacles] = [other.chosen, other.obstacles];
+    if (isWorthMore(other.chosen, this.chosen)) [this.chosen, this.obstacles] = [other.chosen, other.obstacles];
   }
 
   /** Two nodes that can each go may need the same room, and a third may free more. Resolves to whether it found a better set. */
   async #tryOtherSets(): Promise<boolean> {
     const before = this.chosen;
-    const isBetter = (set: readonly Candidate[]): boolean => worthOf(set) > worthOf(this.chosen) * (1 + 1e-9);
+    const isBetter = (set: readonly Candidate[]): boolean => isWorthMore(set, this.chosen);
     let sets: Candidate[][] = [[]];
     // A set that the bound rules out has no larger one that it lets pass.
     for (const candidate of this.#candidates)

@@ -12,18 +12,15 @@ import {
 } from "@fleetstat/core/protocol";
 import { isControlPlane } from "../../objects/node-rules.ts";
 import { remarks } from "../../reasons/wording.ts";
-import type { Choice } from "../../remedy/choices.ts";
 import { addNodesOf, describePicks } from "../../remedy/search.ts";
 import type { Pause } from "../../scheduler/scheduler.ts";
 import { ifInTime, within } from "../../simulate/deadline.ts";
-import { nodesByPool, type Premise, resolvePremise } from "../../simulate/premise.ts";
+import { type Premise, resolvePremise } from "../../simulate/premise.ts";
 import type { NodeInfo } from "../../snapshot/nodes.ts";
 import type { Snapshot } from "../../snapshot/snapshot.ts";
 import { commandOf, describeNodes } from "./answer.ts";
-import { boundOf } from "./bound.ts";
-import { toCandidates, whyKept } from "./candidates.ts";
 import { Ordeals } from "./ordeals.ts";
-import { Removal } from "./removal.ts";
+import { picksOf, Search } from "./search.ts";
 import { type Judgement, judgeResizing } from "./verdict.ts";
 
 /** The last verdict also has a drain to play, so it is left this many times as long as today's took. */
@@ -49,14 +46,11 @@ export async function planSize(snapshot: Snapshot, size: Size, options: SizeOpti
 
   if (!today.hasRoom) onProgress("looking for the nodes to add");
   const enough = today.hasRoom ? [] : await ifInTime(() => ordeals.findNodesToAdd(searching));
-  const picks = enough ?? [];
-  const add = addNodesOf(picks);
-  const { removal, kept } = prepareRemoval({ premise, survive, ordeals, picks, prices }, (remove) => {
-    onProgress(`${plural(removal.chosen.length, "node")} can go so far; trying ${remove.length}`);
-    return ordeals.findObstacle({ add, remove }, searching);
-  });
-  const finished = enough !== undefined && (await ifInTime(() => removal.run().then(() => true))) === true;
+  const search = new Search({ premise, survive, ordeals, prices, pause: searching, onProgress }, enough ?? []);
+  const finished = enough !== undefined && (await ifInTime(() => search.run().then(() => true))) === true;
 
+  const { picks, removal, kept } = search.best;
+  const add = addNodesOf(picks);
   const remove = removal.chosen.map(({ node }) => node);
   onProgress(`${plural(remove.length, "node")} can go; judging the result`);
   const isSame = add.length + remove.length === 0;
@@ -95,59 +89,6 @@ function survivalOf({ nodes }: Snapshot, { survive, without }: Size): ClusterSiz
   if (unplaced.length > 0)
     throw new Refusal("Invalid", `the zone of ${showSome(unplaced)} is not known; label it, or ask about a node`);
   return "zone";
-}
-
-interface Search {
-  premise: Premise;
-  survive: ClusterSize["survive"];
-  ordeals: Ordeals;
-  picks: readonly Choice[];
-  prices?: Prices;
-}
-
-function prepareRemoval(
-  { premise, survive, ordeals, picks, prices }: Search,
-  findObstacle: (remove: readonly NodeInfo[]) => Promise<string | undefined>,
-): { removal: Removal; kept: Map<NodeInfo, string> } {
-  const { snapshot, targets } = premise;
-  const without = new Set(premise.without);
-  const today = [...nodesByPool(snapshot)].flatMap(([pool, nodes]) =>
-    nodes.flatMap((node) => (without.has(node) ? [] : { pool, node })),
-  );
-  const added = [...picks, ...picksOf(premise)];
-  // Only today's nodes can be lost in a trial, so each new one needs its like to stand for it.
-  const models = new Set(survive === "node" ? added.map(({ like }) => like.index) : []);
-  const kept = new Map(
-    today.flatMap(({ node }): [NodeInfo, string][] => {
-      const reason = whyKept(node, snapshot) ?? (models.has(node.index) && "nodes like it are to be added");
-      return reason ? [[node, reason]] : [];
-    }),
-  );
-  // A new node is a copy, so that it stays when the one that it is like goes.
-  const all = [...today, ...added.map(({ pool, like }) => ({ pool, node: { ...like } }))];
-  const isUncounted = (workload: string): boolean =>
-    ordeals.unsavable.has(workload) ||
-    (targets.get(workload) ?? Number.POSITIVE_INFINITY) < snapshot.pods.ofWorkload(workload).length;
-  const free = today.filter(({ node }) => !kept.has(node));
-  const removal = new Removal(toCandidates(free, snapshot, prices), {
-    findObstacle,
-    mayGo: boundOf(
-      snapshot,
-      all.map(({ node }) => node),
-      survive,
-      isUncounted,
-    ),
-    nodesOf: (pool) => all.flatMap((each) => (each.pool === pool ? each.node : [])),
-  });
-  return { removal, kept };
-}
-
-/** The nodes that the question itself adds. */
-function picksOf({ snapshot, added }: Premise): Pick<Choice, "pool" | "like">[] {
-  const pools = [...nodesByPool(snapshot)];
-  const poolOf = (like: NodeInfo): string =>
-    pools.find(([, nodes]) => nodes.some(({ index }) => index === like.index))?.[0] ?? "";
-  return added.map((like) => ({ pool: poolOf(like), like }));
 }
 
 function untriedLosses({ added, without }: Premise): string[] {
