@@ -1,7 +1,6 @@
 /** Adds up the pods by workload. */
 
 import { addAmounts, compareText, getOrCreate } from "@fleetstat/core/model";
-import type { PodShape } from "@fleetstat/planner";
 import type { Observation } from "../observe/observation.ts";
 import { type PodRecord, workloadOf } from "../observe/pod.ts";
 
@@ -15,14 +14,12 @@ export function podsByWorkload({ records }: Observation): Map<string, PodRecord[
 }
 
 export function requestsOf(pods: readonly PodRecord[]): Map<string, bigint> {
-  const counts = new Map<PodShape, number>();
-  for (const { shape } of pods) counts.set(shape, (counts.get(shape) ?? 0) + 1);
   const sum = new Map([
     ["cpu", 0n],
     ["memory", 0n],
     ["pods", 0n],
   ]);
-  for (const [{ requests }, count] of counts) addAmounts(sum, requests, BigInt(count));
+  for (const { shape } of pods) addAmounts(sum, shape.requests);
   return sum;
 }
 
