@@ -96,7 +96,7 @@ test("health changes live, the keyboard drills down, text stays text, and a lost
     .getByRole("region", { name: "Needs attention" })
     .getByText("node/b NotReady: <img src=x onerror=alert(1)>")
     .waitFor();
-  expect(await firstCells(page)).toEqual(["eu", "dev"]);
+  await expect.poll(() => firstCells(page)).toEqual(["eu", "dev"]);
   await page.getByLabel("Group by label").selectOption("env");
   await page.getByText(/1 cluster · CPU 3\/8/).waitFor();
   await expectAccessible(page);

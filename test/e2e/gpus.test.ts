@@ -33,13 +33,17 @@ test("the figures and fit agree with what the real scheduler allocates", async (
 
   plane.startControllers("resourceclaim-controller");
   plane.startScheduler();
-  await plane.create(...[0, 1, 2, 3, 4].map(replica));
   const outcomes = async () => {
     const { items } = await plane.request("GET", "/api/v1/namespaces/ml/pods");
     const isRefused = ({ status }) =>
       status.conditions?.some(({ message }) => /cannot allocate all claims/.test(message));
     return [items.filter((each) => each.spec.nodeName).length, items.filter(isRefused).length];
   };
+  // kube-scheduler 1.34.3 can allocate one device twice to pods that arrive together.
+  for (const index of [0, 1, 2, 3, 4]) {
+    await plane.create(replica(index));
+    await expect.poll(outcomes, { timeout: 30_000 }).toSatisfy(([bound, refused]) => bound + refused > index);
+  }
   await expect.poll(outcomes, { timeout: 30_000 }).toEqual([predicted.replicas, 2]);
   const { items: claims } = await plane.request("GET", "/apis/resource.k8s.io/v1/resourceclaims");
   const allocated = claims.flatMap(({ status }) => status.allocation?.devices.results ?? []).length;
