@@ -129,6 +129,7 @@ test("health changes live, the keyboard drills down, text stays text, and a lost
   await expect.poll(() => page.evaluate("document.documentElement.scrollWidth")).toBe(360);
 
   await page.getByRole("link", { name: "Volumes" }).click();
+  await page.getByRole("heading", { level: 1, name: "Volumes" }).waitFor();
   await page.getByText("not measured").waitFor();
   await hub.program.stop("SIGKILL");
   await page.getByText("The hub was lost").waitFor();
