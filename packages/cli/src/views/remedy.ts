@@ -1,12 +1,8 @@
-import { plural, printable, showRemedy } from "@fleetstat/core/format";
+import { plural, printable, shellQuoted, showRemedy } from "@fleetstat/core/format";
 import type { Remedy } from "@fleetstat/core/protocol";
 import type { OutputFlags } from "../output/formats.ts";
 
 const MOST_SHOWN = 5;
-
-/** As a shell needs it. */
-export const quoted = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 /** What follows the tables of a plan. A flag names the nodes of one cluster, so the check must ask only that one. */
 export function renderRemedies(clusters: readonly { name: string; remedy?: Remedy }[], flags: OutputFlags): string[] {
@@ -19,7 +15,7 @@ export function renderRemedies(clusters: readonly { name: string; remedy?: Remed
     ...remedy.notes.map((note) => `  ${note.charAt(0).toUpperCase()}${note.slice(1)}.`),
     ...(remedy.flags.length > 0
       ? [
-          `  To check it, ask ${clusters.length > 1 ? `only ${name} ` : ""}again with ${remedy.flags.map(quoted).join(" ")}`,
+          `  To check it, ask ${clusters.length > 1 ? `only ${name} ` : ""}again with ${remedy.flags.map(shellQuoted).join(" ")}`,
         ]
       : []),
   ]);

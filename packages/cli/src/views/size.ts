@@ -1,10 +1,9 @@
-import { printable, showChanges, showMoney, showSaving, showUnits, UNKNOWN } from "@fleetstat/core/format";
+import { printable, shellQuoted, showChanges, showMoney, showSaving, showUnits, UNKNOWN } from "@fleetstat/core/format";
 import { type Column, countColumn, textColumn, VERDICT_TONES } from "@fleetstat/core/lists";
 import { sumOf } from "@fleetstat/core/model";
 import type { ClusterSize, Given, SizeAnswer } from "@fleetstat/core/protocol";
 import type { OutputFlags } from "../output/formats.ts";
 import { renderTable } from "../output/table.ts";
-import { quoted } from "./remedy.ts";
 
 type Sized = SizeAnswer["clusters"][number];
 type Of<Item> = Item & { cluster: string };
@@ -94,6 +93,6 @@ function renderAdvice(cluster: Sized, given: Given, source: string[]): string[] 
     "",
     `For ${name}: ${showChanges(cluster, given)}.${saving && ` That ${saving}.`}`,
     ...advice,
-    ...(saving ? [`  To check it: fleetstat ${[...check, ...source].map(quoted).join(" ")}`] : []),
+    ...(saving ? [`  To check it: fleetstat ${[...check, ...source].map(shellQuoted).join(" ")}`] : []),
   ];
 }

@@ -3,6 +3,7 @@
 import { bareHost } from "../model/names.ts";
 import type { IssuedToken } from "../protocol/access.ts";
 import { AGENT_CHART_PATH } from "../protocol/messages.ts";
+import { shellQuoted } from "./text.ts";
 
 const CA_FILE = "fleetstat-hub-ca.crt";
 const THIS_MACHINE = /^(?:(?:.+\.)?localhost\.?|127\.[\d.]+|0\.0\.0\.0|\[::1?\]|\[::ffff:7f.+\])$/;
@@ -106,11 +107,11 @@ function helmCommand(issued: IssuedToken, image: string, way: Way): string[] {
   return [
     ...(ca ? [`cat >${CA_FILE} <<'END_OF_CA'`, ...certificateLines(ca), "END_OF_CA"] : []),
     ...continued([
-      `helm upgrade --install fleetstat-agent ${quoted(`${source}/${AGENT_CHART_PATH}`)}`,
+      `helm upgrade --install fleetstat-agent ${shellQuoted(`${source}/${AGENT_CHART_PATH}`)}`,
       ...(helmCa ? [`--ca-file ${CA_FILE}`] : []),
       "--namespace fleetstat --create-namespace",
       ...Object.entries(values).map(
-        ([key, value]) => `--set-string ${quoted(`${key}=${value.replaceAll(",", "\\,")}`)}`,
+        ([key, value]) => `--set-string ${shellQuoted(`${key}=${value.replaceAll(",", "\\,")}`)}`,
       ),
       ...(agentCa ? [`--set-file hub.ca=${CA_FILE}`] : []),
       ...(url.startsWith("http:") ? ["--set hub.plainHttp=true"] : []),
@@ -121,11 +122,11 @@ function helmCommand(issued: IssuedToken, image: string, way: Way): string[] {
 function agentCommand({ token, join, name = "NAME" }: IssuedToken, way: Way): string[] {
   const { address, caFile, caPin = join?.caPin } = way;
   const { protocol, hostname } = new URL(address);
-  const trust = caFile ? [`--ca-file ${quoted(caFile)}`] : caPin ? [`--ca-pin ${quoted(caPin)}`] : [];
+  const trust = caFile ? [`--ca-file ${shellQuoted(caFile)}`] : caPin ? [`--ca-pin ${shellQuoted(caPin)}`] : [];
   return continued([
-    `FLEETSTAT_TOKEN=${quoted(token)} fleetstat agent`,
-    `--context "$(kubectl config current-context)" --name ${quoted(name)}`,
-    `--hub ${quoted(address)}${protocol === "http:" && !THIS_MACHINE.test(hostname) ? " --plain-http" : ""}`,
+    `FLEETSTAT_TOKEN=${shellQuoted(token)} fleetstat agent`,
+    `--context "$(kubectl config current-context)" --name ${shellQuoted(name)}`,
+    `--hub ${shellQuoted(address)}${protocol === "http:" && !THIS_MACHINE.test(hostname) ? " --plain-http" : ""}`,
     ...(protocol === "https:" ? trust : []),
   ]);
 }
@@ -138,8 +139,4 @@ function certificateLines(pem: string): string[] {
 
 function continued(parts: readonly string[]): string[] {
   return parts.map((part, index) => `${index > 0 ? "  " : ""}${part}${index < parts.length - 1 ? " \\" : ""}`);
-}
-
-function quoted(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,4 +1,4 @@
-import { printable } from "@fleetstat/core/format";
+import { printable, shellQuoted } from "@fleetstat/core/format";
 import { type Column, textColumn, UPGRADES, VERDICT_TONES } from "@fleetstat/core/lists";
 import type { Blocker, Upgrades } from "@fleetstat/core/protocol";
 import { scopesOf } from "../../../connection/selection.ts";
@@ -52,7 +52,7 @@ function nextStep({ items }: Upgrades): string[] {
     blockers.flatMap(({ pool }) => (pool ? { cluster, pool } : [])),
   );
   if (!first) return [];
-  const command = `fleetstat whatif drain pool '${first.pool.replaceAll("'", "")}' --cluster ${first.cluster}`;
+  const command = `fleetstat whatif drain pool ${shellQuoted(first.pool)} --cluster ${first.cluster}`;
   return [printable(`For a drain's details and its remedy, run for example: ${command}`)];
 }
 
