@@ -60,6 +60,8 @@ test("a token that ends takes the fleet off the page, and the form says why", as
   await page.getByRole("link", { name: "eu", exact: true }).waitFor();
   await hub.api(`tokens/${viewer.id}`, "DELETE");
   await hub.api("clusters/eu/labels", "PATCH", { env: "prod" });
+  // A panel can show the same refusal just before the form does.
+  await page.getByLabel("Token").waitFor();
   await page.getByText(/The session has ended.*its token was deleted/).waitFor();
   expect(await page.locator("table").count()).toBe(0);
 
